@@ -1,0 +1,56 @@
+# Shared by the scripts in this folder. Source it; it moves to the project's root.
+# shellcheck shell=bash
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+build_dir=${GPUBENCH_BUILD_DIR:-build}
+
+# What the build needs, as PACKAGE:PROOF. The proof is a program, or a header if it has a dot, so
+# that a library which came by another route counts too.
+build_needs=(
+  g++:c++ cmake:cmake ninja-build:ninja git:git
+  libboost-dev:boost/version.hpp libcli11-dev:CLI/CLI.hpp libfmt-dev:fmt/core.h
+  nlohmann-json3-dev:nlohmann/json.hpp libtomlplusplus-dev:toml++/toml.h doctest-dev:doctest/doctest.h
+)
+
+is_present() {
+  if [[ $1 != *.h* ]]; then
+    command -v "$1" >/dev/null
+    return
+  fi
+  local folder folders
+  IFS=: read -ra folders <<<"/usr:/usr/local:${CMAKE_PREFIX_PATH:-}"
+  for folder in "${folders[@]}"; do
+    [[ -f $folder/include/$1 ]] && return 0
+  done
+  return 1
+}
+
+# install_missing PACKAGE:PROOF... installs from Debian's or Ubuntu's packages, or says how to.
+install_missing() {
+  local need missing=() as_root=()
+  for need in "$@"; do
+    is_present "${need#*:}" || missing+=("${need%%:*}")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo -n)
+  if ! command -v apt-get >/dev/null || ! "${as_root[@]}" true 2>/dev/null; then
+    echo "Packages are missing, and this script cannot install them. On Debian or Ubuntu, run:" >&2
+    echo "  sudo apt-get update && sudo apt-get install -y ${missing[*]}" >&2
+    exit 1
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2 || echo "Some package lists could not be updated." >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# build TARGET [CMAKE_ARGUMENT...]
+build() {
+  local target=$1 generator=()
+  shift
+  install_missing "${build_needs[@]}"
+  [[ -f $build_dir/CMakeCache.txt ]] || generator=(-G Ninja)
+  cmake -B "$build_dir" "${generator[@]}" --log-level=NOTICE "$@" >&2
+  cmake --build "$build_dir" --target "$target" --parallel "$(nproc)" >&2
+}

@@ -1,0 +1,9 @@
+gpubench_module(cli SOURCES
+  baseline_prune.cpp baseline_show.cpp baseline_update.cpp compare.cpp console.cpp list.cpp
+  options.cpp output.cpp run.cpp
+  APART parse.cpp
+  USES core store process spec judge run report LIBRARIES cli11)
+
+add_executable(gpubench main.cpp)
+target_link_libraries(gpubench PRIVATE gpubench_cli)
+gpubench_build_options(gpubench)

@@ -1,0 +1,18 @@
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/output.hpp"
+#include "process/interrupt.hpp"
+#include "report/baselines.hpp"
+#include "run/baselines.hpp"
+
+namespace gpubench::cli {
+
+ExitCode baseline_prune_command(const Options& options) {
+  const process::DeferInterrupts defer;
+  const Output output(options);
+  const auto edits = run::prune_baselines(spec::load(options.spec_options(), nullptr).suites);
+  output.finish(report::list_edits(edits, output_style()));
+  return ExitCode::passed;
+}
+
+}  // namespace gpubench::cli

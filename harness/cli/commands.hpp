@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+
+#include "cli/options.hpp"
+#include "core/error.hpp"
+
+// One function for each command; `parse.cpp` says what each does.
+
+namespace gpubench::cli {
+
+ExitCode run_command(const Options& options);
+ExitCode compare_command(const Options& options);
+ExitCode list_command(const Options& options);
+ExitCode baseline_update_command(const Options& options);
+ExitCode baseline_list_command(const Options& options);
+ExitCode baseline_show_command(const Options& options);
+ExitCode baseline_prune_command(const Options& options);
+
+/// Parses the command line and runs the command that it names.
+ExitCode dispatch(int argc, const char* const* argv);
+
+}  // namespace gpubench::cli

@@ -1,0 +1,49 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "judge/judge.hpp"
+#include "store/results_file.hpp"
+
+namespace gpubench::cli {
+namespace {
+
+void apply_filters(const Strings& filters, Results& old, Results& run) {
+  for (const auto& filter : filters) {
+    const auto matches = [&](const CaseResult& result) { return glob_match(filter, result.id); };
+    if (std::ranges::none_of(old.cases, matches) && std::ranges::none_of(run.cases, matches)) {
+      throw InputError(fmt::format("--filter '{}' matches no case of either file", filter));
+    }
+  }
+  const Selection selection{filters};
+  for (auto* side : {&old, &run}) {
+    std::erase_if(side->cases,
+                  [&](const CaseResult& result) { return !selection.selects(result.id); });
+  }
+}
+
+}  // namespace
+
+ExitCode compare_command(const Options& options) {
+  const Output output(options);
+  const auto threshold_pct = options.threshold_pct();
+  auto old = store::read_results(options.old_file);
+  auto run = store::read_results(options.new_file);
+  apply_filters(options.filters, old, run);
+  if (threshold_pct) {
+    for (auto& result : run.cases) {
+      result.gates = result.gates.value_or(Gates{});
+      result.gates->time_pct = threshold_pct;
+    }
+  }
+  run.compared_with = {{options.old_file, true}};
+  judge::OldCases old_cases;
+  old_cases.add(std::move(old));
+  judge::judge_run(run, old_cases);
+  output.begin(run, "");
+  return output.finish(run);
+}
+
+}  // namespace gpubench::cli

@@ -1,0 +1,29 @@
+#include <csignal>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "process/interrupt.hpp"
+
+int main(int argc, char** argv) {
+  using namespace gpubench;
+  // If our caller ignored this, the system would reap the workers before we learn how they ended.
+  std::signal(SIGCHLD, SIG_DFL);
+  auto code = ExitCode::not_measured;
+  std::string fault;
+  try {
+    code = cli::dispatch(argc, argv);
+  } catch (const process::Interrupted&) {
+    fault = "interrupted";
+  } catch (const Error& error) {
+    code = error.code();
+    fault = error.what();
+  } catch (const fs::filesystem_error& error) {
+    code = ExitCode::bad_input;
+    fault = error.path1().string() + ": " + error.code().message();
+  } catch (const std::exception& error) {
+    fault = error.what();
+  }
+  process::honour_interrupt();
+  if (!fault.empty()) cli::print_error("gpubench: " + printable(fault) + "\n");
+  return static_cast<int>(code);
+}

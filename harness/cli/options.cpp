@@ -1,0 +1,87 @@
+#include "cli/options.hpp"
+
+#include <fmt/core.h>
+
+#include "core/environment.hpp"
+#include "core/error.hpp"
+
+namespace gpubench::cli {
+namespace {
+
+Strings words_of(const Strings& lists) {
+  Strings words;
+  for (const auto& list : lists) {
+    for (const auto& word : split(list, ',')) words.push_back(trim(word));
+  }
+  return words;
+}
+
+template <NamedEnum E>
+std::vector<E> parse_words(const char* flag, const Strings& lists) {
+  std::vector<E> values;
+  for (const auto& word : words_of(lists)) {
+    const auto value = parse_enum<E>(word);
+    if (!value)
+      throw InputError(
+          fmt::format("{}: unknown kind '{}'{}", flag, word, suggest_or_list(word, names_of<E>())));
+    values.push_back(*value);
+  }
+  return values;
+}
+
+std::string flags(const char* flag, const Strings& values) {
+  std::string text;
+  for (const auto& value : values) text += fmt::format(" {} {}", flag, shell_quote(value));
+  return text;
+}
+
+}  // namespace
+
+std::optional<double> Options::threshold_pct() const {
+  if (!threshold) return std::nullopt;
+  const auto value = parse_percent(*threshold);
+  if (value && *value > 0) return value;
+  throw InputError(fmt::format(
+      "--threshold takes a percentage above zero, such as 2% or 0.5%, not '{}'", *threshold));
+}
+
+spec::Options Options::spec_options() const {
+  spec::Options options{{specs.begin(), specs.end()}, filters, sets, baselines, threshold_pct()};
+  options.no_counters = no_counters;
+  if (!counters.empty()) {
+    options.counters = {"--counters ", words_of(counters)};
+  } else if (const auto listed = env("GPUBENCH_COUNTERS"); !listed.empty()) {
+    options.counters = {"GPUBENCH_COUNTERS=", words_of({listed})};
+  }
+  return options;
+}
+
+Policy Options::policy() const {
+  return {ci.value_or(env_flag("CI")), parse_words<Unchecked>("--allow", allow)};
+}
+
+run::DeviceChoice Options::device_choice() const {
+  const bool index = !device.empty() && device.size() < 5 &&
+                     device.find_first_not_of("0123456789") == std::string::npos;
+  const bool uuid = device.size() > 4 && (device.starts_with("GPU-") || device.starts_with("MIG-"));
+  if (device != "auto" && device != "host" && !index && !uuid) {
+    throw InputError(fmt::format(
+        "--device takes auto, host, a GPU's index or its UUID (GPU-...), not '{}'", device));
+  }
+  return {index ? std::to_string(std::stoi(device)) : device, policy().ci, skip_without_gpu};
+}
+
+judge::UpdateChoice Options::update_choice() const {
+  return {all, parse_words<Outcome>("--only", only)};
+}
+
+report::Invocation Options::invocation() const {
+  Strings quoted;
+  for (const auto& spec : specs) quoted.push_back(shell_quote(spec));
+  auto text = specs.empty() ? "SPEC" : join(quoted, " ");
+  if (!baselines.empty()) text += flags("--baselines", {baselines});
+  return {text, (device == "auto" ? "" : flags("--device", {device})) + flags("--set", sets),
+          flags("--filter", filters), new_file};
+}
+
+}  // namespace gpubench::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+
+#include "core/results.hpp"
+#include "judge/baseline_update.hpp"
+#include "report/terminal.hpp"
+#include "run/workers.hpp"
+#include "spec/load.hpp"
+
+namespace gpubench::cli {
+
+/// The command line as it was typed. The functions check it, and throw `InputError`.
+struct Options {
+  Strings specs;
+  std::string old_file;
+  std::string new_file;
+  Strings filters;
+  Strings sets;
+  std::string device = "auto";
+  std::optional<bool> ci;
+  Strings allow;
+  std::string out;
+  Strings reports;
+  std::string baselines;
+  std::optional<std::string> threshold;
+  Strings counters;
+  bool no_counters = false;
+  bool skip_without_gpu = false;
+  Strings from;
+  bool all = false;
+  Strings only;
+
+  std::optional<double> threshold_pct() const;
+  spec::Options spec_options() const;
+  Policy policy() const;
+  run::DeviceChoice device_choice() const;
+  judge::UpdateChoice update_choice() const;
+  report::Invocation invocation() const;
+};
+
+}  // namespace gpubench::cli

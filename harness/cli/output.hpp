@@ -1,0 +1,39 @@
+#pragma once
+
+#include "cli/options.hpp"
+#include "core/error.hpp"
+#include "report/formats.hpp"
+#include "report/listing.hpp"
+
+namespace gpubench::cli {
+
+/// Where a command's data goes: the table, `--out` and each `--report`.
+class Output {
+ public:
+  /// Checks the flags, and that the files can be written, before anything is measured.
+  explicit Output(const Options& options);
+
+  /// Prints the header; to standard error if a report has taken standard output.
+  void begin(const Results& run, const std::string& why_no_gpu) const;
+  /// Applies the policy to a judged run, writes all its reports, and says how it ends.
+  ExitCode finish(Results& run) const;
+  /// Writes the results file alone.
+  void save(const Results& run) const;
+  /// Writes a listing, as text or as the reports ask.
+  void finish(const report::Listing& listing) const;
+
+ private:
+  struct Target {
+    report::Format format;
+    std::string file;  ///< Standard output if empty.
+  };
+
+  static void write(const Target& target, const std::string& content);
+
+  const Options& options_;
+  Policy policy_;
+  std::vector<Target> targets_;
+  bool table_ = true;
+};
+
+}  // namespace gpubench::cli

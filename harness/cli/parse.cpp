@@ -1,0 +1,215 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "core/environment.hpp"
+
+namespace gpubench::cli {
+namespace {
+
+using Command = ExitCode (*)(const Options&);
+
+constexpr const char* footer = R"(Example:
+  gpubench baseline update specs/memset.toml    # once, then commit the baseline
+  gpubench run specs/memset.toml --ci           # in every CI job
+
+Exit codes: 0 passed, 1 regression, 2 bad input, 3 could not measure, 4 could not judge (--ci),
+77 no GPU (--skip-without-gpu).)";
+
+/// The grammar of the command line.
+class Grammar {
+ public:
+  Grammar() {
+    app_.name("gpubench")->footer(footer);
+    app_.set_version_flag("--version", "gpubench " + program_version());
+    app_.get_formatter()->column_width(30);
+    add_run();
+    add_baseline();
+    add_compare();
+    add_list();
+  }
+
+  ExitCode dispatch(int argc, const char* const* argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::CallForVersion& version) {
+      print(std::string(version.what()) + "\n");
+      return ExitCode::passed;
+    } catch (const CLI::Success&) {
+      print(help());
+      return ExitCode::passed;
+    } catch (const CLI::ParseError& error) {
+      throw InputError(explain(error));
+    }
+    if (chosen_ != nullptr) return chosen_(options_);
+    print_error(help());
+    return ExitCode::bad_input;
+  }
+
+ private:
+  /// The last command that was named, and the words that lead to it.
+  std::pair<const CLI::App*, std::string> innermost() const {
+    const CLI::App* at = &app_;
+    std::string before;
+    while (!at->get_subcommands().empty()) {
+      before += (before.empty() ? "" : " ") + at->get_name();
+      at = at->get_subcommands().front();
+    }
+    return {at, before};
+  }
+
+  std::string help() const {
+    const auto [command, before] = innermost();
+    return command->help(before);
+  }
+
+  std::string explain(const CLI::ParseError& error) const {
+    const auto [command, before] = innermost();
+    const auto path = trim(before + " " + command->get_name());
+    const auto extras = app_.remaining(true);
+    if (extras.empty()) return fmt::format("{}; see `{} --help`", error.what(), path);
+    const auto word = extras.front().substr(0, extras.front().find('='));
+    Strings known;
+    for (const auto* option : command->get_options()) known.push_back(option->get_name());
+    for (const auto* sub : command->get_subcommands({})) known.push_back(sub->get_name());
+    const auto hint = did_you_mean(word, known);
+    return fmt::format("`{}` does not take '{}'{}", path, word,
+                       hint.empty() ? "; see its --help" : hint);
+  }
+
+  CLI::App& command(CLI::App& parent, const char* name, const char* purpose, const char* example,
+                    Command handler) {
+    auto& sub = *parent.add_subcommand(name, purpose);
+    parent.require_subcommand(0, 1);
+    sub.footer(std::string("Example:\n  ") + example);
+    if (handler != nullptr) sub.callback([this, handler] { chosen_ = handler; });
+    return sub;
+  }
+
+  static void repeatable(CLI::App& sub, const char* name, Strings& values, const char* form,
+                         const char* help) {
+    sub.add_option(name, values, help)->option_text(form)->allow_extra_args(false);
+  }
+
+  CLI::Option* add_specs(CLI::App& sub) {
+    return sub.add_option("SPEC", options_.specs, "Spec files, or folders of them")->type_name("");
+  }
+
+  void add_filter(CLI::App& sub) {
+    repeatable(sub, "--filter", options_.filters, "GLOB",
+               "Only the cases whose id matches; repeatable");
+  }
+
+  void add_selection(CLI::App& sub) {
+    add_specs(sub)->required();
+    add_filter(sub);
+    repeatable(sub, "--set", options_.sets, "NAME=VALUE",
+               "Replace a param, or an axis's list (a,b,c); repeatable");
+  }
+
+  void add_baselines(CLI::App& sub) {
+    sub.add_option("--baselines", options_.baselines, "The folder of baselines")->type_name("DIR");
+  }
+
+  void add_report(CLI::App& sub) {
+    repeatable(sub, "--report", options_.reports, "FORMAT[=FILE]",
+               "json; without a file it replaces the table");
+  }
+
+  void add_judging(CLI::App& sub) {
+    sub.add_option_function<std::string>(
+           "--threshold", [this](const std::string& text) { options_.threshold = text; },
+           "How much slower is a regression, such as 2%")
+        ->type_name("PERCENT");
+    sub.add_flag_callback(
+        "--ci", [this] { options_.ci = true; }, "Let nothing unchecked pass; on if CI is set")->option_text(" ");
+    sub.add_flag_callback(
+           "--no-ci", [this] { options_.ci = false; }, "The opposite, whatever CI is set to")->option_text(" ")
+        ->excludes("--ci");
+    repeatable(sub, "--allow", options_.allow, "KIND,...",
+               "Let these pass under --ci: new, missing, undecided,\nincomparable, stale, skipped, "
+               "unevaluated");
+    sub.add_option("--out", options_.out, "Write the results file")->option_text("FILE");
+    add_report(sub);
+  }
+
+  void add_measuring(CLI::App& sub) {
+    add_selection(sub);
+    sub.add_option("--device", options_.device,
+                   "auto (the GPU, else the host), host, an index or a UUID")
+        ->type_name("DEVICE");
+    sub.add_flag("--skip-without-gpu", options_.skip_without_gpu,
+                 "Exit with 77 if there is no GPU");
+    repeatable(sub, "--counters", options_.counters, "SET,...",
+               "Counter sets or metrics, in place of the spec's");
+    sub.add_flag("--no-counters", options_.no_counters, "Only time")->option_text(" ")->excludes("--counters");
+    add_baselines(sub);
+    add_judging(sub);
+  }
+
+  void add_run() {
+    add_measuring(command(
+        app_, "run", "Time, replay counters, judge against the baseline and report",
+        "gpubench run specs/memset.toml --filter '*/bytes=64Mi' --out results.json", run_command));
+  }
+
+  void add_baseline() {
+    auto& baseline = command(app_, "baseline", "Store, inspect and tidy baselines",
+                             "gpubench baseline update specs/memset.toml", nullptr);
+    auto& update =
+        command(baseline, "update", "Measure and store; cases judged the same stay as they are",
+                "gpubench baseline update specs --from results.json --only new,improved",
+                baseline_update_command);
+    add_measuring(update);
+    update.add_option("--from", options_.from, "Store these results files and measure nothing")
+        ->option_text("RESULTS...")
+        ->excludes("--out");
+    update.add_flag("--all", options_.all, "Also replace the cases judged the same");
+    repeatable(update, "--only", options_.only, "VERDICT,...",
+               "Store only the cases with these verdicts");
+
+    auto& list = command(baseline, "list", "List what is stored, and for which devices",
+                         "gpubench baseline list specs", baseline_list_command);
+    auto& show = command(baseline, "show", "Show the stored cases",
+                         "gpubench baseline show specs/memset.toml", baseline_show_command);
+    auto& prune =
+        command(baseline, "prune", "Drop the stored cases that these suites no longer name",
+                "gpubench baseline prune specs", baseline_prune_command);
+    for (auto* sub : {&list, &show, &prune}) {
+      add_specs(*sub)->required(sub == &prune);
+      add_baselines(*sub);
+      add_report(*sub);
+    }
+    add_filter(show);
+  }
+
+  void add_compare() {
+    auto& sub = command(app_, "compare", "Judge two results files",
+                        "gpubench compare main.json branch.json --threshold 1%", compare_command);
+    sub.add_option("OLD", options_.old_file, "A results file or a baseline")
+        ->type_name("")
+        ->required();
+    sub.add_option("NEW", options_.new_file, "The results to judge")->type_name("")->required();
+    add_filter(sub);
+    add_judging(sub);
+  }
+
+  void add_list() {
+    auto& sub = command(app_, "list", "Print the case ids, one a line",
+                        "gpubench list specs/memset.toml --set bytes=4MiB,16MiB", list_command);
+    add_selection(sub);
+    add_report(sub);
+  }
+
+  CLI::App app_{"The performance gate for GPU code"};
+  Options options_;
+  Command chosen_ = nullptr;
+};
+
+}  // namespace
+
+ExitCode dispatch(int argc, const char* const* argv) { return Grammar().dispatch(argc, argv); }
+
+}  // namespace gpubench::cli

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/gate.hpp"
+#include "core/metrics.hpp"
+#include "core/settings.hpp"
+#include "core/workload.hpp"
+
+namespace gpubench {
+
+/// Where a bench stands in its spec.
+struct Location {
+  std::string file;
+  std::int64_t line = 0;
+  std::string unknown;
+};
+
+/// A metric of the user's own; it has no value if one that it uses is absent.
+struct UserMetric {
+  std::string name;
+  std::function<std::optional<double>(const Metrics&)> compute;
+};
+
+/// How many rounds a case may take.
+struct RoundSettings {
+  std::optional<std::int64_t> rounds;  ///< Until decided if absent.
+  double budget_ns = 10 * second;
+};
+
+/// One combination of a bench's axes, with every number resolved.
+struct Case {
+  std::string id;
+  Location location;
+  std::map<std::string, std::string> params;
+  std::string skip_reason;   ///< Set if the case does not run on this device.
+  bool skip_passes = false;  ///< The spec asked for the skip, with `requires`.
+  Workload workload;
+  Work work;
+  TimingSettings timing;
+  RoundSettings rounds;
+  CounterSettings counters;
+  std::vector<UserMetric> metrics;
+  Gates gates;
+};
+
+/// The cases of one spec file.
+struct Suite {
+  std::string name;  ///< As it stands in ids.
+  std::filesystem::path file;
+  std::filesystem::path baselines;
+  std::vector<Case> cases;
+};
+
+}  // namespace gpubench

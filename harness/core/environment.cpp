@@ -1,0 +1,45 @@
+#include "core/environment.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "core/text.hpp"
+
+namespace gpubench {
+namespace fs = std::filesystem;
+
+std::string program_version() { return GPUBENCH_VERSION; }
+
+std::string env(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value == nullptr ? "" : value;
+}
+
+bool env_flag(const std::string& name) {
+  const auto value = lower(env(name));
+  return !value.empty() && value != "0" && value != "false";
+}
+
+std::vector<fs::path> toolkit_roots() {
+  std::vector<fs::path> roots;
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    if (!env(variable).empty()) roots.emplace_back(env(variable));
+  }
+  if (const auto nvcc = find_program("nvcc"); !nvcc.empty()) {
+    roots.push_back(fs::canonical(nvcc).parent_path().parent_path());
+  }
+  roots.insert(roots.end(), {"/usr/local/cuda", "/opt/cuda"});
+  return roots;
+}
+
+fs::path find_program(const std::string& name) {
+  for (const auto& folder : mentions(name, "/") ? Strings{""} : split(env("PATH"), ':')) {
+    auto path = fs::path(folder) / name;
+    std::error_code ignored;
+    if (fs::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0) return path;
+  }
+  return {};
+}
+
+}  // namespace gpubench

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace gpubench {
+
+/// This program's release.
+std::string program_version();
+/// The value of an environment variable; empty if it is not set.
+std::string env(const std::string& name);
+/// Whether a variable is set to anything but empty, `0` or `false`.
+bool env_flag(const std::string& name);
+/// Where a CUDA toolkit may be, best first: `CUDA_HOME`, `CUDA_PATH`, then the usual places.
+std::vector<std::filesystem::path> toolkit_roots();
+/// The program as `PATH` finds it; empty if it does not.
+std::filesystem::path find_program(const std::string& name);
+
+}  // namespace gpubench

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <filesystem>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace gpubench {
+namespace fs = std::filesystem;
+
+/// Owns a file descriptor.
+class Descriptor {
+ public:
+  explicit Descriptor(int fd = -1) : fd_(fd) {}
+  Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(fd_, other.fd_);
+    return *this;
+  }
+  ~Descriptor();
+  int get() const { return fd_; }
+  explicit operator bool() const { return fd_ >= 0; }
+
+ private:
+  int fd_;
+};
+
+/// A private folder that is removed with all that it holds.
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(const fs::path& parent = fs::temp_directory_path());
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+/// The system's words for `errno`.
+std::string system_error_text();
+/// Writes all the bytes, or returns false with `errno` set.
+bool write_all(int fd, std::string_view bytes);
+/// The bytes of a file; an `InputError` if it cannot be read or is over the limit.
+std::string read_bytes(const fs::path& path,
+                       std::size_t limit = std::numeric_limits<std::size_t>::max());
+/// The bytes of a file, or none if it cannot be read.
+std::string read_if_present(const fs::path& path);
+/// A file that a person may have saved, as UTF-8; refuses merge conflicts and Git LFS pointers.
+std::string read_text(const fs::path& path, std::size_t limit);
+/// Makes the file's folder, and fails now if writing the file later would.
+void ensure_writable(const fs::path& path);
+/// Replaces a file so that it is always either the old or the new one, whole.
+void write_atomically(const fs::path& path, std::string_view bytes);
+/// Writes a scratch file, with no such promise.
+void write_file(const fs::path& path, std::string_view bytes);
+/// The git work tree that holds a folder; empty if none does.
+fs::path work_tree_of(const fs::path& folder);
+/// The path relative to the current folder if it lies below it, else absolute.
+std::string display_path(const fs::path& path);
+
+}  // namespace gpubench

@@ -1,0 +1,55 @@
+#include "core/metrics.hpp"
+
+namespace gpubench {
+namespace {
+
+const std::map<std::string, std::string>& stable_names() {
+  static const std::map<std::string, std::string> names{
+      {"gpu_memory_peak_pct", "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed"},
+      {"gpu_l2_peak_pct", "lts__throughput.avg.pct_of_peak_sustained_elapsed"},
+      {"gpu_sm_peak_pct", "sm__throughput.avg.pct_of_peak_sustained_elapsed"},
+      {"gpu_tensor_active_pct", "sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_active"},
+      {"gpu_tensor_issue_pct", "sm__inst_executed_pipe_tensor.avg.pct_of_peak_sustained_active"},
+  };
+  return names;
+}
+
+}  // namespace
+
+const std::vector<CounterSet>& counter_sets() {
+  static const std::vector<CounterSet> sets{
+      {"default",
+       0,
+       "throughput against peak",
+       {"gpu_memory_peak_pct", "gpu_l2_peak_pct", "gpu_sm_peak_pct", "gpu_tensor_active_pct"}},
+  };
+  return sets;
+}
+
+const Strings& timing_metrics() {
+  static const Strings names{"time_ns",     "cuda_event_ms", "host_overhead_ms", "gpu_gib_s",
+                             "gpu_tflop_s", "host_gib_s",    "host_gflop_s",     "items_s"};
+  return names;
+}
+
+Strings stable_counter_names() {
+  Strings names;
+  for (const auto& [name, cupti] : stable_names()) names.push_back(name);
+  return names;
+}
+
+std::string cupti_name(const std::string& metric) {
+  const auto found = stable_names().find(metric);
+  return found == stable_names().end() ? metric : found->second;
+}
+
+bool is_counter(const std::string& metric) {
+  return stable_names().contains(metric) || mentions(metric, "__");
+}
+
+bool higher_is_better(std::string_view metric) {
+  return metric.ends_with("_s") || metric.ends_with("_pct") || mentions(metric, "pct_of_peak") ||
+         mentions(metric, "hit_rate") || mentions(metric, ".per_");
+}
+
+}  // namespace gpubench

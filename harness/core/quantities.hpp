@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace gpubench {
+
+// Times are nanoseconds and sizes are bytes throughout.
+inline constexpr double microsecond = 1e3;
+inline constexpr double millisecond = 1e6;
+inline constexpr double second = 1e9;
+inline constexpr double gibibyte = 1024.0 * 1024.0 * 1024.0;
+
+/// The steady clock's reading.
+double now_ns();
+/// The value rounded to a number of significant digits.
+double round_digits(double value, int digits);
+/// "16.19 us".
+std::string format_time(double ns);
+/// "64.0 MiB".
+std::string format_bytes(double bytes);
+/// Four significant digits, or all digits of a whole number.
+std::string format_number(double value);
+/// A finite number that fills the whole text.
+std::optional<double> parse_double(std::string_view text);
+/// 2 for "2%" or "2 %".
+std::optional<double> parse_percent(std::string_view text);
+
+}  // namespace gpubench

@@ -1,0 +1,168 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/case.hpp"
+#include "core/case_id.hpp"
+#include "core/device_info.hpp"
+
+// A member named `unknown` holds, as JSON, the stored fields that this release does not know, so
+// that rewriting a file keeps them.
+
+namespace gpubench {
+
+/// How measuring a case ended.
+enum class Status { ok, skipped, build_failed, crashed, timed_out, wrong_output, failed };
+constexpr auto enum_names(Status) {
+  return std::array{"ok",        "skipped",      "build_failed", "crashed",
+                    "timed_out", "wrong_output", "failed"};
+}
+
+/// Whether a case should have been measured and was not.
+constexpr bool is_failure(Status status) {
+  return status != Status::ok && status != Status::skipped;
+}
+
+/// The samples of all rounds, as times of one operation.
+struct SampleSummary {
+  std::int64_t count = 0;
+  std::int64_t outliers = 0;
+  double min_ns = 0;
+  double median_ns = 0;
+  double p95_ns = 0;
+  double max_ns = 0;
+  std::string unknown;
+};
+
+/// How long one operation took, and how that was measured.
+struct Timing {
+  Method method = Method::graph;
+  std::int64_t chunk = 0;  ///< 0 if the file does not say.
+  bool chunk_auto = false;
+  Cache cache = Cache::warm;
+  Pace pace = Pace::burst;
+  Restore restore = Restore::sample;
+  std::string fill;  ///< Buffers whose fill is not the default.
+  std::int64_t seed = 0;
+  double time_ns = 0;             ///< The median of the rounds.
+  std::vector<double> rounds_ns;  ///< One value from each fresh worker process.
+  std::int64_t confirm_from = 0;  ///< The first round taken to confirm a regression; 0 if none was.
+  double tick_ns = 0;             ///< The timer's step, divided by the operations timed at once.
+  std::optional<SampleSummary> samples;
+  std::string unknown;
+};
+
+/// What a comparison with the old side says.
+enum class Outcome { same, improved, regressed, undecided, is_new, missing, incomparable, stale };
+constexpr auto enum_names(Outcome) {
+  return std::array{"same", "improved", "regressed",    "undecided",
+                    "new",  "missing",  "incomparable", "stale"};
+}
+
+enum class GateState { passed, failed, undecided, unevaluated };
+constexpr auto enum_names(GateState) {
+  return std::array{"passed", "failed", "undecided", "unevaluated"};
+}
+
+/// What one gate on a metric found.
+struct GateResult {
+  std::string metric;
+  GateState state = GateState::passed;
+  std::string message;
+};
+
+/// The judgement of one case.
+struct Verdict {
+  Outcome result = Outcome::undecided;
+  std::optional<double> change_pct;
+  std::vector<double> interval_pct;  ///< Low and high; empty with too few rounds.
+  std::optional<double> confidence_pct;
+  std::optional<double> threshold_pct;
+  std::string reason;
+  Strings notes;  ///< What differs between the sides without making them incomparable.
+  std::vector<GateResult> gates;
+  std::vector<double> baseline_rounds_ns;
+  std::string baseline_commit;
+};
+
+/// The circumstances of a measurement.
+struct Provenance {
+  std::string gpubench;
+  std::string date;
+  std::string commit;
+  bool dirty = false;  ///< Tracked files differed from the commit.
+  std::string driver;
+  std::string toolkit;
+  std::string card;  ///< The GPU's UUID.
+  std::string unknown;
+};
+
+/// Why some counters are missing, with the remedy.
+struct CounterProblem {
+  CounterFault fault = CounterFault::collection;
+  std::string message;
+};
+
+/// All that is known of one case after a run.
+struct CaseResult {
+  std::string id;
+  Status status = Status::ok;
+  std::string reason;
+  bool skip_passes = false;
+  std::optional<Location> location;
+  std::map<std::string, std::string> params;
+  std::optional<Work> work;
+  std::optional<Timing> timing;
+  Metrics metrics;
+  std::vector<CounterProblem> counter_problems;
+  Strings notes;
+  std::optional<Gates> gates;
+  std::optional<Verdict> verdict;
+  std::optional<Provenance> environment;  ///< In a baseline, whose cases differ in age.
+  std::string unknown;
+
+  /// Whether the entry only reports that the old side has a case which this run lacks.
+  bool is_missing() const { return verdict && verdict->result == Outcome::missing; }
+};
+
+/// What goes unchecked, and so fails under `--ci` unless it is allowed.
+enum class Unchecked { is_new, missing, undecided, incomparable, stale, skipped, unevaluated };
+constexpr auto enum_names(Unchecked) {
+  return std::array{"new",   "missing", "undecided",  "incomparable",
+                    "stale", "skipped", "unevaluated"};
+}
+
+/// How verdicts become an exit code.
+struct Policy {
+  bool ci = false;
+  std::vector<Unchecked> allow;
+  std::string unknown;
+};
+
+/// A file in which a run looked for its old side.
+struct OldSide {
+  std::string source;
+  bool found = false;
+};
+
+/// A results file or a baseline.
+struct Results {
+  DeviceInfo device;
+  std::optional<Provenance> environment;
+  std::vector<OldSide> compared_with;
+  std::optional<Selection> selection;
+  std::optional<Policy> policy;
+  std::optional<std::int64_t> exit_code;
+  std::vector<CaseResult> cases;
+  std::string unknown;
+
+  /// The circumstances in which one of the cases was measured.
+  Provenance provenance_of(const CaseResult& result) const {
+    return result.environment.value_or(environment.value_or(Provenance{}));
+  }
+};
+
+}  // namespace gpubench

@@ -1,0 +1,7 @@
+if(GPUBENCH_HAS_CUPTI)
+  gpubench_module(cupti SOURCES chip_catalog.cpp library.cpp range_profiler.cpp USES worker cuda_headers)
+  target_include_directories(gpubench_cupti SYSTEM PRIVATE ${GPUBENCH_CUPTI_INCLUDE})
+  target_link_libraries(gpubench_cupti PRIVATE ${CMAKE_DL_LIBS})
+else()
+  gpubench_module(cupti SOURCES no_cupti.cpp USES worker)
+endif()

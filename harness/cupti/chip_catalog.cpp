@@ -1,0 +1,133 @@
+#include "cupti/chip_catalog.hpp"
+
+#include <cupti_profiler_host.h>
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "cupti/cupti.hpp"
+#include "cupti/library.hpp"
+
+namespace gpubench::cupti {
+namespace {
+
+constexpr auto fault = CounterFault::profiler;
+
+Strings supported_chips() {
+  auto chips = GPUBENCH_CUPTI_PARAMS(CUpti_Profiler_Host_GetSupportedChips_Params);
+  GPUBENCH_CUPTI(cuptiProfilerHostGetSupportedChips)(fault, &chips);
+  return {chips.ppChipNames, chips.ppChipNames + chips.numChips};
+}
+
+}  // namespace
+
+std::vector<const char*> c_strings(const Strings& names) {
+  std::vector<const char*> pointers;
+  pointers.reserve(names.size());
+  for (const auto& name : names) pointers.push_back(name.c_str());
+  return pointers;
+}
+
+ChipCatalog::ChipCatalog(std::string chip) : chip_(std::move(chip)), host_(make_host()) {}
+
+ChipCatalog::Host ChipCatalog::make_host() const {
+  auto host = GPUBENCH_CUPTI_PARAMS(CUpti_Profiler_Host_Initialize_Params);
+  host.profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER;
+  host.pChipName = chip_.c_str();
+  const auto result = GPUBENCH_CUPTI(cuptiProfilerHostInitialize).attempt(&host);
+  if (result != CUPTI_SUCCESS && !contains(supported_chips(), chip_)) {
+    throw worker::CounterError(fault, fmt::format("this CUPTI does not know the chip '{}'{}", chip_,
+                                                  suggest_or_list(chip_, supported_chips())));
+  }
+  check(result, "cuptiProfilerHostInitialize", fault);
+  return {host.pHostObject, [](CUpti_Profiler_Host_Object* object) {
+            auto end = GPUBENCH_CUPTI_PARAMS(CUpti_Profiler_Host_Deinitialize_Params);
+            end.pHostObject = object;
+            GPUBENCH_CUPTI(cuptiProfilerHostDeinitialize).attempt(&end);
+          }};
+}
+
+Image ChipCatalog::configure(const Strings& metrics) {
+  // Metrics cannot be taken out of a host object, so each list needs a fresh one.
+  if (std::exchange(host_is_configured_, true)) host_ = make_host();
+  auto names = c_strings(metrics);
+  auto add = GPUBENCH_CUPTI_PARAMS(CUpti_Profiler_Host_ConfigAddMetrics_Params);
+  add.pHostObject = host_.get();
+  add.ppMetricNames = names.data();
+  add.numMetrics = names.size();
+  if (GPUBENCH_CUPTI(cuptiProfilerHostConfigAddMetrics).attempt(&add) != CUPTI_SUCCESS) return {};
+
+  auto size = GPUBENCH_CUPTI_PARAMS(CUpti_Profiler_Host_GetConfigImageSize_Params);
+  size.pHostObject = host_.get();
+  GPUBENCH_CUPTI(cuptiProfilerHostGetConfigImageSize)(fault, &size);
+  Image image(size.configImageSize);
+  auto get = GPUBENCH_CUPTI_PARAMS(CUpti_Profiler_Host_GetConfigImage_Params);
+  get.pHostObject = host_.get();
+  get.configImageSize = image.size();
+  get.pConfigImage = image.data();
+  GPUBENCH_CUPTI(cuptiProfilerHostGetConfigImage)(fault, &get);
+  return image;
+}
+
+Image& ChipCatalog::configuration(const Strings& metrics) {
+  const auto found = configurations_.find(metrics);
+  return found != configurations_.end() ? found->second
+                                        : configurations_[metrics] = configure(metrics);
+}
+
+std::optional<std::int64_t> ChipCatalog::passes(const Strings& metrics) {
+  auto& image = configuration(metrics);
+  if (image.empty()) return std::nullopt;
+  auto count = GPUBENCH_CUPTI_PARAMS(CUpti_Profiler_Host_GetNumOfPasses_Params);
+  count.configImageSize = image.size();
+  count.pConfigImage = image.data();
+  GPUBENCH_CUPTI(cuptiProfilerHostGetNumOfPasses)(fault, &count);
+  return count.numOfPasses;
+}
+
+std::string ChipCatalog::suggest(const std::string& metric) {
+  std::map<std::string, CUpti_MetricType> types;
+  Strings bases;
+  for (const auto type :
+       {CUPTI_METRIC_TYPE_COUNTER, CUPTI_METRIC_TYPE_RATIO, CUPTI_METRIC_TYPE_THROUGHPUT}) {
+    auto list = GPUBENCH_CUPTI_PARAMS(CUpti_Profiler_Host_GetBaseMetrics_Params);
+    list.pHostObject = host_.get();
+    list.metricType = type;
+    GPUBENCH_CUPTI(cuptiProfilerHostGetBaseMetrics)(fault, &list);
+    for (std::size_t i = 0; i < list.numMetrics; ++i)
+      types[bases.emplace_back(list.ppMetricNames[i])] = type;
+  }
+  const auto typed_base = metric.substr(0, metric.find('.'));
+  const auto base = closest(typed_base, bases);
+  if (base.empty()) return {};
+
+  auto list = GPUBENCH_CUPTI_PARAMS(CUpti_Profiler_Host_GetSubMetrics_Params);
+  list.pHostObject = host_.get();
+  list.metricType = types[base];
+  list.pMetricName = base.c_str();
+  GPUBENCH_CUPTI(cuptiProfilerHostGetSubMetrics)(fault, &list);
+  const auto suffix = closest(metric.substr(typed_base.size()),
+                              {list.ppSubMetrics, list.ppSubMetrics + list.numOfSubmetrics});
+  constexpr std::array usual{".sum", ".ratio", ".avg.pct_of_peak_sustained_elapsed"};
+  return base + (suffix.empty() ? usual.at(types[base]) : suffix);
+}
+
+std::vector<double> ChipCatalog::evaluate(const Image& data, const Strings& metrics) {
+  auto names = c_strings(metrics);
+  std::vector<double> values(names.size());
+  auto evaluation = GPUBENCH_CUPTI_PARAMS(CUpti_Profiler_Host_EvaluateToGpuValues_Params);
+  evaluation.pHostObject = host_.get();
+  evaluation.pCounterDataImage = data.data();
+  evaluation.counterDataImageSize = data.size();
+  evaluation.ppMetricNames = names.data();
+  evaluation.numMetrics = names.size();
+  evaluation.pMetricValues = values.data();
+  GPUBENCH_CUPTI(cuptiProfilerHostEvaluateToGpuValues)(CounterFault::collection, &evaluation);
+  return values;
+}
+
+std::unique_ptr<worker::Catalog> open_catalog(const std::string& chip) {
+  return std::make_unique<ChipCatalog>(chip);
+}
+
+}  // namespace gpubench::cupti

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "worker/profiler.hpp"
+
+struct CUpti_Profiler_Host_Object;
+
+namespace gpubench::cupti {
+
+using Image = std::vector<std::uint8_t>;
+
+/// The names as CUPTI takes them; valid while `names` is.
+std::vector<const char*> c_strings(const Strings& names);
+
+/// CUPTI's host API for one chip: schedules metrics into passes, and decodes what was counted.
+class ChipCatalog final : public worker::Catalog {
+ public:
+  explicit ChipCatalog(std::string chip);
+
+  std::string chip() const override { return chip_; }
+  std::optional<std::int64_t> passes(const Strings& metrics) override;
+  std::string suggest(const std::string& metric) override;
+
+  /// The schedule of these metrics for the profiler; empty if the chip lacks one of them.
+  Image& configuration(const Strings& metrics);
+  /// The metrics' values in the first range of a counter data image.
+  std::vector<double> evaluate(const Image& data, const Strings& metrics);
+
+ private:
+  using Host = std::shared_ptr<CUpti_Profiler_Host_Object>;
+  Host make_host() const;
+  Image configure(const Strings& metrics);
+
+  std::string chip_;
+  Host host_;
+  bool host_is_configured_ = false;
+  std::map<Strings, Image> configurations_;
+};
+
+}  // namespace gpubench::cupti

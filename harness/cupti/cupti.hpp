@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+
+#include "worker/profiler.hpp"
+
+struct CUctx_st;
+
+// CUPTI is loaded when one of these is first called. Each throws `CounterError` if it cannot be.
+
+namespace gpubench::cupti {
+
+/// The metrics of a chip, such as "GH100". Needs no GPU or driver.
+std::unique_ptr<worker::Catalog> open_catalog(const std::string& chip);
+/// The range profiler of a GPU, for its current context.
+std::unique_ptr<worker::Profiler> open_range_profiler(int device_index, CUctx_st* context);
+
+}  // namespace gpubench::cupti

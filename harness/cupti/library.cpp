@@ -1,0 +1,67 @@
+#include "cupti/library.hpp"
+
+#include <cuda.h>
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "core/environment.hpp"
+
+namespace gpubench::cupti {
+namespace {
+
+using worker::CounterError;
+
+/// Only the major version that we were built against has the structs that we pass.
+Strings candidates() {
+  if (auto chosen = env("GPUBENCH_CUPTI"); !chosen.empty()) return {std::move(chosen)};
+  const auto name = fmt::format("libcupti.so.{}", CUDA_VERSION / 1000);
+  Strings paths;
+  for (const auto& root : toolkit_roots()) {
+    for (const char* folder : {"lib64", "lib", "extras/CUPTI/lib64"})
+      paths.push_back(root / folder / name);
+  }
+  paths.push_back(name);
+  return paths;
+}
+
+void* load() {
+  for (const auto& path : candidates()) {
+    if (void* library = ::dlopen(path.c_str(), RTLD_NOW)) return library;
+  }
+  throw CounterError(CounterFault::profiler,
+                     fmt::format("CUPTI cannot be loaded ({}); set CUDA_HOME to a toolkit that has "
+                                 "it, or GPUBENCH_CUPTI to the library",
+                                 ::dlerror()));
+}
+
+}  // namespace
+
+void* symbol(const char* name) {
+  static void* const library = load();
+  if (void* address = ::dlsym(library, name)) return address;
+  throw CounterError(CounterFault::profiler,
+                     fmt::format("this CUPTI lacks {}; use that of CUDA 12.6 or later", name));
+}
+
+void check(CUptiResult result, std::string_view function, CounterFault otherwise) {
+  if (result == CUPTI_SUCCESS) return;
+  if (result == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES) {
+    throw CounterError(
+        CounterFault::permission,
+        "the driver denies counters to this user (ERR_NVGPUCTRPERM); load the nvidia module with "
+        "NVreg_RestrictProfilingToAdminUsers=0, or give the container CAP_SYS_ADMIN");
+  }
+  if (result == CUPTI_ERROR_HARDWARE_BUSY ||
+      result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
+    throw CounterError(CounterFault::profiler,
+                       "another profiler holds the GPU's counters; stop Nsight, or pause DCGM with "
+                       "`dcgmi profile --pause`");
+  }
+  const char* name = "an unknown error";
+  GPUBENCH_CUPTI(cuptiGetResultString).attempt(result, &name);
+  throw CounterError(otherwise, fmt::format("{} failed with {}; see whether `ncu` can read "
+                                            "counters on this machine, or pass --no-counters",
+                                            function, name));
+}
+
+}  // namespace gpubench::cupti

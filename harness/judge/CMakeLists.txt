@@ -1,0 +1,3 @@
+gpubench_module(judge SOURCES
+  baseline_update.cpp exit_code.cpp judge.cpp metric_gates.cpp stopping.cpp time_verdict.cpp
+  USES core stats)

@@ -1,0 +1,69 @@
+#include "judge/baseline_update.hpp"
+
+#include <algorithm>
+
+#include "judge/metric_gates.hpp"
+#include "judge/time_verdict.hpp"
+#include "stats/summary.hpp"
+
+namespace gpubench::judge {
+namespace {
+
+/// Whether the stored case lacks a gated metric that this one has.
+bool fills_a_gap(const CaseResult& result, const Verdict& verdict) {
+  return std::ranges::any_of(verdict.gates, [&](const GateResult& gate) {
+    return gate.state == GateState::unevaluated && metric_of(result, gate.metric);
+  });
+}
+
+void pool_rounds(const CaseResult& earlier, CaseResult& later) {
+  if (!earlier.timing || !later.timing || !earlier.environment || !later.environment) return;
+  const auto& was = *earlier.timing;
+  auto& timing = *later.timing;
+  const bool same_code = !later.environment->commit.empty() &&
+                         earlier.environment->commit == later.environment->commit &&
+                         !earlier.environment->dirty && !later.environment->dirty &&
+                         earlier.params == later.params;
+  // The same file given twice must not pass for twice the evidence.
+  if (!same_code || was.chunk != timing.chunk || !why_incomparable(was, timing).empty() ||
+      was.rounds_ns == timing.rounds_ns)
+    return;
+  timing.rounds_ns.insert(timing.rounds_ns.begin(), was.rounds_ns.begin(), was.rounds_ns.end());
+  timing.time_ns = stats::median(timing.rounds_ns);
+  timing.confirm_from = 0;
+}
+
+}  // namespace
+
+bool should_store(const CaseResult& result, const UpdateChoice& choice) {
+  if (result.status != Status::ok || !result.verdict) return false;
+  if (!choice.only.empty()) return contains(choice.only, result.verdict->result);
+  return choice.all || result.verdict->result != Outcome::same ||
+         fills_a_gap(result, *result.verdict);
+}
+
+CaseResult as_stored(CaseResult result, const Results& run) {
+  result.environment = run.provenance_of(result);
+  result.verdict.reset();
+  result.location.reset();
+  result.counter_problems.clear();
+  if (result.timing) result.timing->confirm_from = 0;
+  return result;
+}
+
+void merge_run(Results& into, Results later) {
+  std::map<std::string, std::size_t> places;
+  for (const auto& result : into.cases) places.emplace(result.id, places.size());
+  for (auto& result : later.cases) {
+    result.environment = later.provenance_of(result);
+    const auto place = places.find(result.id);
+    if (place == places.end()) {
+      into.cases.push_back(std::move(result));
+    } else if (result.status != Status::skipped) {
+      pool_rounds(into.cases[place->second], result);
+      into.cases[place->second] = std::move(result);
+    }
+  }
+}
+
+}  // namespace gpubench::judge

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/error.hpp"
+#include "core/results.hpp"
+
+namespace gpubench::judge {
+
+/// The kinds of thing that went unchecked in a judged run and that its policy does not allow.
+std::vector<Unchecked> unchecked_kinds(const Results& run);
+/// Whether any case has a time.
+bool measured_any(const Results& run);
+/// How a judged run ends.
+ExitCode exit_code_of(const Results& run);
+
+}  // namespace gpubench::judge

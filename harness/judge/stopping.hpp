@@ -1,0 +1,26 @@
+#pragma once
+
+#include "judge/time_verdict.hpp"
+
+namespace gpubench::judge {
+
+/// Why a case is being measured.
+enum class Purpose { verdict, baseline };
+
+/// What a case needs next.
+enum class Next { stop, another_round, start_confirming };
+
+/// All that the stopping rule looks at.
+struct Standing {
+  const Timing& now;
+  const Timing* old;  ///< Null if there is none, or the time is not gated.
+  TimeRule rule;
+  RoundSettings settings;
+  double spent_ns;
+  Purpose purpose;
+};
+
+/// Decides, after each round, whether a case needs another.
+Next next_step(const Standing& standing);
+
+}  // namespace gpubench::judge

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/results.hpp"
+
+namespace gpubench::judge {
+
+/// What a time is held to.
+struct TimeRule {
+  double threshold_pct = 0;
+  std::size_t cases = 1;  ///< In the run; more cases need firmer evidence from each.
+};
+
+/// The threshold of a case whose spec sets none.
+double default_threshold_pct(DeviceKind kind);
+/// Why two timings cannot be compared; empty if they can.
+std::string why_incomparable(const Timing& old, const Timing& now);
+/// Compares the rounds of two comparable timings.
+Verdict judge_time(const Timing& old, const Timing& now, const TimeRule& rule);
+
+/// The fresh rounds that it takes to confirm a regression.
+inline constexpr std::int64_t confirming_rounds = 2;
+
+}  // namespace gpubench::judge

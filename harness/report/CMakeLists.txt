@@ -1,0 +1,3 @@
+gpubench_module(report SOURCES
+  baselines.cpp case_table.cpp counter_table.cpp formats.cpp grid.cpp header.cpp listing.cpp summary.cpp
+  USES core stats store judge LIBRARIES json)

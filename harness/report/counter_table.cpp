@@ -1,0 +1,75 @@
+#include <fmt/core.h>
+
+#include <map>
+
+#include "report/terminal.hpp"
+
+namespace gpubench::report {
+namespace {
+
+/// The counters that have a column; all others are listed under their case.
+constexpr auto columns = std::to_array<std::pair<const char*, const char*>>({
+    {"gpu_memory_peak_pct", ">memory"},
+    {"gpu_l2_peak_pct", ">L2"},
+    {"gpu_sm_peak_pct", ">SM"},
+    {"gpu_tensor_active_pct", ">tensor"},
+});
+
+bool is_listed(const std::string& metric) {
+  for (const auto& [name, heading] : columns) {
+    if (metric == name) return false;
+  }
+  return metric != replay_passes_metric && !contains(timing_metrics(), metric) &&
+         !parse_enum<CounterFault>(metric);
+}
+
+}  // namespace
+
+std::string counter_problems(const Results& run, const Style& style) {
+  std::map<std::pair<CounterFault, std::string>, Strings> cases;
+  for (const auto& result : run.cases) {
+    for (const auto& problem : result.counter_problems)
+      cases[{problem.fault, problem.message}].push_back(result.id);
+  }
+  std::string text;
+  for (const auto& [problem, ids] : cases) {
+    const auto where = ids.size() == 1 ? ids[0] : count_of(ids.size(), "case");
+    text += style.paint(name_of(problem.first), Tone::warning) + " in " + printable(where) + "\n" +
+            wrap(problem.second, 4, 4);
+  }
+  return text;
+}
+
+std::string counter_table(const Results& run, const Style& style) {
+  Strings headings{run.device.kind == DeviceKind::host ? "metrics" : "counters"};
+  for (const auto& [metric, heading] : columns) headings.emplace_back(heading);
+  headings.emplace_back(">passes");
+  Grid grid(headings);
+  Strings legend;
+  for (const auto& result : run.cases) {
+    const auto& metrics = result.metrics;
+    Strings listed;
+    for (const auto& [metric, value] : metrics) {
+      if (is_listed(metric)) listed.push_back(metric + " = " + format_number(value));
+    }
+    std::vector<Grid::Cell> cells{result.id};
+    bool any = !listed.empty();
+    for (const auto& [metric, heading] : columns) {
+      cells.emplace_back();
+      if (!metrics.contains(metric)) continue;
+      cells.back().text = fmt::format("{:.1f}%", metrics.at(metric));
+      add_unique<std::string>(legend, metric);
+      any = true;
+    }
+    if (!any) continue;
+    if (metrics.contains(replay_passes_metric))
+      cells.emplace_back(format_number(metrics.at(replay_passes_metric)));
+    grid.add_row(std::move(cells));
+    for (const auto& line : listed) grid.add_note(line);
+  }
+  std::string text = grid.empty() ? "" : grid.render(style);
+  if (!legend.empty()) text += style.paint("(" + join(legend, ", ") + ")", Tone::dim) + "\n";
+  return text + counter_problems(run, style);
+}
+
+}  // namespace gpubench::report

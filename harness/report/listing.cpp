@@ -1,0 +1,20 @@
+#include "report/listing.hpp"
+
+#include "report/json.hpp"
+
+namespace gpubench::report {
+
+Listing list_cases(const std::vector<Suite>& suites) {
+  std::string text;
+  auto cases = Json::array();
+  for (const auto& suite : suites) {
+    for (const auto& bench : suite.cases) {
+      text += printable(bench.id) + "\n";
+      cases.push_back(
+          {{"id", bench.id}, {"file", bench.location.file}, {"line", bench.location.line}});
+    }
+  }
+  return {text, dump({{"cases", cases}})};
+}
+
+}  // namespace gpubench::report

@@ -1,0 +1,101 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "judge/exit_code.hpp"
+#include "report/terminal.hpp"
+
+namespace gpubench::report {
+namespace {
+
+std::string tally(const Results& run) {
+  std::map<std::string, int> counts;
+  for (const auto& result : run.cases) {
+    ++counts[result.verdict              ? name_of(result.verdict->result)
+             : is_failure(result.status) ? "failed"
+                                         : "skipped"];
+  }
+  Strings parts;
+  for (const char* word : {"failed", "regressed", "improved", "same", "undecided", "stale",
+                           "incomparable", "new", "missing", "skipped"}) {
+    if (counts.contains(word)) parts.push_back(fmt::format("{} {}", counts[word], word));
+  }
+  return parts.empty() ? "no cases" : join(parts, ", ");
+}
+
+std::string unchecked_words(const Results& run) {
+  Strings words;
+  for (const auto kind : judge::unchecked_kinds(run)) words.push_back(name_of(kind));
+  return join(words, ",");
+}
+
+std::vector<const CaseResult*> with_outcome(const Results& run, Outcome outcome) {
+  std::vector<const CaseResult*> found;
+  for (const auto& result : run.cases) {
+    if (result.verdict && result.verdict->result == outcome) found.push_back(&result);
+  }
+  return found;
+}
+
+}  // namespace
+
+std::string summary(const Results& run, const Style& style) {
+  const auto code = judge::exit_code_of(run);
+  const auto unchecked =
+      judge::measured_any(run) ? replace_all(unchecked_words(run), ",", ", ") : "no case measured";
+  if (code == ExitCode::passed) {
+    const auto warning =
+        unchecked.empty() ? "" : fmt::format(" (warning: --ci would fail on {})", unchecked);
+    return style.paint("passed", Tone::good) + ": " + tally(run) + warning + "\n";
+  }
+  const char* word = code == ExitCode::regression     ? "REGRESSION"
+                     : code == ExitCode::not_measured ? "NOT MEASURED"
+                                                      : "NOT JUDGED";
+  const auto why = code == ExitCode::not_judged ? "; --ci fails on " + unchecked : "";
+  return fmt::format("{}: {} (exit {}{})\n", style.paint(word, Tone::bad), tally(run),
+                     static_cast<int>(code), why);
+}
+
+std::string next_step(const Results& run, const Invocation& invocation) {
+  const auto line = [&](const std::string& purpose, const std::string& command, std::string flags) {
+    if (command != "baseline prune") flags = invocation.measuring + flags;
+    return printable(
+        fmt::format("next, {}:\n  gpubench {} {}{}\n", purpose, command, invocation.specs, flags));
+  };
+  const auto only = [](const CaseResult& result) { return " --filter " + shell_quote(result.id); };
+  const auto update = [&](const char* purpose, const std::string& flags) {
+    return line(purpose, "baseline update",
+                flags + (invocation.from.empty() ? "" : " --from " + shell_quote(invocation.from)));
+  };
+  const auto has = [&](Outcome outcome) { return !with_outcome(run, outcome).empty(); };
+
+  if (const auto failed = std::ranges::find_if(run.cases, is_failure, &CaseResult::status);
+      failed != run.cases.end()) {
+    return line("once it is mended", "run", only(*failed));
+  }
+  if (const auto slower = with_outcome(run, Outcome::regressed); !slower.empty()) {
+    const bool has_old = std::ranges::any_of(
+        slower, [](const auto* result) { return result->verdict->change_pct.has_value(); });
+    if (!has_old) return line("once the code or its gate is mended", "run", only(*slower[0]));
+    return update("if this is intended",
+                  slower.size() == 1 ? only(*slower[0]) : invocation.filters + " --only regressed");
+  }
+  if (has(Outcome::is_new) || has(Outcome::incomparable) || has(Outcome::stale)) {
+    return update("to store a baseline", invocation.filters);
+  }
+  if (has(Outcome::missing)) return line("to drop the cases that are gone", "baseline prune", "");
+  if (const auto open = with_outcome(run, Outcome::undecided); !open.empty()) {
+    return line("on a quieter machine or with a larger budget", "run", only(*open[0]));
+  }
+  if (has(Outcome::improved))
+    return update("to keep the gain", invocation.filters + " --only improved");
+  if (const auto words = unchecked_words(run); !words.empty()) {
+    return line("to pass with these unchecked", "run",
+                invocation.filters + " --ci --allow " + words);
+  }
+  if (!judge::measured_any(run) || (run.policy && run.policy->ci)) return {};
+  return line("to gate a CI job", "run", invocation.filters + " --ci");
+}
+
+}  // namespace gpubench::report

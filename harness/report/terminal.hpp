@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/results.hpp"
+#include "report/grid.hpp"
+
+// The parts of the report for a person at a terminal, in the order that they are printed.
+
+namespace gpubench::report {
+
+/// The device, driver, toolkit, commit and baselines. `why_no_gpu` is set if `auto` took the host.
+std::string header(const Results& run, const std::string& why_no_gpu);
+/// A row for each case, with what there is to say about it below.
+std::string case_table(const Results& run, const Style& style);
+/// The counters and other metrics, and what went wrong with them; empty if there are none.
+std::string counter_table(const Results& run, const Style& style);
+/// Only what went wrong with them: each problem once, with the cases that had it.
+std::string counter_problems(const Results& run, const Style& style);
+/// One line that says how the run ended.
+std::string summary(const Results& run, const Style& style);
+
+/// How a run was called, so that the next command can be spelled out.
+struct Invocation {
+  std::string specs;      ///< The specs and `--baselines`, quoted.
+  std::string measuring;  ///< The `--device` and `--set` flags, each after a space.
+  std::string filters;    ///< The `--filter` flags, each after a space.
+  std::string from;       ///< The file that holds the new side, if one does.
+};
+
+/// The command to type next, as a line; empty if there is nothing to do.
+std::string next_step(const Results& run, const Invocation& invocation);
+
+/// "+1.23%".
+std::string format_change(double percent);
+/// The highest rate that a case reports, with its unit.
+std::string format_throughput(const CaseResult& result);
+/// The spread between a case's rounds; empty with fewer than two.
+std::string format_spread(const Timing& timing);
+
+}  // namespace gpubench::report

@@ -1,0 +1,148 @@
+#include "run/baselines.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/error.hpp"
+#include "judge/judge.hpp"
+#include "store/baseline_store.hpp"
+#include "store/results_file.hpp"
+
+namespace gpubench::run {
+namespace {
+
+using Action = BaselineEdit::Action;
+
+std::set<std::string> ids_of(const std::vector<Suite>& suites) {
+  std::set<std::string> ids;
+  for (const auto& suite : suites) {
+    for (const auto& bench : suite.cases) ids.insert(bench.id);
+  }
+  return ids;
+}
+
+std::optional<double> time_of(const CaseResult& result) {
+  return result.timing ? std::optional(result.timing->time_ns) : std::nullopt;
+}
+
+/// Puts a judged case into a baseline if it is chosen, and says what became of it.
+BaselineEdit store_case(const CaseResult& result, const Results& run,
+                        const judge::UpdateChoice& choice,
+                        std::map<std::string, CaseResult>& stored) {
+  const auto old = stored.find(result.id);
+  BaselineEdit edit{.id = result.id,
+                    .old_ns = old != stored.end() ? time_of(old->second) : std::nullopt,
+                    .new_ns = time_of(result)};
+  if (!result.verdict) {
+    edit.action = is_failure(result.status) ? Action::refused : Action::skipped;
+    edit.why =
+        is_failure(result.status) ? name_of(result.status) + ": " + result.reason : result.reason;
+    return edit;
+  }
+  edit.why = name_of(result.verdict->result);
+  if (!judge::should_store(result, choice)) {
+    if (old == stored.end())
+      edit = {.id = result.id,
+              .action = Action::skipped,
+              .new_ns = edit.new_ns,
+              .why = "not chosen by --only"};
+    return edit;
+  }
+  auto replacement = judge::as_stored(result, run);
+  if (old != stored.end()) store::keep_unknown_fields(old->second, replacement);
+  edit.action = old != stored.end() ? Action::replaced : Action::added;
+  stored[result.id] = std::move(replacement);
+  return edit;
+}
+
+/// Judges a run against the baseline as it is under the lock, which another update may have
+/// changed.
+bool update_file(Results& baseline, Results run, const std::set<std::string>& ids,
+                 const judge::UpdateChoice& choice, const fs::path& path,
+                 std::vector<BaselineEdit>& edits) {
+  judge::OldCases old;
+  old.add(baseline);
+  judge::judge_run(run, old);
+  std::map<std::string, CaseResult> stored;
+  for (auto& result : baseline.cases) stored[result.id] = std::move(result);
+  bool changed = false;
+  for (const auto& result : run.cases) {
+    if (!ids.contains(result.id) || result.is_missing()) continue;
+    auto& edit = edits.emplace_back(store_case(result, run, choice, stored));
+    edit.path = display_path(path);
+    changed = changed || edit.action == Action::added || edit.action == Action::replaced;
+  }
+  baseline.cases.clear();
+  for (auto& [id, result] : stored) baseline.cases.push_back(std::move(result));
+  store::keep_unknown_fields(baseline.device, run.device);
+  baseline.device = run.device;
+  baseline.device.uuid.clear();
+  return changed;
+}
+
+}  // namespace
+
+void check_baselines_writable(const std::vector<Suite>& suites, const DeviceInfo& device) {
+  for (const auto& suite : suites) {
+    if (!suite.cases.empty())
+      ensure_writable(store::baseline_path(suite.baselines, device.key, suite.name));
+  }
+}
+
+std::vector<Results> read_earlier_runs(const Strings& files, const std::vector<Suite>& suites) {
+  const auto ids = ids_of(suites);
+  std::vector<Results> runs;
+  for (const auto& file : files) {
+    auto results = store::read_results(file);
+    std::erase_if(results.cases,
+                  [&](const CaseResult& result) { return !ids.contains(result.id); });
+    if (results.cases.empty()) continue;
+    auto run = std::ranges::find(runs, results.device.key,
+                                 [](const Results& each) { return each.device.key; });
+    if (run == runs.end()) run = runs.insert(run, Results{.device = results.device});
+    judge::merge_run(*run, std::move(results));
+  }
+  if (runs.empty())
+    throw InputError("--from: the results hold none of the cases that the specs name");
+  for (const auto& run : runs) check_baselines_writable(suites, run.device);
+  return runs;
+}
+
+std::vector<BaselineEdit> update_baselines(const std::vector<Suite>& suites, const Results& run,
+                                           const judge::UpdateChoice& choice) {
+  auto measured = run;
+  std::erase_if(measured.cases, [](const CaseResult& result) { return result.is_missing(); });
+  std::vector<BaselineEdit> edits;
+  for (const auto& suite : suites) {
+    if (suite.cases.empty()) continue;
+    const auto path = store::baseline_path(suite.baselines, run.device.key, suite.name);
+    store::edit_baseline(path, [&](Results& baseline) {
+      return update_file(baseline, measured, ids_of({suite}), choice, path, edits);
+    });
+  }
+  return edits;
+}
+
+std::vector<BaselineEdit> prune_baselines(const std::vector<Suite>& suites) {
+  const auto ids = ids_of(suites);
+  std::vector<BaselineEdit> edits;
+  for (const auto& suite : suites) {
+    for (const auto& path : store::find_baselines(suite.baselines, suite.name)) {
+      store::edit_baseline(path, [&](Results& baseline) {
+        return 0 < std::erase_if(baseline.cases, [&](const CaseResult& result) {
+                 if (ids.contains(result.id)) return false;
+                 edits.push_back({display_path(path),
+                                  result.id,
+                                  Action::dropped,
+                                  time_of(result),
+                                  {},
+                                  baseline.device.key});
+                 return true;
+               });
+      });
+    }
+  }
+  return edits;
+}
+
+}  // namespace gpubench::run

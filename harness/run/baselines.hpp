@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/baseline_edit.hpp"
+#include "judge/baseline_update.hpp"
+
+namespace gpubench::run {
+
+/// Fails now if the suites' baselines for this device could not be written later.
+void check_baselines_writable(const std::vector<Suite>& suites, const DeviceInfo& device);
+/// Reads results files into one run for each device, of the cases that the suites name.
+std::vector<Results> read_earlier_runs(const Strings& files, const std::vector<Suite>& suites);
+/// Stores the chosen cases of a run; failed ones are refused, and other stored cases stay.
+std::vector<BaselineEdit> update_baselines(const std::vector<Suite>& suites, const Results& run,
+                                           const judge::UpdateChoice& choice);
+/// Drops, for every device, the stored cases that the suites no longer name.
+std::vector<BaselineEdit> prune_baselines(const std::vector<Suite>& suites);
+
+}  // namespace gpubench::run

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/job.hpp"
+
+namespace gpubench::run {
+
+/// Gets jobs done, each in fresh processes.
+class Runner {
+ public:
+  virtual ~Runner() = default;
+  /// One result for each task, in order, whatever became of the processes.
+  virtual std::vector<TaskResult> run(const Job& job) = 0;
+};
+
+/// Hears what a run is doing.
+class Progress {
+ public:
+  virtual ~Progress() = default;
+  /// A new stage, such as a round.
+  virtual void stage(const std::string& /*text*/) {}
+  /// The case now in progress within the stage.
+  virtual void item(const std::string& /*id*/) {}
+};
+
+}  // namespace gpubench::run

@@ -1,0 +1,119 @@
+#include "run/track.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "stats/summary.hpp"
+
+namespace gpubench::run {
+namespace {
+
+// Far finer than any timer, and short enough to review in a baseline's diff.
+double stored(double value) { return round_digits(value, 7); }
+
+}  // namespace
+
+Track::Track(const Case& bench, const Timing* old, CaseResult& result)
+    : bench_(bench), old_(old), result_(result) {
+  result_ = {.id = bench.id, .location = bench.location, .params = bench.params};
+  if (!bench.skip_reason.empty()) {
+    result_.status = Status::skipped;
+    result_.reason = bench.skip_reason;
+    result_.skip_passes = bench.skip_passes;
+    return;
+  }
+  result_.gates = bench.gates;
+  if (bench.work.bytes > 0 || bench.work.flops > 0 || bench.work.items > 0)
+    result_.work = bench.work;
+}
+
+Task Track::task() const {
+  Task task{bench_.id, bench_.workload, bench_.timing, bench_.counters};
+  if (const auto& timing = result_.timing) {
+    task.timing.method = timing->method;
+    task.timing.chunk = timing->chunk;
+    task.time_ns = timing->time_ns;
+  } else if (!task.timing.chunk && old_ != nullptr && old_->chunk > 0) {
+    task.timing.chunk = old_->chunk;
+  }
+  return task;
+}
+
+void Track::restart(const Round& first) {
+  const auto& settings = bench_.timing;
+  result_.timing = Timing{.method = first.method,
+                          .chunk = first.chunk,
+                          .chunk_auto = !settings.chunk,
+                          .cache = settings.cache,
+                          .pace = settings.pace,
+                          .restore = settings.restore,
+                          .seed = bench_.workload.seed,
+                          .tick_ns = first.tick_ns};
+  samples_ns_.clear();
+  outliers_ = 0;
+}
+
+void Track::add_round(const TaskResult& outcome) {
+  spent_ns_ += outcome.elapsed_ns;
+  for (const auto& note : outcome.notes) add_unique(result_.notes, note);
+  if (outcome.status != Status::ok || !outcome.round) {
+    result_.status = outcome.status == Status::ok ? Status::failed : outcome.status;
+    result_.reason = outcome.status == Status::ok ? "the worker took no samples" : outcome.reason;
+    result_.timing.reset();
+    return;
+  }
+  const auto& round = *outcome.round;
+  // Methods are never mixed: after a fallback, the rounds before it are dropped.
+  if (!result_.timing || result_.timing->method != round.method) restart(round);
+  auto& timing = result_.timing.value();
+  const double ns = stats::interquartile_mean(round.samples_ns);
+  timing.rounds_ns.push_back(stored(ns));
+  timing.time_ns = stored(stats::median(timing.rounds_ns));
+  timing.tick_ns = std::min(timing.tick_ns, round.tick_ns);
+  // Samples can be so alike that the quartiles meet, and a step of the timer is no outlier.
+  outliers_ += stats::count_outliers(round.samples_ns, std::max(2 * round.tick_ns, ns / 100));
+  append(samples_ns_, round.samples_ns);
+  if (round.enqueue_ns) enqueues_ns_.push_back(*round.enqueue_ns);
+}
+
+void Track::add_counters(const TaskResult& outcome) {
+  const auto reading = outcome.counters.value_or(CounterReading{
+      .problems = {{CounterFault::collection, "the replay failed: " + outcome.reason}}});
+  result_.metrics.insert(reading.values.begin(), reading.values.end());
+  if (reading.passes > 0)
+    result_.metrics[replay_passes_metric] = static_cast<double>(reading.passes);
+  for (const auto& problem : reading.problems) result_.metrics[name_of(problem.fault)] = 1;
+  append(result_.counter_problems, reading.problems);
+}
+
+void Track::finish(DeviceKind device) {
+  if (!result_.timing) return;
+  auto& timing = *result_.timing;
+  timing.samples = SampleSummary{std::ssize(samples_ns_),
+                                 outliers_,
+                                 stored(std::ranges::min(samples_ns_)),
+                                 stored(stats::median(samples_ns_)),
+                                 stored(stats::quantile(samples_ns_, 0.95)),
+                                 stored(std::ranges::max(samples_ns_))};
+  const auto set = [&](const std::string& name, double value) {
+    if (std::isfinite(value) && value > 0) result_.metrics[name] = stored(value);
+  };
+  const double per_second = second / timing.time_ns;
+  const bool host = device == DeviceKind::host;
+  set(host ? "host_gib_s" : "gpu_gib_s", bench_.work.bytes * per_second / gibibyte);
+  set(host ? "host_gflop_s" : "gpu_tflop_s", bench_.work.flops * per_second / (host ? 1e9 : 1e12));
+  set("items_s", bench_.work.items * per_second);
+  if (timing.method == Method::graph || timing.method == Method::stream) {
+    set("cuda_event_ms", timing.time_ns * static_cast<double>(timing.chunk) / millisecond);
+  }
+  if (!enqueues_ns_.empty()) set("host_overhead_ms", stats::median(enqueues_ns_) / millisecond);
+
+  auto inputs = result_.metrics;
+  inputs["time_ns"] = timing.time_ns;
+  for (const auto& metric : bench_.metrics) {
+    if (const auto value = metric.compute(inputs))
+      inputs[metric.name] = result_.metrics[metric.name] = *value;
+  }
+}
+
+}  // namespace gpubench::run

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/job.hpp"
+
+namespace gpubench::run {
+
+/// One case on its way through a run: gathers its rounds and counters into a result.
+class Track {
+ public:
+  /// `old` is the old side's timing, or null. The arguments must outlive the track.
+  Track(const Case& bench, const Timing* old, CaseResult& result);
+
+  const Case& bench() const { return bench_; }
+  const Timing* old() const { return old_; }
+  CaseResult& result() const { return result_; }
+  double spent_ns() const { return spent_ns_; }
+
+  /// What a worker must be told next; later rounds keep the first one's chunk and method.
+  Task task() const;
+  /// Takes in a round, or the failure that ends the case.
+  void add_round(const TaskResult& outcome);
+  /// Takes in the counters; their failure leaves the timing valid.
+  void add_counters(const TaskResult& outcome);
+  /// Works out the sample summary, throughput and the user's own metrics.
+  void finish(DeviceKind device);
+
+ private:
+  void restart(const Round& first);
+
+  const Case& bench_;
+  const Timing* old_;
+  CaseResult& result_;
+  std::vector<double> samples_ns_;
+  std::vector<double> enqueues_ns_;
+  std::int64_t outliers_ = 0;
+  double spent_ns_ = 0;
+};
+
+}  // namespace gpubench::run

@@ -1,0 +1,136 @@
+#include "run/workers.hpp"
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+#include "store/protocol.hpp"
+
+namespace gpubench::run {
+namespace {
+
+// Without persistence mode, a machine with many GPUs takes tens of seconds to start CUDA.
+constexpr double start_timeout_ns = 120 * second;
+constexpr double exit_timeout_ns = 30 * second;
+
+fs::path worker_program() {
+  const auto prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
+  auto path = prefix / "lib/gpubench/gpubench-worker";
+  if (fs::exists(path)) return path;
+  throw Error(
+      fmt::format("{} is missing; the folders bin and lib must stay side by side", path.string()));
+}
+
+/// The end of what a worker printed, to follow a reason.
+std::string last_words(const process::Child& worker) {
+  constexpr std::size_t most = 1000;
+  const auto& output = worker.output();
+  const auto tail = trim(output.substr(output.size() - std::min(output.size(), most)));
+  return tail.empty() ? "" : "; its last output:\n" + printable(tail);
+}
+
+/// A counter task also starts the profiler, and runs the work once for each pass.
+double timeout_of(JobKind kind, const Task& task) {
+  if (kind != JobKind::count) return task.timing.timeout_ns;
+  const auto passes = static_cast<double>(std::min<std::int64_t>(task.counters.max_passes, 64) *
+                                          task.counters.samples);
+  return task.timing.timeout_ns + 30 * second + passes * (0.5 * second + 10 * task.time_ns);
+}
+
+/// The next event; none if the worker ended, missed the deadline or wrote something else.
+std::optional<Event> next_event(process::Child& worker, double deadline_ns) {
+  const auto line = worker.read_line(deadline_ns);
+  if (!line) return std::nullopt;
+  try {
+    return store::parse_event(*line);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+/// Stops a worker that did not do as it should, and says what became of it.
+TaskResult blame(process::Child& worker, double deadline_ns, double timeout_ns) {
+  const bool late = now_ns() >= deadline_ns;
+  const auto exit = worker.wait(0);
+  worker.stop();
+  if (exit)
+    return {Status::crashed, "the worker ended with " + exit->describe() + last_words(worker)};
+  if (!late) return {Status::crashed, "the worker's reports were garbled" + last_words(worker)};
+  return {Status::timed_out, fmt::format("not done after {}; if it is only slow, raise 'timeout'",
+                                         format_time(timeout_ns))};
+}
+
+}  // namespace
+
+Workers::Workers(const DeviceChoice& choice, Progress& progress)
+    : progress_(progress), selector_(choice.selector == "auto" ? "0" : choice.selector) {
+  auto first = start();
+  if (first.kind == EventKind::no_device) {
+    if (choice.skip_without_gpu)
+      throw Error("skipped, as there is no GPU: " + first.message, ExitCode::no_gpu);
+    if (choice.selector != "auto" || choice.require_gpu) {
+      throw Error(fmt::format(
+          "no GPU: {}. Pass --skip-without-gpu to skip, or --device host to measure the CPU",
+          first.message));
+    }
+    why_no_gpu_ = first.message;
+    selector_ = "host";
+    first = start();
+  }
+  device_ = first.device.value();
+}
+
+Event Workers::start() {
+  worker_ = std::make_unique<process::Child>(process::Command{{worker_program(), selector_}});
+  const double deadline = now_ns() + start_timeout_ns;
+  if (auto event = next_event(*worker_, deadline)) return std::move(*event);
+  const auto end = blame(*worker_, deadline, start_timeout_ns);
+  throw Error("cannot open the device: " +
+              (end.status == Status::timed_out ? "it does not answer" : end.reason));
+}
+
+std::vector<TaskResult> Workers::serve(const Job& job) {
+  const auto worker = std::move(worker_);
+  worker->send(store::to_json(job));
+  std::vector<TaskResult> results;
+  for (const auto& task : job.tasks) {
+    progress_.item(task.id);
+    const double start = now_ns();
+    const double timeout = timeout_of(job.kind, task);
+    auto event = next_event(*worker, start + timeout);
+    results.push_back(event && event->result ? std::move(*event->result)
+                                             : blame(*worker, start + timeout, timeout));
+    results.back().elapsed_ns = now_ns() - start;
+    if (results.back().status != Status::ok) return results;
+  }
+  const double deadline = now_ns() + exit_timeout_ns;
+  const auto last = next_event(*worker, deadline);
+  const auto exit = worker->wait(deadline);
+  if (!last || last->kind != EventKind::done || !exit || !exit->ok())
+    results.back() = blame(*worker, deadline, exit_timeout_ns);
+  return results;
+}
+
+std::vector<TaskResult> Workers::run(const Job& job) {
+  const double begun = now_ns();
+  std::vector<TaskResult> results;
+  while (results.size() < job.tasks.size()) {
+    try {
+      if (!worker_) {
+        if (const auto first = start(); first.kind != EventKind::ready)
+          throw Error("the GPU is gone: " + first.message);
+      }
+    } catch (const Error& error) {
+      worker_.reset();
+      results.resize(job.tasks.size(), {Status::failed, error.what()});
+      break;
+    }
+    append(results, serve({job.kind, {job.tasks.begin() + std::ssize(results), job.tasks.end()}}));
+  }
+  double overhead_ns = now_ns() - begun;
+  for (const auto& result : results) overhead_ns -= result.elapsed_ns;
+  for (auto& result : results)
+    result.elapsed_ns += overhead_ns / static_cast<double>(results.size());
+  return results;
+}
+
+}  // namespace gpubench::run

@@ -1,0 +1,185 @@
+#include <algorithm>
+#include <cmath>
+
+#include "spec/bench.hpp"
+
+namespace gpubench::spec {
+namespace {
+
+using Kind = Node::Kind;
+
+Strings known_metrics(const Case& result) {
+  Strings names = timing_metrics();
+  append(names, stable_counter_names());
+  names.emplace_back(replay_passes_metric);
+  for (const auto& metric : result.metrics) names.push_back(metric.name);
+  return names;
+}
+
+/// Reads the user's metrics and the gates, which may name them.
+class GateReader {
+ public:
+  GateReader(Scope& scope, Case& result) : scope_(scope), result_(result) {}
+
+  void read_metric(const Node& node) {
+    if (!is_name(node.key) || contains(known_metrics(result_), node.key) || node.key == "time" ||
+        is_counter(node.key)) {
+      throw SpecError(node.key_at, fmt::format("'{}' cannot name a metric of your own", node.key));
+    }
+    // It is listed first, so that a gate on it is not reported too if the formula has a fault.
+    auto& metric = result_.metrics.emplace_back(UserMetric{node.key});
+    const auto& formula = scope_.expression(node);
+    std::map<std::string, Value> constants;
+    Strings inputs;
+    formula.walk([&](const Expression& part) {
+      if (part.kind != Expression::Kind::name) return;
+      if (scope_.knows(part.word)) {
+        constants[part.word] = scope_.variable(part.word);
+      } else if (part.word == node.key) {
+        node.fail(fmt::format("'{}' is defined in terms of itself", node.key));
+      } else {
+        check_known(part.word, node.position_in_text(part.offset), scope_.names());
+        append(inputs, inputs_of(part.word));
+      }
+    });
+    inputs_[node.key] = inputs;
+    metric.compute = [formula, constants](const Metrics& metrics) {
+      return compute(formula, constants, metrics);
+    };
+  }
+
+  void read_gate(const Node& node) {
+    if (node.is(Kind::invalid)) return;
+    if (node.key == "time") return read_time_gate(node);
+    check_known(node.key, node.key_at, {"time"});
+    if (node.is(Kind::flag) && node.text == "false") return;
+    Gate gate{.metric = node.key, .higher_is_better = rises_with_speed(node.key)};
+    gate.follows_time = std::ranges::any_of(
+        inputs_of(node.key), [](const auto& input) { return contains(timing_metrics(), input); });
+    if (node.is(Kind::table)) {
+      read_limits(node, gate);
+    } else {
+      gate.worse_pct = percentage(node);
+    }
+    request(node.key);
+    result_.gates.metrics.push_back(gate);
+  }
+
+  /// Asks for the counters that a metric needs.
+  void request(const std::string& metric) {
+    for (const auto& input : inputs_of(metric)) {
+      if (is_counter(input)) add_unique(result_.counters.metrics, input);
+    }
+  }
+
+ private:
+  static std::optional<double> compute(const Expression& formula,
+                                       const std::map<std::string, Value>& constants,
+                                       const Metrics& metrics) {
+    try {
+      const auto value = evaluate(formula, [&](const Expression& name) -> Value {
+        if (constants.contains(name.word)) return constants.at(name.word);
+        const auto found = metrics.find(name.word);
+        if (found == metrics.end()) throw ExpressionError("not measured", 0);
+        return Number::parse(fmt::format("{}", found->second));
+      });
+      if (const auto* number = std::get_if<Number>(&value)) return number->to_double();
+    } catch (const ExpressionError&) {
+      return std::nullopt;
+    }
+    return std::nullopt;
+  }
+
+  void check_known(const std::string& name, const Position& at, Strings others) const {
+    const auto known = known_metrics(result_);
+    if (contains(known, name) || is_counter(name)) return;
+    append(others, known);
+    throw SpecError(at, fmt::format("unknown metric '{}'{}", name, suggest_or_list(name, others)));
+  }
+
+  /// The measured metrics that a metric is made of.
+  Strings inputs_of(const std::string& metric) const {
+    const auto found = inputs_.find(metric);
+    return found == inputs_.end() ? Strings{metric} : found->second;
+  }
+
+  /// A metric of the user's is better when higher if it rises as all its inputs get better.
+  bool rises_with_speed(const std::string& name) const {
+    if (!inputs_.contains(name)) return higher_is_better(name);
+    const auto value_at = [&](double gain) {
+      Metrics metrics;
+      for (const auto& [metric, inputs] : inputs_) {
+        for (const auto& input : inputs)
+          metrics[input] = higher_is_better(input) ? 50 * gain : 50 / gain;
+      }
+      for (const auto& metric : result_.metrics) {
+        if (const auto value = metric.compute ? metric.compute(metrics) : std::nullopt)
+          metrics[metric.name] = *value;
+      }
+      return metrics[name];
+    };
+    return value_at(1.25) > value_at(1);
+  }
+
+  double percentage(const Node& node) {
+    const auto text = scope_.text(node);
+    const auto value = parse_percent(text);
+    if (value && *value >= 0) return *value;
+    if (node.is(Kind::number))
+      node.fail(
+          fmt::format(R"({0} is ambiguous; write a percentage in quotes, such as "{0}%")", text));
+    node.fail(fmt::format(R"('{}' must be a percentage such as "2%" or "0.5%", not '{}')", node.key,
+                          text));
+  }
+
+  void read_time_gate(const Node& node) {
+    if (node.is(Kind::table))
+      node.fail(
+          R"('time' takes a percentage or false; for a limit write time_ns = { max = "20us" })");
+    if (node.is(Kind::flag)) {
+      result_.gates.time = node.text == "true";
+      return;
+    }
+    result_.gates.time_pct = percentage(node);
+    if (result_.gates.time_pct == 0)
+      node.fail("'time' must be above 0%, since no measurement can show that two times are equal");
+  }
+
+  void read_limits(const Node& table, Gate& gate) {
+    if (table.items.empty()) table.fail("a gate needs 'min', 'max' or 'worse'");
+    scope_.read(table, "min",
+                [&](const Node& node) { gate.min = scope_.number(node).to_double(); });
+    scope_.read(table, "max",
+                [&](const Node& node) { gate.max = scope_.number(node).to_double(); });
+    scope_.read(table, "worse", [&](const Node& node) { gate.worse_pct = percentage(node); });
+    scope_.read(table, "better", [&](const Node& node) {
+      if (node.text != "higher" && node.text != "lower")
+        node.fail(R"('better' must be "higher" or "lower")");
+      if (table.find("worse") == nullptr)
+        node.fail(R"('better' needs a limit beside it, such as worse = "1%")");
+      gate.higher_is_better = node.text == "higher";
+    });
+    if (gate.min && gate.max && *gate.min > *gate.max)
+      table.fail("'min' is above 'max', so the gate can never pass");
+  }
+
+  Scope& scope_;
+  Case& result_;
+  std::map<std::string, Strings> inputs_;
+};
+
+}  // namespace
+
+void read_gates(const Node& bench, Scope& scope, const Options& options, Case& result) {
+  GateReader reader(scope, result);
+  scope.read(bench, "metrics", [&](const Node& table) {
+    for (const auto& item : table.items) scope.attempt([&] { reader.read_metric(item); });
+  });
+  scope.read(bench, "gate", [&](const Node& table) {
+    for (const auto& item : table.items) scope.attempt([&] { reader.read_gate(item); });
+  });
+  for (const auto& metric : result.metrics) reader.request(metric.name);
+  if (options.threshold_pct) result.gates.time_pct = options.threshold_pct;
+}
+
+}  // namespace gpubench::spec

@@ -1,0 +1,190 @@
+#include "spec/load.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/error.hpp"
+#include "spec/axes.hpp"
+#include "spec/bench.hpp"
+#include "spec/schema.hpp"
+
+namespace gpubench::spec {
+namespace {
+
+constexpr std::size_t max_combinations = 100'000;
+
+std::vector<fs::path> specs_below(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (auto it = fs::recursive_directory_iterator(folder); it != fs::end(it); ++it) {
+    if (it->path().filename().string().starts_with('.')) {
+      it.disable_recursion_pending();
+    } else if (it->path().extension() == ".toml" && !it->is_directory()) {
+      files.push_back(it->path());
+    }
+  }
+  if (files.empty())
+    throw InputError(fmt::format("the folder {} has no .toml files", display_path(folder)));
+  std::ranges::sort(files);
+  return files;
+}
+
+std::vector<fs::path> find_specs(const std::vector<fs::path>& paths) {
+  std::vector<fs::path> files;
+  for (const auto& path : paths) {
+    std::error_code ignored;
+    for (const auto& file :
+         fs::is_directory(path, ignored) ? specs_below(path) : std::vector{path}) {
+      add_unique(files, fs::absolute(file).lexically_normal());
+    }
+  }
+  return files;
+}
+
+std::pair<std::string, std::string> parse_set(const std::string& set) {
+  const auto equals = set.find('=');
+  if (equals == std::string::npos || equals == 0 || trim(set.substr(equals + 1)).empty()) {
+    throw InputError(fmt::format("--set takes NAME=VALUE, not '{}'", set));
+  }
+  return {trim(set.substr(0, equals)), trim(set.substr(equals + 1))};
+}
+
+class Loader {
+ public:
+  Loader(const Options& options, const DeviceInfo* device) : options_(options), device_(device) {
+    specs_.selection.filters = options.filters;
+  }
+
+  Specs load() {
+    for (const auto& file : find_specs(options_.paths))
+      diagnostics_.attempt([&] { load_file(file); });
+    diagnostics_.throw_if_any();
+    check_sets();
+    check_filters();
+    return std::move(specs_);
+  }
+
+ private:
+  void load_file(const fs::path& file) {
+    auto document = read_document(file);
+    check_schema(document, diagnostics_);
+    const auto work_tree = work_tree_of(file.parent_path());
+    Context context{diagnostics_, file.parent_path(),
+                    work_tree.empty() ? file.parent_path() : work_tree,
+                    document.find("counter_sets")};
+    auto suite = read_suite(document, file, context);
+
+    const auto* benches = document.find("bench");
+    if (benches == nullptr || (benches->is(Node::Kind::list) && benches->items.empty()))
+      document.fail("this spec has no [[bench]]");
+    const auto* defaults = document.find("defaults");
+    for (const auto& bench : benches->items) {
+      if (bench.is(Node::Kind::invalid)) continue;
+      diagnostics_.attempt([&] {
+        load_bench(defaults != nullptr ? with_defaults(bench, *defaults) : bench, context, suite);
+      });
+    }
+    specs_.suites.push_back(std::move(suite));
+  }
+
+  Suite read_suite(const Node& document, const fs::path& file, Context& context) const {
+    Suite suite{encode_id_part(file.stem().string()), file, context.root / "baselines"};
+    Scope scope(context);
+    scope.read(document, "suite", [&](const Node& table) {
+      scope.read(table, "name", [&](const Node& node) { suite.name = read_name(node); });
+      scope.read(table, "baselines", [&](const Node& node) { suite.baselines = scope.path(node); });
+    });
+    if (!options_.baselines.empty()) suite.baselines = fs::absolute(options_.baselines);
+    return suite;
+  }
+
+  static std::string read_name(const Node& node) {
+    if (node.is(Node::Kind::invalid)) return "?";
+    if (trim(node.text).empty()) node.fail("a name cannot be empty");
+    return encode_id_part(node.text);
+  }
+
+  void load_bench(Node bench, Context& context, Suite& suite) {
+    std::string prefix;
+    diagnostics_.attempt([&] {
+      const auto* name = bench.find("name");
+      if (name == nullptr) bench.fail("this bench has no 'name'");
+      prefix = suite.name + "/" + read_name(*name);
+    });
+    apply_sets(bench, prefix);
+    const Location location{suite.file.lexically_relative(context.root).string(),
+                            static_cast<std::int64_t>(bench.at.line)};
+    expand(bench, context, room_, [&](const std::optional<std::string>& suffix, Scope& scope) {
+      const bool named = suffix && !prefix.empty();
+      Case result{.id = named ? prefix + *suffix : "", .location = location};
+      if (named) {
+        claim_id(result.id, bench);
+        if (!specs_.selection.selects(result.id)) return;
+      }
+      scope.enter_case(result.id, device_);
+      read_case(bench, scope, options_, result);
+      suite.cases.push_back(std::move(result));
+    });
+  }
+
+  void apply_sets(Node& bench, const std::string& prefix) {
+    if (options_.sets.empty()) return;
+    for (const auto& name : settable_names(bench)) settable_.insert(name);
+    for (const auto& set : options_.sets) {
+      const auto [name, value] = parse_set(set);
+      if (apply_set(bench, name, value) == SetTarget::axis)
+        add_unique(specs_.selection.set_axes, prefix + "/" + name);
+    }
+  }
+
+  void claim_id(const std::string& id, const Node& bench) {
+    const auto [earlier, added] = ids_.try_emplace(id, bench.at);
+    if (added) return;
+    const auto& first = earlier->second;
+    const bool same_bench = first.source == bench.at.source && first.line == bench.at.line;
+    diagnostics_.add(
+        bench.at, fmt::format("two cases have the id {}: {}", id,
+                              same_bench ? "an axis has the same value twice"
+                                         : fmt::format("the other is at {}:{}", first.source->name,
+                                                       first.line)));
+  }
+
+  void check_sets() const {
+    for (const auto& set : options_.sets) {
+      const auto name = parse_set(set).first;
+      if (settable_.contains(name)) continue;
+      throw InputError(fmt::format("--set: no bench has a param or axis named '{}'{}", name,
+                                   suggest_or_list(name, {settable_.begin(), settable_.end()})));
+    }
+  }
+
+  void check_filters() const {
+    for (const auto& filter : options_.filters) {
+      const auto matches = [&](const std::string& glob) {
+        return std::ranges::any_of(ids_,
+                                   [&](const auto& id) { return glob_match(glob, id.first); });
+      };
+      if (matches(filter)) continue;
+      throw InputError(
+          fmt::format("--filter '{}' matches no case; {}", filter,
+                      matches("*" + filter + "*")
+                          ? fmt::format("it must match a whole id, so try '*{}*'", filter)
+                          : "`gpubench list` shows the ids"));
+    }
+  }
+
+  const Options& options_;
+  const DeviceInfo* device_;
+  Diagnostics diagnostics_;
+  Specs specs_;
+  std::unordered_map<std::string, Position> ids_;
+  std::set<std::string> settable_;
+  std::size_t room_ = max_combinations;
+};
+
+}  // namespace
+
+Specs load(const Options& options, const DeviceInfo* device) {
+  return Loader(options, device).load();
+}
+
+}  // namespace gpubench::spec

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/case.hpp"
+#include "core/case_id.hpp"
+#include "core/device_info.hpp"
+#include "core/files.hpp"
+
+namespace gpubench::spec {
+
+/// Counter sets that replace the spec's.
+struct CounterOverride {
+  std::string flag;  ///< How they were given, for messages: "--counters ".
+  Strings words;
+};
+
+/// What the command line says about specs.
+struct Options {
+  std::vector<fs::path> paths;  ///< Files, or folders of them.
+  Strings filters;
+  Strings sets;  ///< Each `NAME=VALUE`.
+  fs::path baselines;
+  std::optional<double> threshold_pct;
+  std::optional<CounterOverride> counters;
+  bool no_counters = false;
+};
+
+/// The selected cases of some specs.
+struct Specs {
+  std::vector<Suite> suites;
+  Selection selection;
+};
+
+/// Reads specs, or throws an `InputError` with all their faults. With no device, the values that
+/// depend on one are left unresolved, and the ids are still right.
+Specs load(const Options& options, const DeviceInfo* device);
+
+}  // namespace gpubench::spec

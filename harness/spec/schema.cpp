@@ -1,0 +1,134 @@
+#include "spec/schema.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace gpubench::spec {
+namespace {
+
+using Kind = Node::Kind;
+
+struct Type;
+
+struct Key {
+  std::string name;
+  const Type* type;
+};
+
+/// The values that a key takes.
+struct Type {
+  const char* words;
+  std::vector<Kind> kinds;
+  const Type* items = nullptr;  ///< Of a list, or of a table whose keys the user chooses.
+  std::vector<Key> keys = {};   ///< Of a table with fixed keys.
+};
+
+Type table_of(const Type& items) { return {"a table", {Kind::table}, &items}; }
+Type table_with(std::vector<Key> keys) {
+  return {"a table", {Kind::table}, nullptr, std::move(keys)};
+}
+
+const Type& spec_type() {
+  static const Type text{"a string", {Kind::text}};
+  static const Type texts{"a string or a list of strings", {Kind::text, Kind::list}, &text};
+  static const Type number{"a number or an expression in quotes", {Kind::number, Kind::text}};
+  static const Type numbers{
+      "a number, an expression or a list", {Kind::number, Kind::text, Kind::list}, &number};
+  static const Type condition{"a condition in quotes", {Kind::text, Kind::flag}};
+  static const Type scalar{"a number, a string, true or false",
+                           {Kind::number, Kind::text, Kind::flag}};
+  static const Type scalars = table_of(scalar);
+  static const Type axis_value{"a number, a string or a table",
+                               {Kind::number, Kind::text, Kind::flag, Kind::table},
+                               &scalar};
+  static const Type axis{
+      "a list of values", {Kind::number, Kind::text, Kind::flag, Kind::list}, &axis_value};
+  static const Type axes = table_of(axis);
+  static const Type work = table_with({{"bytes", &number}, {"flops", &number}, {"items", &number}});
+  static const Type formulas = table_of(number);
+  static const Type gate{R"(a percentage such as "2%", false, or a table)",
+                         {Kind::text, Kind::number, Kind::flag, Kind::table},
+                         nullptr,
+                         {{"min", &number}, {"max", &number}, {"worse", &text}, {"better", &text}}};
+  static const Type gates = table_of(gate);
+  static const Type counter_sets = table_of(numbers);
+  static const Type bench = table_with({
+      {"name", &text},        {"kernel", &texts},      {"axes", &axes},
+      {"params", &scalars},   {"where", &condition},   {"requires", &condition},
+      {"chunk", &numbers},    {"work", &work},         {"method", &text},
+      {"samples", &number},   {"warmup", &number},     {"rounds", &number},
+      {"budget", &number},    {"timeout", &number},    {"seed", &number},
+      {"counters", &numbers}, {"max_passes", &number}, {"diagnostic_samples", &number},
+      {"metrics", &formulas}, {"gate", &gates},
+  });
+  static const Type benches{"written [[bench]], in double brackets", {Kind::list}, &bench};
+  static const Type suite = table_with({{"name", &text}, {"baselines", &text}});
+  static const Type spec = table_with({{"suite", &suite},
+                                       {"defaults", &bench},
+                                       {"bench", &benches},
+                                       {"counter_sets", &counter_sets}});
+  return spec;
+}
+
+void check(Node& node, const Type& type, Diagnostics& diagnostics) {
+  if (!contains(type.kinds, node.kind)) {
+    constexpr std::array found{"a string", "a number", "true or false", "a list", "a table",
+                               "a date",   ""};
+    diagnostics.add(node.at, fmt::format("'{}' must be {}, not {}", node.key, type.words,
+                                         found.at(static_cast<std::size_t>(node.kind))));
+    node.kind = Kind::invalid;
+    node.items.clear();
+  }
+  for (auto& item : node.items) {
+    const auto key = std::ranges::find(type.keys, item.key, &Key::name);
+    if (node.is(Kind::list) || type.keys.empty()) {
+      check(item, *type.items, diagnostics);
+    } else if (key != type.keys.end()) {
+      check(item, *key->type, diagnostics);
+    } else {
+      Strings names;
+      for (const auto& known : type.keys) names.push_back(known.name);
+      const auto hint =
+          names.size() > 12 ? did_you_mean(item.key, names) : suggest_or_list(item.key, names);
+      diagnostics.add(item.key_at, fmt::format("unknown key '{}'{}", item.key, hint));
+      // Under its likely name it keeps a second error, for the missing key, from following.
+      const auto meant = closest(item.key, names);
+      if (!meant.empty() && node.find(meant) == nullptr) item.key = meant;
+      item.kind = Kind::invalid;
+      item.items.clear();
+    }
+  }
+}
+
+void merge(Node& table, const Node& defaults, bool deeper) {
+  for (const auto& item : defaults.items) {
+    auto* own = table.find(item.key);
+    if (own == nullptr) {
+      table.items.push_back(item);
+    } else if (deeper && own->is(Kind::table) && item.is(Kind::table)) {
+      merge(*own, item, false);
+    }
+  }
+}
+
+}  // namespace
+
+void check_schema(Node& document, Diagnostics& diagnostics) {
+  check(document, spec_type(), diagnostics);
+}
+
+Node with_defaults(Node bench, const Node& defaults) {
+  // A bench may make an axis of a default param, and the reverse.
+  Node inherited = defaults;
+  for (const auto& [theirs, ours] : {std::pair{"params", "axes"}, {"axes", "params"}}) {
+    auto* table = inherited.find(theirs);
+    const auto* own = bench.find(ours);
+    if (table == nullptr || own == nullptr) continue;
+    std::erase_if(table->items, [&](const Node& item) { return own->find(item.key) != nullptr; });
+  }
+  merge(bench, inherited, true);
+  return bench;
+}
+
+}  // namespace gpubench::spec

@@ -1,0 +1,1 @@
+gpubench_module(stats SOURCES change.cpp summary.cpp LIBRARIES boost)

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/job.hpp"
+
+namespace gpubench::store {
+
+/// A job as the text that a worker reads.
+std::string to_json(const Job& job);
+/// The job in such a text.
+Job parse_job(std::string_view text);
+/// An event as one line.
+std::string to_json(const Event& event);
+/// The event in a line; an `InputError` if it holds none.
+Event parse_event(std::string_view line);
+
+}  // namespace gpubench::store

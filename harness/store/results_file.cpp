@@ -1,0 +1,201 @@
+#include "store/results_file.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "store/shared_fields.hpp"
+
+namespace gpubench::store {
+
+void fields(auto& field, Location& v) {
+  field("file", v.file);
+  field("line", v.line);
+}
+
+void fields(auto& field, Work& v) {
+  field("bytes", v.bytes);
+  field("flops", v.flops);
+  field("items", v.items);
+}
+
+void fields(auto& field, SampleSummary& v) {
+  field("count", v.count);
+  field("outliers", v.outliers, Presence::always);
+  field("min_ns", v.min_ns);
+  field("median_ns", v.median_ns);
+  field("p95_ns", v.p95_ns);
+  field("max_ns", v.max_ns);
+}
+
+void fields(auto& field, Timing& v) {
+  field("method", v.method);
+  field("chunk", v.chunk);
+  field("chunk_auto", v.chunk_auto);
+  field("cache", v.cache);
+  field("pace", v.pace);
+  field("restore", v.restore);
+  field("fill", v.fill);
+  field("seed", v.seed);
+  field("time_ns", v.time_ns, Presence::required);
+  field("rounds_ns", v.rounds_ns);
+  field("confirm_from", v.confirm_from);
+  field("tick_ns", v.tick_ns);
+  field("samples", v.samples);
+}
+
+void fields(auto& field, Gate& v) {
+  field("metric", v.metric, Presence::required);
+  field("worse_pct", v.worse_pct);
+  field("min", v.min);
+  field("max", v.max);
+  field("higher_is_better", v.higher_is_better);
+  field("follows_time", v.follows_time);
+}
+
+void fields(auto& field, Gates& v) {
+  field("time", v.time, Presence::always);
+  field("time_pct", v.time_pct);
+  field("metrics", v.metrics);
+}
+
+void fields(auto& field, GateResult& v) {
+  field("metric", v.metric);
+  field("state", v.state);
+  field("message", v.message);
+}
+
+void fields(auto& field, Verdict& v) {
+  field("result", v.result);
+  field("change_pct", v.change_pct);
+  field("interval_pct", v.interval_pct);
+  field("confidence_pct", v.confidence_pct);
+  field("threshold_pct", v.threshold_pct);
+  field("reason", v.reason);
+  field("notes", v.notes);
+  field("gates", v.gates);
+  field("baseline_rounds_ns", v.baseline_rounds_ns);
+  field("baseline_commit", v.baseline_commit);
+}
+
+void fields(auto& field, Provenance& v) {
+  field("gpubench", v.gpubench);
+  field("date", v.date);
+  field("commit", v.commit);
+  field("dirty", v.dirty);
+  field("driver", v.driver);
+  field("toolkit", v.toolkit);
+  field("card", v.card);
+}
+
+void fields(auto& field, CaseResult& v) {
+  field("id", v.id, Presence::required);
+  field("status", v.status);
+  field("reason", v.reason);
+  field("skip_passes", v.skip_passes);
+  field("location", v.location);
+  field("params", v.params);
+  field("work", v.work);
+  field("timing", v.timing);
+  field("metrics", v.metrics);
+  field("counter_errors", v.counter_problems);
+  field("notes", v.notes);
+  field("gates", v.gates);
+  field("verdict", v.verdict);
+  field("environment", v.environment);
+}
+
+void fields(auto& field, Selection& v) {
+  field("filters", v.filters);
+  field("set_axes", v.set_axes);
+}
+
+void fields(auto& field, Policy& v) {
+  field("ci", v.ci, Presence::always);
+  field("allow", v.allow);
+}
+
+void fields(auto& field, OldSide& v) {
+  field("source", v.source);
+  field("found", v.found, Presence::always);
+}
+
+void fields(auto& field, Results& v) {
+  field("device", v.device, Presence::required);
+  field("environment", v.environment);
+  field("compared_with", v.compared_with);
+  field("selection", v.selection);
+  field("policy", v.policy);
+  field("exit_code", v.exit_code);
+  field("cases", v.cases, Presence::required);
+}
+
+namespace {
+
+constexpr std::size_t max_file_bytes = std::size_t{256} << 20;
+
+void take_header(Json& json, const std::string& origin) {
+  if (!json.is_object() || json["format"] != "gpubench") {
+    throw InputError(origin + R"( is not a gpubench file: it lacks "format": "gpubench")");
+  }
+  const auto& version = json["version"];
+  if (!version.is_number() || version < 1) {
+    throw InputError(origin + R"(: "version" must be a number, 1 or more)");
+  }
+  if (version > format_version) {
+    throw InputError(fmt::format(
+        "{} has format version {}, from a newer gpubench; this one reads version {}. Upgrade it",
+        origin, version.dump(), format_version));
+  }
+  json.erase("format");
+  json.erase("version");
+}
+
+/// What is wrong with a case that has the right fields; empty if nothing is.
+std::string fault_of(const CaseResult& result) {
+  if (suite_of(result.id).empty()) return "has no suite in its id";
+  if (result.gates && result.gates->time_pct.value_or(1) <= 0)
+    return "has a threshold that is not positive";
+  if (!result.timing) return result.status == Status::ok ? R"(is "ok" but has no "timing")" : "";
+  const auto& timing = *result.timing;
+  const auto negative = [](double ns) { return ns < 0; };
+  if (negative(timing.time_ns) || std::ranges::any_of(timing.rounds_ns, negative)) {
+    return "has a negative time";
+  }
+  if (timing.chunk < 0 || timing.tick_ns < 0) return "has a negative chunk or tick";
+  if (timing.confirm_from < 0 || timing.confirm_from > std::ssize(timing.rounds_ns)) {
+    return R"(has a "confirm_from" outside its rounds)";
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string to_json(const Results& results) {
+  auto json = Writer::write(results);
+  json["format"] = "gpubench";
+  json["version"] = format_version;
+  return dump(json, 2);
+}
+
+Results parse_results(std::string_view text, const std::string& origin) {
+  auto json = parse_json(text, origin);
+  take_header(json, origin);
+  auto results = read_value<Results>(std::move(json), origin);
+  std::unordered_set<std::string_view> ids;
+  for (auto& result : results.cases) {
+    const auto fault = ids.insert(result.id).second ? fault_of(result) : "is there twice";
+    if (!fault.empty()) throw InputError(fmt::format("{}: case '{}' {}", origin, result.id, fault));
+    if (result.timing && result.timing->rounds_ns.empty()) {
+      result.timing->rounds_ns = {result.timing->time_ns};
+    }
+  }
+  return results;
+}
+
+Results read_results(const fs::path& path) {
+  auto results = parse_results(read_text(path, max_file_bytes), display_path(path));
+  std::erase_if(results.cases, [](const CaseResult& result) { return result.is_missing(); });
+  return results;
+}
+
+}  // namespace gpubench::store

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/files.hpp"
+#include "core/results.hpp"
+
+namespace gpubench::store {
+
+/// The version of the file format that this release writes.
+inline constexpr int format_version = 1;
+
+/// Results as indented JSON with sorted keys.
+std::string to_json(const Results& results);
+/// Parses results; an `InputError` names `origin` and what is wrong.
+Results parse_results(std::string_view text, const std::string& origin);
+/// Reads a results file or a baseline, without its entries for missing cases.
+Results read_results(const fs::path& path);
+
+}  // namespace gpubench::store

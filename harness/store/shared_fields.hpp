@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/results.hpp"
+#include "store/archive.hpp"
+
+// The fields of the types that stand both in results files and in the worker protocol.
+
+namespace gpubench::store {
+
+void fields(auto& field, DeviceInfo& v) {
+  field("kind", v.kind);
+  field("name", v.name, Presence::always);
+  field("key", v.key, Presence::required);
+  field("uuid", v.uuid);
+  field("driver", v.driver);
+  field("toolkit", v.toolkit);
+  field("cc", v.cc);
+  field("sm_count", v.sm_count);
+  field("l2_bytes", v.l2_bytes);
+  field("memory_bytes", v.memory_bytes);
+  field("peak_gib_s", v.peak_gib_s);
+}
+
+void fields(auto& field, CounterProblem& v) {
+  field("error", v.fault);
+  field("message", v.message);
+}
+
+}  // namespace gpubench::store

@@ -1,0 +1,40 @@
+#include <algorithm>
+
+#include "kernels/builtin/global_timer.cuh"
+#include "worker/cuda/support_kernels.hpp"
+
+namespace gpubench::worker::cuda {
+
+constexpr unsigned block_threads = 256;
+constexpr std::size_t max_blocks = 4096;
+
+__global__ void gate(volatile GateFlags* flags, std::uint64_t deadline_ns) {
+  const auto start = global_timer_ns();
+  while (flags->open == 0) {
+    if (global_timer_ns() - start > deadline_ns) {
+      flags->expired = 1;
+      return;
+    }
+  }
+}
+
+__global__ void fill(void* data, std::size_t count, Pattern pattern) {
+  const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
+  for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += stride)
+    write_element(data, i, pattern);
+}
+
+cudaError_t enqueue_gate(volatile GateFlags* flags, std::uint64_t deadline_ns,
+                         cudaStream_t stream) {
+  gate<<<1, 1, 0, stream>>>(flags, deadline_ns);
+  return cudaGetLastError();
+}
+
+cudaError_t enqueue_fill(void* data, std::size_t count, const Pattern& pattern,
+                         cudaStream_t stream) {
+  const auto blocks = static_cast<unsigned>(std::min(count / block_threads + 1, max_blocks));
+  fill<<<blocks, block_threads, 0, stream>>>(data, count, pattern);
+  return cudaGetLastError();
+}
+
+}  // namespace gpubench::worker::cuda

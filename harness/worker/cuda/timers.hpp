@@ -1,0 +1,13 @@
+#pragma once
+
+#include "worker/cuda/resources.hpp"
+#include "worker/cuda/support_kernels.hpp"
+
+namespace gpubench::worker::cuda {
+
+/// Times a graph that is queued, with its events, behind a gate, so that no host delay can enter.
+std::unique_ptr<Timer> gated_graph_timer(const Operation& work, volatile GateFlags* flags);
+/// Times plain launches between two events.
+std::unique_ptr<Timer> stream_timer(const Operation& work);
+
+}  // namespace gpubench::worker::cuda

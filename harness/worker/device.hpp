@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "core/device_info.hpp"
+#include "core/error.hpp"
+#include "core/settings.hpp"
+#include "worker/pattern.hpp"
+#include "worker/profiler.hpp"
+#include "worker/timer.hpp"
+
+namespace gpubench::worker {
+
+/// Enqueues work on a GPU, or does it on the host.
+using Operation = std::function<void()>;
+
+/// Memory that is freed with its last owner.
+using Allocation = std::shared_ptr<void>;
+
+/// The GPU that was asked for is not there.
+struct NoDevice : Error {
+  using Error::Error;
+};
+
+/// What the loops need from the hardware. Implementations hold no policy, and throw `Error`.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual const DeviceInfo& info() const = 0;
+  /// Null if there is not enough memory.
+  virtual Allocation allocate(std::size_t bytes, Memory memory) = 0;
+  virtual std::size_t free_bytes() = 0;
+  virtual void fill(void* data, std::size_t count, const Pattern& pattern) = 0;
+  /// Waits for all work, and throws its fault if it had one.
+  virtual void synchronize() = 0;
+
+  virtual Operation builtin(const Builtin& builtin, const std::vector<void*>& buffers) = 0;
+  /// A timer of `count` operations in a row; throws `MethodUnavailable`.
+  virtual std::unique_ptr<Timer> timer(const Operation& operation, Method method,
+                                       std::int64_t count) = 0;
+  /// The same work with no host delay between its launches; throws `MethodUnavailable`.
+  virtual Operation fuse(const Operation& operation) = 0;
+  /// Throws `CounterError` if counters cannot be read.
+  virtual Profiler& profiler() = 0;
+};
+
+/// An operation that does another one `count` times.
+inline Operation repeated(Operation operation, std::int64_t count) {
+  return [operation = std::move(operation), count] {
+    for (std::int64_t i = 0; i < count; ++i) operation();
+  };
+}
+
+/// The CPU, through the calling thread.
+std::unique_ptr<Device> open_host_device();
+/// The GPU with this index or UUID; throws `NoDevice`.
+std::unique_ptr<Device> open_cuda_device(const std::string& selector);
+/// A model's name as the name of a folder: "NVIDIA H200" gives "nvidia-h200".
+std::string device_key(const std::string& name);
+
+}  // namespace gpubench::worker

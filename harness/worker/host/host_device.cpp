@@ -1,0 +1,101 @@
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "core/files.hpp"
+#include "core/quantities.hpp"
+#include "kernels/builtin/host.hpp"
+#include "worker/device.hpp"
+
+namespace gpubench::worker {
+namespace {
+
+/// The value on the first line of a /proc file that starts with `key`.
+std::string proc_field(const char* file, std::string_view key) {
+  for (const auto& line : split(read_if_present(file), '\n')) {
+    if (line.starts_with(key)) return trim(line.substr(line.find(':') + 1));
+  }
+  return {};
+}
+
+DeviceInfo identify_cpu() {
+  auto name = proc_field("/proc/cpuinfo", "model name");
+  if (name.empty())
+    name = trim("CPU " + proc_field("/proc/cpuinfo", "CPU implementer") + " " +
+                proc_field("/proc/cpuinfo", "CPU part"));
+  return {.kind = DeviceKind::host,
+          .name = name,
+          .key = device_key("host " + name),
+          .sm_count = ::sysconf(_SC_NPROCESSORS_ONLN),
+          .l2_bytes = std::max(0L, ::sysconf(_SC_LEVEL2_CACHE_SIZE)),
+          .memory_bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE)};
+}
+
+class HostTimer final : public Timer {
+ public:
+  explicit HostTimer(Operation work) : work_(std::move(work)) {}
+
+  std::optional<Reading> time() override {
+    const double start = now_ns();
+    work_();
+    return Reading{now_ns() - start};
+  }
+
+ private:
+  Operation work_;
+};
+
+class HostDevice final : public Device {
+ public:
+  const DeviceInfo& info() const override { return info_; }
+
+  Allocation allocate(std::size_t bytes, Memory /*memory*/) override {
+    // Linux would grant more than it has, and kill some process when the pages are touched.
+    if (bytes > free_bytes()) return nullptr;
+    void* data = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (data == MAP_FAILED) return nullptr;
+    ::madvise(data, bytes, MADV_HUGEPAGE);
+    return {data, [bytes](void* address) { ::munmap(address, bytes); }};
+  }
+
+  std::size_t free_bytes() override {
+    const auto kib = parse_double(split(proc_field("/proc/meminfo", "MemAvailable"), ' ').front());
+    return kib ? static_cast<std::size_t>(*kib) * 1024
+               : static_cast<std::size_t>(info_.memory_bytes);
+  }
+
+  void fill(void* data, std::size_t count, const Pattern& pattern) override {
+    if (pattern.fill == Fill::zeros) {
+      std::memset(data, 0, count * size_of(pattern.type));
+      return;
+    }
+    for (std::size_t i = 0; i < count; ++i) write_element(data, i, pattern);
+  }
+
+  void synchronize() override {}
+
+  Operation builtin(const Builtin& builtin, const std::vector<void*>& buffers) override {
+    return [builtin, buffers] { builtin::run_on_host(builtin, buffers); };
+  }
+
+  std::unique_ptr<Timer> timer(const Operation& operation, Method /*method*/,
+                               std::int64_t count) override {
+    return std::make_unique<HostTimer>(repeated(operation, count));
+  }
+
+  Operation fuse(const Operation& operation) override { return operation; }
+
+  Profiler& profiler() override {
+    throw CounterError(CounterFault::profiler, "the host device has no counters");
+  }
+
+ private:
+  DeviceInfo info_ = identify_cpu();
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_host_device() { return std::make_unique<HostDevice>(); }
+
+}  // namespace gpubench::worker

@@ -1,0 +1,97 @@
+#include "worker/replay_loop.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "stats/summary.hpp"
+#include "worker/pass_plan.hpp"
+
+namespace gpubench::worker {
+namespace {
+
+// A range holds up to 130 us of idle time, which is then under 2% of it.
+constexpr double range_ns = 8 * millisecond;
+constexpr double max_range_operations = 1 << 15;
+
+/// Counts grow with the work; rates, ratios and percentages have a further suffix.
+bool is_count(std::string_view cupti_metric) {
+  const auto rollup = cupti_metric.substr(std::min(cupti_metric.find('.'), cupti_metric.size()));
+  return rollup == ".sum" || rollup == ".avg" || rollup == ".min" || rollup == ".max";
+}
+
+/// One diagnostic sample, by CUPTI name.
+Metrics take_sample(Profiler& profiler, const Strings& names, const Replay& replay,
+                    std::int64_t cap, std::int64_t& passes) {
+  profiler.begin(names);
+  passes = 0;
+  for (bool last = false; !last; ++passes) {
+    if (passes == cap) {
+      throw CounterError(CounterFault::pass_cap,
+                         fmt::format("the profiler was not done after max_passes = {}, so all "
+                                     "metrics were left out; raise max_passes",
+                                     cap));
+    }
+    replay.reset();
+    last = profiler.pass(replay.work);
+  }
+  const auto values = profiler.decode();
+  if (std::ranges::all_of(values, [](double value) { return value == 0; })) {
+    throw CounterError(
+        CounterFault::collection,
+        "every counter read zero; check that this machine exposes counters, with `ncu`");
+  }
+  Metrics sample;
+  for (std::size_t i = 0; i < names.size(); ++i) sample[names[i]] = values.at(i);
+  return sample;
+}
+
+void summarise(const std::string& metric, const std::vector<Metrics>& samples, const Replay& replay,
+               CounterReading& reading) {
+  const auto name = cupti_name(metric);
+  stats::Values values;
+  for (const auto& sample : samples) {
+    const double value = sample.at(name);
+    if (!std::isfinite(value) || value >= 0x1p63) {
+      reading.problems.push_back(
+          {CounterFault::collection,
+           fmt::format("{} read {}; run again, and stop any other profiler or monitor of this GPU",
+                       metric, value)});
+      return;
+    }
+    values.push_back(value);
+  }
+  const double value = stats::median(values);
+  reading.values[metric] =
+      is_count(name) ? value / static_cast<double>(replay.operations) : round_digits(value, 6);
+}
+
+}  // namespace
+
+std::int64_t operations_per_range(double time_ns) {
+  return static_cast<std::int64_t>(
+      std::clamp(std::ceil(range_ns / std::max(time_ns, 1.0)), 1.0, max_range_operations));
+}
+
+CounterReading replay_counters(Profiler& profiler, const CounterSettings& settings,
+                               const Replay& replay) {
+  CounterReading reading;
+  try {
+    const auto plan = plan_passes(profiler.catalog(), settings);
+    reading.problems = plan.problems;
+    if (plan.metrics.empty()) return reading;
+    const auto names = cupti_request(plan.metrics);
+    std::vector<Metrics> samples;
+    while (std::ssize(samples) < settings.samples) {
+      samples.push_back(take_sample(profiler, names, replay, settings.max_passes, reading.passes));
+    }
+    for (const auto& metric : plan.metrics) summarise(metric, samples, replay, reading);
+  } catch (const CounterError& error) {
+    profiler.abandon();
+    reading.problems.push_back({error.fault, error.what()});
+  }
+  return reading;
+}
+
+}  // namespace gpubench::worker

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/job.hpp"
+#include "worker/profiler.hpp"
+
+namespace gpubench::worker {
+
+/// The work of one counter pass.
+struct Replay {
+  std::function<void()> reset;  ///< Gives every pass the same data and cache; not counted.
+  std::function<void()> work;
+  std::int64_t operations = 1;  ///< In `work`.
+};
+
+/// How many operations a range needs, so that its idle time does not dilute the percentages.
+std::int64_t operations_per_range(double time_ns);
+
+/// Replays the work until the counters' passes are done, and never past the cap. No metric is
+/// decoded from part of its passes. What goes wrong with the counters is returned as problems.
+CounterReading replay_counters(Profiler& profiler, const CounterSettings& settings,
+                               const Replay& replay);
+
+}  // namespace gpubench::worker

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "core/error.hpp"
+
+namespace gpubench::worker {
+
+/// A timing method cannot be used for this work; the message says why.
+struct MethodUnavailable : Error {
+  using Error::Error;
+};
+
+/// One run of the work under a timer.
+struct Reading {
+  double ns = 0;
+};
+
+/// Runs a fixed number of operations and times them.
+class Timer {
+ public:
+  virtual ~Timer() = default;
+  /// None if the gate reached its deadline, so that host delay may have entered the time.
+  virtual std::optional<Reading> time() = 0;
+};
+
+}  // namespace gpubench::worker

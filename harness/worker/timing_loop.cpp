@@ -1,0 +1,144 @@
+#include "worker/timing_loop.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <chrono>
+#include <cmath>
+#include <thread>
+
+#include "stats/summary.hpp"
+
+namespace gpubench::worker {
+namespace {
+
+/// How much a round measures, unless the spec says.
+struct Effort {
+  double chunk_ns;         ///< An automatic chunk lasts at least this long,
+  std::int64_t max_chunk;  ///< unless it would hold more operations than this.
+  std::int64_t max_batch;  ///< A longer chunk is timed in parts, to bound the size of a graph.
+  double sampling_ns;
+};
+
+// At 0.5 ms the 3 us that events add are a constant 0.6%, and a timer step is far less.
+constexpr Effort gpu_effort{0.5 * millisecond, 1024, 2048, 10 * millisecond};
+constexpr Effort host_effort{1 * millisecond, 1 << 20, 1 << 30, 30 * millisecond};
+constexpr std::int64_t max_chunk_alone = 8;
+constexpr std::size_t max_samples = 60;
+constexpr double long_sample_ns = 20 * millisecond;
+constexpr int gate_tries = 3;
+
+/// Times a chunk, in as many parts as it needs.
+class ChunkTimer {
+ public:
+  ChunkTimer(Subject& subject, const TimingSettings& settings, std::int64_t chunk,
+             const Effort& effort)
+      : subject_(subject),
+        chunk_(chunk),
+        batch_(settings.each_operation_alone() ? 1 : std::min(chunk, effort.max_batch)),
+        whole_(subject.timer(settings.method, batch_)),
+        rest_(chunk % batch_ == 0 ? nullptr : subject.timer(settings.method, chunk % batch_)) {}
+
+  std::int64_t batch() const { return batch_; }
+
+  /// The time of the whole chunk.
+  double sample() {
+    for (int tries = 0; tries < gate_tries; ++tries) {
+      if (const auto ns = try_sample()) return *ns;
+    }
+    throw MethodUnavailable(
+        "launches block the host, as under CUDA_LAUNCH_BLOCKING=1 or a profiler");
+  }
+
+ private:
+  std::optional<double> try_sample() {
+    double ns = 0;
+    for (std::int64_t done = 0; done < chunk_; done += batch_) {
+      if (done == 0 || batch_ == 1) subject_.reset();
+      const auto reading = (chunk_ - done >= batch_ ? whole_ : rest_)->time();
+      if (!reading) return std::nullopt;
+      ns += reading->ns;
+    }
+    return ns;
+  }
+
+  Subject& subject_;
+  std::int64_t chunk_;
+  std::int64_t batch_;
+  std::unique_ptr<Timer> whole_;
+  std::unique_ptr<Timer> rest_;
+};
+
+std::int64_t choose_chunk(Subject& subject, const TimingSettings& settings, const Effort& effort) {
+  const auto most = settings.each_operation_alone() ? max_chunk_alone : effort.max_chunk;
+  std::int64_t chunk = 1;
+  while (chunk < most) {
+    ChunkTimer timer(subject, settings, chunk, effort);
+    double ns = timer.sample();
+    // A first sample can be slow for reasons of its own.
+    if (ns < long_sample_ns) ns = std::min(ns, timer.sample());
+    if (ns >= effort.chunk_ns) break;
+    // Fixed costs swell a short chunk, so this step falls short and never overshoots.
+    const double factor = std::ceil(effort.chunk_ns / std::max(ns, 1.0));
+    chunk = std::min(
+        most, chunk * static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(factor))));
+  }
+  return chunk;
+}
+
+bool has_enough(const std::vector<double>& samples_ns, double elapsed_ns,
+                const TimingSettings& settings, const Effort& effort) {
+  if (settings.samples) return std::ssize(samples_ns) >= *settings.samples;
+  const std::size_t least = !samples_ns.empty() && samples_ns.back() > long_sample_ns ? 3 : 7;
+  return samples_ns.size() >= max_samples ||
+         (samples_ns.size() >= least && elapsed_ns >= effort.sampling_ns);
+}
+
+Round time_with_method(Subject& subject, const TimingSettings& settings, Clock& clock) {
+  const bool on_host = settings.method == Method::host;
+  const auto& effort = on_host ? host_effort : gpu_effort;
+  Round round{settings.method,
+              settings.chunk ? *settings.chunk : choose_chunk(subject, settings, effort)};
+  const auto chunk = static_cast<double>(round.chunk);
+  ChunkTimer timer(subject, settings, round.chunk, effort);
+  if (!on_host) {
+    subject.reset();
+    round.enqueue_ns =
+        subject.run_plain(timer.batch()) * chunk / static_cast<double>(timer.batch());
+  }
+
+  for (const double end = clock.now() + settings.warmup_ns; clock.now() < end;) timer.sample();
+  const double start = clock.now();
+  while (!has_enough(round.samples_ns, clock.now() - start, settings, effort)) {
+    round.samples_ns.push_back(timer.sample());
+  }
+
+  if (!on_host)
+    round.tick_ns = stats::timer_step(round.samples_ns) / static_cast<double>(timer.batch());
+  for (double& ns : round.samples_ns) ns /= chunk;
+  return round;
+}
+
+}  // namespace
+
+double Clock::now() { return now_ns(); }
+
+void Clock::sleep(double ns) {
+  std::this_thread::sleep_for(std::chrono::duration<double, std::nano>(ns));
+}
+
+Round time_round(Subject& subject, const TimingSettings& settings, Clock& clock, Strings& notes) {
+  // Lazy loading and first-use compilation wait for the GPU, so they would deadlock behind a gate.
+  subject.reset();
+  subject.run_plain(1);
+  try {
+    return time_with_method(subject, settings, clock);
+  } catch (const MethodUnavailable& reason) {
+    if (settings.method != Method::graph) throw;
+    notes.push_back(std::string("timed by the stream method, since ") + reason.what());
+  }
+  auto fallback = settings;
+  fallback.method = Method::stream;
+  return time_with_method(subject, fallback, clock);
+}
+
+}  // namespace gpubench::worker

@@ -1,0 +1,5 @@
+gpubench_module(catalog SOURCES builtin/catalog.cpp USES core)
+gpubench_module(host_kernels SOURCES builtin/host.cpp USES core)
+if(GPUBENCH_HAS_CUDA)
+  gpubench_module(cuda_kernels SOURCES builtin/cuda.cu)
+endif()

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/workload.hpp"
+
+namespace gpubench::builtin {
+
+/// What a spec must know of a built-in workload.
+struct Entry {
+  std::string parameter;  ///< The name of its one number; empty if it has none.
+  std::int64_t least;
+  std::int64_t most;
+  bool has_host_form;
+};
+
+/// The entry of a workload.
+const Entry& entry(BuiltinKind kind);
+/// The buffers that it needs, in the order that it takes them.
+std::vector<Buffer> buffers(const Builtin& builtin);
+/// The bytes that one operation reads and writes, and its floating-point operations.
+Work work(const Builtin& builtin, std::int64_t sm_count);
+
+}  // namespace gpubench::builtin
