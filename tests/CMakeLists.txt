@@ -1,0 +1,39 @@
+gpubench_header_library(doctest doctest/doctest.h doctest-dev)
+
+add_library(gpubench_test_support STATIC support/main.cpp support/sandbox.cpp)
+target_include_directories(gpubench_test_support PUBLIC .)
+target_link_libraries(gpubench_test_support PUBLIC
+  gpubench_process gpubench_store gpubench_use_doctest gpubench_use_fmt)
+target_compile_definitions(gpubench_test_support
+  PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS DOCTEST_CONFIG_USE_STD_HEADERS
+  PRIVATE GPUBENCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(gpubench_test_support PUBLIC -O0)
+gpubench_build_options(gpubench_test_support)
+
+# A program of tests; each of its files is one CTest test, with the label given.
+function(gpubench_tests label)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FILES;USES")
+  set(target gpubench-${label}-tests)
+  list(TRANSFORM arg_USES PREPEND gpubench_)
+  add_executable(${target})
+  target_link_libraries(${target} PRIVATE gpubench_test_support ${arg_USES})
+  add_dependencies(${target} gpubench)
+  gpubench_build_options(${target})
+  foreach(file IN LISTS arg_FILES)
+    target_sources(${target} PRIVATE ${label}/${file}.cpp)
+    add_test(NAME ${label}/${file} COMMAND ${target} --source-file=*/${file}.cpp)
+    set_tests_properties(${label}/${file} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 900
+      FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+    if(label STREQUAL gpu)
+      set_tests_properties(${label}/${file} PROPERTIES RESOURCE_LOCK gpu)
+    endif()
+  endforeach()
+endfunction()
+
+gpubench_tests(unit USES spec judge run report worker
+  FILES expressions judging patterns replay_loop reports results_files specs spec_errors text timing_loop)
+gpubench_tests(host FILES baselines commands faults)
+gpubench_tests(gpu FILES counters timing)
+if(GPUBENCH_HAS_CUPTI)
+  gpubench_tests(cupti USES cupti FILES passes)
+endif()

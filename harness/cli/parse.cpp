@@ -124,9 +124,11 @@ class Grammar {
            "How much slower is a regression, such as 2%")
         ->type_name("PERCENT");
     sub.add_flag_callback(
-        "--ci", [this] { options_.ci = true; }, "Let nothing unchecked pass; on if CI is set")->option_text(" ");
+           "--ci", [this] { options_.ci = true; }, "Let nothing unchecked pass; on if CI is set")
+        ->option_text(" ");
     sub.add_flag_callback(
-           "--no-ci", [this] { options_.ci = false; }, "The opposite, whatever CI is set to")->option_text(" ")
+           "--no-ci", [this] { options_.ci = false; }, "The opposite, whatever CI is set to")
+        ->option_text(" ")
         ->excludes("--ci");
     repeatable(sub, "--allow", options_.allow, "KIND,...",
                "Let these pass under --ci: new, missing, undecided,\nincomparable, stale, skipped, "
@@ -144,7 +146,9 @@ class Grammar {
                  "Exit with 77 if there is no GPU");
     repeatable(sub, "--counters", options_.counters, "SET,...",
                "Counter sets or metrics, in place of the spec's");
-    sub.add_flag("--no-counters", options_.no_counters, "Only time")->option_text(" ")->excludes("--counters");
+    sub.add_flag("--no-counters", options_.no_counters, "Only time")
+        ->option_text(" ")
+        ->excludes("--counters");
     add_baselines(sub);
     add_judging(sub);
   }

@@ -16,7 +16,8 @@ namespace gpubench::worker {
 namespace {
 
 /// Run by hand, under a debugger, there is no event pipe. This is settled before CUDA opens files.
-const int descriptor = ::fcntl(event_descriptor, F_SETFD, FD_CLOEXEC) == 0 ? event_descriptor : STDOUT_FILENO;
+const int descriptor =
+    ::fcntl(event_descriptor, F_SETFD, FD_CLOEXEC) == 0 ? event_descriptor : STDOUT_FILENO;
 
 void emit(const Event& event) {
   std::fflush(nullptr);

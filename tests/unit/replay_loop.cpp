@@ -1,0 +1,154 @@
+#include "worker/replay_loop.hpp"
+
+#include <cmath>
+
+#include "support/sandbox.hpp"
+#include "worker/pass_plan.hpp"
+
+namespace gpubench::test {
+namespace {
+
+/// A chip on which a metric named `u__N...` needs N passes of its own.
+struct FakeProfiler final : worker::Profiler, worker::Catalog {
+  std::string chip() const override { return "FAKE"; }
+  std::optional<std::int64_t> passes(const Strings& names) override {
+    std::int64_t total = 0;
+    for (const auto& name : names) {
+      if (name == worker::duration_metric) continue;
+      if (!name.starts_with("u__")) return std::nullopt;
+      total += name[3] - '0';
+    }
+    return total;
+  }
+  std::string suggest(const std::string& /*metric*/) override { return "u__1.sum"; }
+
+  worker::Catalog& catalog() override { return *this; }
+  void begin(const Strings& names) override {
+    if (denied) throw worker::CounterError(CounterFault::permission, "denied");
+    metrics = names;
+    done = 0;
+  }
+  bool pass(const std::function<void()>& work) override {
+    if (++done == fail_at) throw worker::CounterError(CounterFault::collection, "pass failed");
+    work();
+    return !endless && done == passes(metrics);
+  }
+  std::vector<double> decode() override {
+    log += 'd';
+    std::vector<double> result(metrics.size(), values.at(decoded++ % values.size()));
+    if (first_value) result[0] = *first_value;
+    return result;
+  }
+  void abandon() override { log += 'a'; }
+
+  CounterReading read(const CounterSettings& settings) {
+    return worker::replay_counters(*this, settings,
+                                   {[this] { log += 'r'; }, [this] { log += 'w'; }, 10});
+  }
+
+  bool denied = false;
+  bool endless = false;
+  int fail_at = 0;
+  std::vector<double> values{500};
+  std::optional<double> first_value;
+  Strings metrics;
+  int done = 0;
+  std::size_t decoded = 0;
+  std::string log;
+};
+
+std::string problems_of(const CounterReading& reading) {
+  std::string text;
+  for (const auto& problem : reading.problems)
+    text += name_of(problem.fault) + ": " + problem.message + "\n";
+  return text;
+}
+
+}  // namespace
+
+TEST_CASE("each pass starts from a reset, and a count is for one operation") {
+  FakeProfiler profiler;
+  const auto reading = profiler.read({{"u__2.sum", "u__1.avg.pct"}});
+  CHECK_EQ(profiler.log, "rwrwrwd");
+  CHECK_EQ(reading.passes, 3);
+  CHECK(reading.values == Metrics{{"u__2.sum", 50}, {"u__1.avg.pct", 500}});
+  CHECK_EQ(problems_of(reading), "");
+}
+
+TEST_CASE("a metric over the cap is left out and named, and later ones are still tried") {
+  FakeProfiler profiler;
+  const auto reading = profiler.read({{"u__5.sum", "u__4.sum", "u__3.sum"}, 8});
+  CHECK_EQ(reading.passes, 8);
+  CHECK(reading.values == Metrics{{"u__5.sum", 50}, {"u__3.sum", 50}});
+  CHECK_HAS(problems_of(reading),
+            "gpu_counter_pass_cap_error: u__4.sum was left out: with it 9 passes");
+}
+
+TEST_CASE("a profiler that never finishes is stopped at the cap, and nothing is decoded") {
+  FakeProfiler profiler;
+  profiler.endless = true;
+  const auto reading = profiler.read({{"u__1.sum"}, 3});
+  CHECK_EQ(profiler.log, "rwrwrwa");
+  CHECK_EQ(reading.passes, 3);
+  CHECK(reading.values.empty());
+  CHECK_HAS(problems_of(reading), "gpu_counter_pass_cap_error");
+}
+
+TEST_CASE("a failure at any pass decodes nothing, and leaves the profiler fit for the next case") {
+  for (int pass = 1; pass <= 4; ++pass) {
+    FakeProfiler profiler;
+    profiler.fail_at = pass;
+    const auto reading = profiler.read({{"u__4.sum"}});
+    CHECK(reading.values.empty());
+    CHECK_EQ(problems_of(reading), "gpu_counter_collection_error: pass failed\n");
+    CHECK_FALSE(mentions(profiler.log, "d"));
+    CHECK(profiler.log.ends_with('a'));
+  }
+}
+
+TEST_CASE("denied permission runs no pass") {
+  FakeProfiler profiler;
+  profiler.denied = true;
+  CHECK_EQ(problems_of(profiler.read({{"u__1.sum"}})), "gpu_counter_permission_error: denied\n");
+  CHECK_EQ(profiler.log, "a");
+}
+
+TEST_CASE("unknown and invalid names are named, and the others are collected") {
+  FakeProfiler profiler;
+  const auto reading = profiler.read({{"x__1.sum", std::string("u__1\0.sum", 9), "u__2.sum"}});
+  CHECK(reading.values == Metrics{{"u__2.sum", 50}});
+  CHECK_HAS(problems_of(reading), "gpu_counter_invalid_name: 'u__1\\x00.sum'");
+  CHECK_HAS(problems_of(reading),
+            "gpu_counter_metric_error: x__1.sum is not a metric of FAKE; did you mean 'u__1.sum'?");
+}
+
+TEST_CASE(
+    "a value that is NaN or stuck is dropped; one zero is a value, and all zeros are a fault") {
+  for (const double bad : {std::nan(""), 0x1p64}) {
+    FakeProfiler profiler;
+    profiler.first_value = bad;
+    const auto reading = profiler.read({{"u__1.sum", "u__2.sum"}});
+    CHECK(reading.values == Metrics{{"u__2.sum", 50}});
+    CHECK_HAS(problems_of(reading), "gpu_counter_collection_error: u__1.sum read");
+  }
+  FakeProfiler profiler;
+  profiler.first_value = 0;
+  CHECK(profiler.read({{"u__1.sum"}}).values == Metrics{{"u__1.sum", 0}});
+  profiler.values = {0};
+  CHECK_HAS(problems_of(profiler.read({{"u__1.sum"}})), "every counter read zero");
+}
+
+TEST_CASE("several diagnostic samples give the median, and the cap holds for each") {
+  FakeProfiler profiler;
+  profiler.values = {900, 100, 200};
+  const auto reading = profiler.read({{"u__2.sum"}, 2, 3});
+  CHECK(reading.values == Metrics{{"u__2.sum", 20}});
+  CHECK_EQ(reading.passes, 2);
+}
+
+TEST_CASE("a range holds milliseconds of work") {
+  CHECK_EQ(worker::operations_per_range(16000), 500);
+  CHECK_EQ(worker::operations_per_range(second), 1);
+}
+
+}  // namespace gpubench::test

@@ -1,0 +1,81 @@
+#include "support/load_spec.hpp"
+
+namespace gpubench::test {
+namespace {
+
+std::string faults_of(const std::string& spec) {
+  return error_of([&] { load_spec(spec, {}, nullptr); });
+}
+
+}  // namespace
+
+TEST_CASE("all faults come at once, each with its place, line and a spelling") {
+  const auto faults = faults_of(empty_bench(
+      "smaples = 3\nrounds = true\nchunk = 'ceil(1 / nn)'\nparams.n = 1\nmax_passes = 0"));
+  CHECK_HAS(faults, "4 errors");
+  CHECK_HAS(faults,
+            "s.toml:4:1: error: unknown key 'smaples'; did you mean 'samples'?\n    4 | smaples = "
+            "3\n      | ^\n");
+  CHECK_HAS(faults, "s.toml:5:10: error: 'rounds' must be a number");
+  CHECK_HAS(faults, "s.toml:6:19: error: unknown name 'nn'; did you mean 'n'?");
+  CHECK_HAS(faults, "s.toml:8:14: error: 'max_passes' must be from 1 to 10000, but is 0");
+}
+
+TEST_CASE("a fault is reported once, not for each case or for what follows from it") {
+  CHECK_HAS(faults_of(empty_bench("axes.n = [1, 2, 3]\nchunk = 0")), "1 error in");
+  CHECK_HAS(faults_of("[[bench]]\nname = 'b'\nkernl = 'builtin:empty'"), "1 error in");
+  CHECK_HAS(faults_of(empty_bench("axes = 3\nchunk = 'n'")), "1 error in");
+}
+
+TEST_CASE("each kind of bad value names its cause") {
+  const std::pair<const char*, const char*> cases[] = {
+      {"chunk = '3 / 2'", "must be a whole number, but is 1.5"},
+      {"timeout = 30", "needs a unit of time"},
+      {"method = 'grahp'", "did you mean 'graph'?"},
+      {"gate.time = 2", "2 is ambiguous"},
+      {"gate.time = '1,5%'", "must be a percentage"},
+      {"gate.tiem = '2%'", "did you mean 'time'?"},
+      {"gate.gpu_gib_s = { min = 2, max = 1 }", "can never pass"},
+      {"counters = ['defualt']", "did you mean 'default'?"},
+      {"counters = [77]", "unknown counter set"},
+      {"axes.n = []", "has no values"},
+      {"axes.n = ['1MiB', '2^20']", "two cases have the id s/b/n=1Mi"},
+      {"axes.n = ['4x']", "unknown unit 'x'"},
+      {"axes.n = ['device.sm_count']", "cannot use device.*"},
+      {"params.p = 'device.cc'\nwhere = 'p > 1'", "cannot use device.*"},
+      {"where = 'false'", "no cases"},
+      {"where = '1 + 1'", "must be true or false"},
+      {"axes.s = [{ k = 1 }]", "a shape needs a 'name'"},
+      {"axes.n = [1]\nparams.n = 2", "already defined"},
+      {"params = { a = 'b', b = 'a' }", "defined in terms of itself"},
+      {"params.a = '{env.TEST_NOT_SET}'", "TEST_NOT_SET is not set"},
+      {"work.bytes = -1", "cannot be negative"},
+      {"samples = nan", "must be finite"},
+      {"timeout = \u201C2s\u201D", "curly quotes"},
+  };
+  for (const auto& [keys, message] : cases) CHECK_HAS(faults_of(empty_bench(keys)), message);
+}
+
+TEST_CASE("a spec of the wrong outline is refused") {
+  CHECK_HAS(faults_of(""), "has no [[bench]]");
+  CHECK_HAS(faults_of("[bench]\nname = 'b'"), "in double brackets");
+  CHECK_HAS(faults_of("[[bench]]\nkernel = 'builtin:empty'"), "has no 'name'");
+  CHECK_HAS(faults_of("[[bench]]\nname = 'b'\nkernel = 'builtin:memst'"),
+            "did you mean 'builtin:memset'?");
+  CHECK_HAS(faults_of("[[bench]]\nname = 'b'\nkernel = 'builtin:memset'\nparams.byte = 1"),
+            "is 'byte' a misspelling");
+  CHECK_HAS(faults_of("[[bench]]\nname = 'b'\nkernel = 'builtin:memcpy'\nparams = { bytes = 1, "
+                      "directon = 'h2d' }"),
+            "did you mean 'direction'?");
+  CHECK_HAS(faults_of("[[bench]]\nname = 'b'\nkernel = 'builtin:fma'\nparams.iterations = '2^31'"),
+            "from 1 to 2147483647");
+}
+
+TEST_CASE("too many cases are refused before they are made") {
+  std::string axes;
+  for (const char name : std::string("abcdefghijklmnopqrstuvwxyz"))
+    axes += std::string("axes.") + name + " = [1, 2, 3, 4, 5, 6, 7]\n";
+  CHECK_HAS(faults_of(empty_bench(axes)), "more than 100000 combinations");
+}
+
+}  // namespace gpubench::test
