@@ -11,6 +11,7 @@ build_needs=(
   g++:c++ cmake:cmake ninja-build:ninja git:git
   libboost-dev:boost/version.hpp libcli11-dev:CLI/CLI.hpp libfmt-dev:fmt/core.h
   nlohmann-json3-dev:nlohmann/json.hpp libtomlplusplus-dev:toml++/toml.h doctest-dev:doctest/doctest.h
+  liblz4-dev:lz4.h libxxhash-dev:xxhash.h libzstd-dev:zstd.h
 )
 
 is_present() {

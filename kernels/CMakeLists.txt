@@ -1,4 +1,14 @@
 gpubench_module(catalog SOURCES builtin/catalog.cpp USES core)
+# Stands for the machine code of the built-in kernels in a case's code hash.
+set(hashes "")
+foreach(file builtin/cuda.cu builtin/global_timer.cuh builtin/host.cpp builtin/shape.hpp)
+  file(SHA256 ${CMAKE_CURRENT_SOURCE_DIR}/${file} hash)
+  string(APPEND hashes ${hash})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+endforeach()
+string(SHA256 hash "${hashes}")
+target_compile_definitions(gpubench_catalog PRIVATE GPUBENCH_BUILTIN_HASH="${hash}")
+
 gpubench_module(host_kernels SOURCES builtin/host.cpp USES core)
 if(GPUBENCH_HAS_CUDA)
   gpubench_module(cuda_kernels SOURCES builtin/cuda.cu)

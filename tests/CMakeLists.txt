@@ -30,10 +30,14 @@ function(gpubench_tests label)
   endforeach()
 endfunction()
 
-gpubench_tests(unit USES spec judge run report worker
-  FILES expressions judging patterns replay_loop reports results_files specs spec_errors text timing_loop)
-gpubench_tests(host FILES baselines commands faults)
-gpubench_tests(gpu FILES counters timing)
+gpubench_tests(unit USES spec compile judge run report worker
+  FILES comparisons cpp_names expressions judging patterns replay_loop reports results_files specs
+        spec_errors text timing_loop)
+gpubench_tests(host FILES baselines builds calls commands faults verification)
+gpubench_tests(gpu FILES calls counters examples kernels timing)
+if(GPUBENCH_HAS_CUDA)
+  gpubench_tests(toolkit FILES check init)
+endif()
 if(GPUBENCH_HAS_CUPTI)
   gpubench_tests(cupti USES cupti FILES passes)
 endif()

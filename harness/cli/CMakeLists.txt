@@ -1,8 +1,8 @@
 gpubench_module(cli SOURCES
-  baseline_prune.cpp baseline_show.cpp baseline_update.cpp compare.cpp console.cpp list.cpp
-  options.cpp output.cpp run.cpp
+  baseline_prune.cpp baseline_show.cpp baseline_update.cpp check.cpp compare.cpp console.cpp
+  exec.cpp init.cpp list.cpp options.cpp output.cpp run.cpp
   APART parse.cpp
-  USES core store process spec judge run report LIBRARIES cli11)
+  USES core store process spec compile judge run report LIBRARIES cli11)
 
 add_executable(gpubench main.cpp)
 target_link_libraries(gpubench PRIVATE gpubench_cli)

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "cli/options.hpp"
 #include "core/error.hpp"
 
@@ -11,6 +9,9 @@ namespace gpubench::cli {
 
 ExitCode run_command(const Options& options);
 ExitCode compare_command(const Options& options);
+ExitCode check_command(const Options& options);
+ExitCode init_command(const Options& options);
+ExitCode exec_command(const Options& options);
 ExitCode list_command(const Options& options);
 ExitCode baseline_update_command(const Options& options);
 ExitCode baseline_list_command(const Options& options);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/cpp_text.hpp"
 #include "core/environment.hpp"
 #include "core/error.hpp"
 
@@ -43,6 +44,11 @@ std::optional<double> Options::threshold_pct() const {
   if (value && *value > 0) return value;
   throw InputError(fmt::format(
       "--threshold takes a percentage above zero, such as 2% or 0.5%, not '{}'", *threshold));
+}
+
+std::optional<int> Options::cc() const {
+  if (arch.empty() || parse_arch(arch)) return parse_arch(arch);
+  throw InputError(fmt::format("--arch takes a name such as sm_90, not '{}'", arch));
 }
 
 spec::Options Options::spec_options() const {

@@ -30,8 +30,13 @@ struct Options {
   Strings from;
   bool all = false;
   Strings only;
+  std::string arch;
+  std::string source;
+  Strings includes;
 
   std::optional<double> threshold_pct() const;
+  /// The compute capability that `--arch` names.
+  std::optional<int> cc() const;
   spec::Options spec_options() const;
   Policy policy() const;
   run::DeviceChoice device_choice() const;

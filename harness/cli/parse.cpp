@@ -28,7 +28,10 @@ class Grammar {
     add_run();
     add_baseline();
     add_compare();
+    add_check();
     add_list();
+    add_init();
+    add_exec();
   }
 
   ExitCode dispatch(int argc, const char* const* argv) {
@@ -118,11 +121,7 @@ class Grammar {
                "json; without a file it replaces the table");
   }
 
-  void add_judging(CLI::App& sub) {
-    sub.add_option_function<std::string>(
-           "--threshold", [this](const std::string& text) { options_.threshold = text; },
-           "How much slower is a regression, such as 2%")
-        ->type_name("PERCENT");
+  void add_ci(CLI::App& sub) {
     sub.add_flag_callback(
            "--ci", [this] { options_.ci = true; }, "Let nothing unchecked pass; on if CI is set")
         ->option_text(" ");
@@ -130,25 +129,49 @@ class Grammar {
            "--no-ci", [this] { options_.ci = false; }, "The opposite, whatever CI is set to")
         ->option_text(" ")
         ->excludes("--ci");
+  }
+
+  void add_policy(CLI::App& sub) {
+    add_ci(sub);
     repeatable(sub, "--allow", options_.allow, "KIND,...",
                "Let these pass under --ci: new, missing, undecided,\nincomparable, stale, skipped, "
                "unevaluated");
+  }
+
+  void add_judging(CLI::App& sub) {
+    sub.add_option_function<std::string>(
+           "--threshold", [this](const std::string& text) { options_.threshold = text; },
+           "How much slower is a regression, such as 2%")
+        ->type_name("PERCENT");
+    add_policy(sub);
     sub.add_option("--out", options_.out, "Write the results file")->option_text("FILE");
     add_report(sub);
   }
 
-  void add_measuring(CLI::App& sub) {
-    add_selection(sub);
+  void add_device(CLI::App& sub) {
     sub.add_option("--device", options_.device,
                    "auto (the GPU, else the host), host, an index or a UUID")
         ->type_name("DEVICE");
+  }
+
+  void add_skip(CLI::App& sub) {
     sub.add_flag("--skip-without-gpu", options_.skip_without_gpu,
                  "Exit with 77 if there is no GPU");
+  }
+
+  void add_counters(CLI::App& sub) {
     repeatable(sub, "--counters", options_.counters, "SET,...",
                "Counter sets or metrics, in place of the spec's");
     sub.add_flag("--no-counters", options_.no_counters, "Only time")
         ->option_text(" ")
         ->excludes("--counters");
+  }
+
+  void add_measuring(CLI::App& sub) {
+    add_selection(sub);
+    add_device(sub);
+    add_skip(sub);
+    add_counters(sub);
     add_baselines(sub);
     add_judging(sub);
   }
@@ -198,6 +221,45 @@ class Grammar {
     sub.add_option("NEW", options_.new_file, "The results to judge")->type_name("")->required();
     add_filter(sub);
     add_judging(sub);
+  }
+
+  void add_arch(CLI::App& sub) {
+    sub.add_option("--arch", options_.arch, "The architecture to build for, such as sm_90")
+        ->type_name("ARCH");
+  }
+
+  void add_check() {
+    auto& sub = command(app_, "check",
+                        "Validate, compile, apply resource gates and plan passes; needs no GPU",
+                        "gpubench check specs --arch sm_90", check_command);
+    add_selection(sub);
+    add_arch(sub);
+    add_device(sub);
+    add_counters(sub);
+    add_baselines(sub);
+    add_policy(sub);
+    add_report(sub);
+  }
+
+  void add_init() {
+    auto& sub = command(app_, "init", "Print a starting spec from a file's kernel signatures",
+                        "gpubench init transpose.cu > transpose.toml", init_command);
+    sub.add_option("FILE", options_.source, "A .cu, .cuh, .cubin, .ptx or .fatbin file")
+        ->type_name("")
+        ->required();
+    repeatable(sub, "-I,--include", options_.includes, "DIR", "A folder of headers; repeatable");
+    add_arch(sub);
+  }
+
+  void add_exec() {
+    auto& sub = command(
+        app_, "exec", "Run the cases plainly, once, inside a profiler or debugger",
+        "gpubench exec specs/memset.toml --filter '*=64Mi'    # after ncu, nsys or gdb --args",
+        exec_command);
+    add_selection(sub);
+    add_device(sub);
+    add_skip(sub);
+    add_ci(sub);
   }
 
   void add_list() {

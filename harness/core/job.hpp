@@ -13,21 +13,34 @@ namespace gpubench {
 /// The descriptor on which a worker writes its events.
 inline constexpr int event_descriptor = 3;
 
-enum class JobKind { time, count };
-constexpr auto enum_names(JobKind) { return std::array{"time", "count"}; }
+/// What a worker does with a case.
+enum class TaskKind {
+  time,     ///< Takes one round.
+  count,    ///< Replays it under counters.
+  trace,    ///< Notes what one operation puts on the GPU.
+  capture,  ///< Tries to capture it in a graph, and notes what escapes.
+  plan,     ///< Plans its counter passes for a chip, with no GPU.
+  exec,     ///< Runs it once, plainly.
+};
+constexpr auto enum_names(TaskKind) {
+  return std::array{"time", "count", "trace", "capture", "plan", "exec"};
+}
 
 /// One case's part of a job.
 struct Task {
+  TaskKind kind = TaskKind::time;
   std::string id;
   Workload workload;
   TimingSettings timing;
   CounterSettings counters;
-  double time_ns = 0;  ///< Of one operation, once it is known.
+  double time_ns = 0;   ///< Of one operation, once it is known.
+  bool verify = false;  ///< Check the outputs before and after timing.
+  std::string chip;     ///< To plan for.
+  std::string group;    ///< Tasks of different groups never share a process.
 };
 
 /// All that one worker process does.
 struct Job {
-  JobKind kind = JobKind::time;
   std::vector<Task> tasks;
 };
 
@@ -47,6 +60,23 @@ struct CounterReading {
   std::vector<CounterProblem> problems;
 };
 
+/// A kernel, copy or memset that ran on the GPU.
+struct GpuWork {
+  std::string name;  ///< A kernel's mangled name, "memcpy" or "memset".
+  std::string shape;
+  std::int64_t stream = 0;
+  std::int64_t start_ns = 0;
+  std::int64_t end_ns = 0;
+};
+
+/// What a `trace` or `capture` task saw.
+struct Survey {
+  std::string untraced;        ///< Why the GPU's work could not be seen; empty if it could.
+  std::vector<GpuWork> work;   ///< What ran; in a capture, nothing should.
+  bool other_streams = false;  ///< Some of it was on a stream that the events do not wait for.
+  bool empty_graph = false;    ///< The capture succeeded, and holds nothing.
+};
+
 /// How a task ended.
 struct TaskResult {
   Status status = Status::ok;
@@ -54,6 +84,7 @@ struct TaskResult {
   Strings notes;
   std::optional<Round> round;
   std::optional<CounterReading> counters;
+  std::optional<Survey> survey;
   double elapsed_ns = 0;  ///< The task's wall time, with its share of the worker's start.
 };
 

@@ -32,6 +32,11 @@ const Strings& timing_metrics() {
   return names;
 }
 
+const Strings& resource_metrics() {
+  static const Strings names{"registers", "spill_bytes", "stack_bytes", "static_shared_bytes"};
+  return names;
+}
+
 Strings stable_counter_names() {
   Strings names;
   for (const auto& [name, cupti] : stable_names()) names.push_back(name);

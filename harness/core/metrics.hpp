@@ -35,6 +35,8 @@ struct CounterSet {
 const std::vector<CounterSet>& counter_sets();
 /// The metrics that come from timing, `time_ns` among them.
 const Strings& timing_metrics();
+/// The metrics that come from the compiler.
+const Strings& resource_metrics();
 /// The names that stand for a CUPTI metric on every chip.
 Strings stable_counter_names();
 /// The CUPTI metric behind a stable name; any other name is returned as it is.

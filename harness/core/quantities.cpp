@@ -41,14 +41,27 @@ std::string format_bytes(double bytes) {
   if (bytes < 1024) return fmt::format("{:.0f} B", bytes);
   constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB"};
   std::size_t unit = 0;
-  for (bytes /= 1024; bytes >= 1024 && unit + 1 < units.size(); bytes /= 1024) ++unit;
-  return fmt::format("{:.1f} {}", bytes, units.at(unit));
+  while (bytes >= std::pow(1024, unit + 2) && unit + 1 < units.size()) ++unit;
+  return fmt::format("{:.1f} {}", bytes / std::pow(1024, unit + 1), units.at(unit));
 }
 
 std::string format_number(double value) {
   if (value == std::floor(value) && std::abs(value) < 1e15) return fmt::format("{:.0f}", value);
   return std::abs(value) >= 1 && std::abs(value) < 1e15 ? four_digits(value)
                                                         : fmt::format("{:.4g}", value);
+}
+
+std::string format_extent(const std::vector<std::int64_t>& sides) {
+  Strings words;
+  for (const auto side : sides) words.push_back(std::to_string(side));
+  while (words.size() > 1 && words.back() == "1") words.pop_back();
+  return join(words, "x");
+}
+
+std::string format_shape(const std::vector<std::int64_t>& grid,
+                         const std::vector<std::int64_t>& block, std::int64_t shared_bytes) {
+  return fmt::format("grid {} block {}{}", format_extent(grid), format_extent(block),
+                     shared_bytes > 0 ? fmt::format(" shared {}", shared_bytes) : "");
 }
 
 std::optional<double> parse_double(std::string_view text) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gpubench {
 
@@ -22,6 +24,11 @@ std::string format_time(double ns);
 std::string format_bytes(double bytes);
 /// Four significant digits, or all digits of a whole number.
 std::string format_number(double value);
+/// "128x4": the sides of a grid or block, without the trailing ones.
+std::string format_extent(const std::vector<std::int64_t>& sides);
+/// "grid 128x4 block 256 shared 1024".
+std::string format_shape(const std::vector<std::int64_t>& grid,
+                         const std::vector<std::int64_t>& block, std::int64_t shared_bytes);
 /// A finite number that fills the whole text.
 std::optional<double> parse_double(std::string_view text);
 /// 2 for "2%" or "2 %".

@@ -106,6 +106,22 @@ struct CounterProblem {
   std::string message;
 };
 
+/// One kernel of a case, and what the compiler gave it.
+struct KernelUse {
+  std::string name;
+  Metrics resources;
+  std::string unknown;
+};
+
+/// What a case ran.
+struct Code {
+  std::string hash;    ///< Of the machine code, the launch settings and the arguments.
+  std::string launch;  ///< The launch shapes, for a person.
+  std::string compiler;
+  std::vector<KernelUse> kernels;
+  std::string unknown;
+};
+
 /// All that is known of one case after a run.
 struct CaseResult {
   std::string id;
@@ -115,6 +131,7 @@ struct CaseResult {
   std::optional<Location> location;
   std::map<std::string, std::string> params;
   std::optional<Work> work;
+  std::optional<Code> code;
   std::optional<Timing> timing;
   Metrics metrics;
   std::vector<CounterProblem> counter_problems;
@@ -156,6 +173,7 @@ struct Results {
   std::optional<Selection> selection;
   std::optional<Policy> policy;
   std::optional<std::int64_t> exit_code;
+  bool unmeasured = false;  ///< From `check`, so the cases have no times.
   std::vector<CaseResult> cases;
   std::string unknown;
 

@@ -1,66 +1,112 @@
 #pragma once
 
-#include <cstdint>
+#include <map>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "core/element.hpp"
+#include "core/buffer.hpp"
+#include "core/builtin.hpp"
+#include "core/diagnostics.hpp"
 
-// CUDA sources include this, so it keeps to C++17.
+// A spec gives a workload. Building it fills in the members marked "built".
 
 namespace gpubench {
 
-/// What an operation does with a buffer.
-enum class Role { in, out, inout, scratch };
-constexpr auto enum_names(Role) { return std::array{"in", "out", "inout", "scratch"}; }
+/// The user's files and how they are compiled. Paths are absolute.
+struct Sources {
+  Strings files;
+  Strings includes;
+  Strings defines;  ///< Each `NAME=VALUE`.
+  Strings flags;
+  Strings link;
+  std::string arch;  ///< The device's own if empty.
+  std::string compile_commands;
+  std::string folder;  ///< The spec's, where the compiler runs.
 
-/// Where a buffer lives.
-enum class Memory { device, pinned };
-constexpr auto enum_names(Memory) { return std::array{"device", "pinned"}; }
+  bool operator==(const Sources&) const = default;
+};
 
-/// What a buffer holds at the start.
-enum class Fill { random, normal, zeros, iota, constant, file };
-constexpr auto enum_names(Fill) {
-  return std::array{"random", "normal", "zeros", "iota", "constant", "file"};
-}
+/// One argument of a kernel.
+struct Argument {
+  Position at;
+  std::optional<std::int64_t> buffer;  ///< Its index, if it is a buffer.
+  std::string digits;                  ///< Else the number, in plain decimal.
+  double value = 0;
+  bool written_as_real = false;
+  std::optional<Element> type;      ///< If the spec names one.
+  std::vector<std::uint8_t> bytes;  ///< Built: the number in the parameter's type.
+};
 
-/// Memory that the harness allocates and fills for a workload.
-struct Buffer {
+using Extent = std::vector<std::int64_t>;
+
+/// One launch of a kernel that the spec names.
+struct Launch {
+  Position at;
+  Position args_at;
+  Position block_at;
+  std::string kernel;
+  Extent grid;  ///< Three numbers, as are `block` and `cluster`.
+  Extent block;
+  Extent cluster;  ///< Empty if the launch sets none.
+  std::int64_t shared_bytes = 0;
+  bool cooperative = false;
+  std::vector<Argument> args;
+  std::string symbol;  ///< Built: the mangled name.
+};
+
+/// The user's code for one operation: launches, or a call.
+struct Program {
+  Sources sources;
+  std::vector<Launch> launches;
+  std::string call;
+  std::string setup;
+  std::string returns;
+  std::string cubin;  ///< Built: the file that holds the launches' kernels.
+  std::map<std::string, std::string> symbols;  ///< Built: by buffer, its variable in the cubin.
+  std::string library;  ///< Built: the shared library that holds the C++ of the spec.
+};
+
+/// An axis or param, as C++ in a spec sees it.
+struct Variable {
   std::string name;
-  Element type = Element::f32;
-  std::int64_t count = 0;
-  Role role = Role::in;
-  Memory memory = Memory::device;
-  Fill fill = Fill::random;
-  double low = -1;  ///< Of a random fill; also the value of a constant one.
-  double high = 1;
-
-  std::size_t bytes() const { return static_cast<std::size_t>(count) * size_of(type); }
+  std::string type;
+  std::string value;
 };
 
-/// One of the workloads that ship with the program.
-enum class BuiltinKind { memset, memcpy, saxpy, spin, empty, fma, mma };
-constexpr auto enum_names(BuiltinKind) {
-  return std::array{"memset", "memcpy", "saxpy", "spin", "empty", "fma", "mma"};
-}
+/// How the differences between two buffers are summed up.
+enum class Norm { max, mean, l2 };
+constexpr auto enum_names(Norm) { return std::array{"max", "mean", "l2"}; }
 
-/// Which way `builtin:memcpy` copies.
-enum class Direction { d2d, h2d, d2h };
-constexpr auto enum_names(Direction) { return std::array{"d2d", "h2d", "d2h"}; }
-
-/// A built-in workload with its parameters.
-struct Builtin {
-  BuiltinKind kind = BuiltinKind::empty;
-  std::int64_t size = 0;  ///< Its one number: bytes, elements, nanoseconds or iterations.
-  Direction direction = Direction::d2d;
+/// How far an output may be from what is expected.
+struct Tolerance {
+  double rtol = 0;
+  double atol = 0;
+  Norm norm = Norm::max;
+  bool nan_matches = false;
 };
 
-/// All that a worker needs to run one operation.
+/// How outputs are checked.
+struct Verification {
+  std::optional<Program> reference;  ///< With a call and no library, it is in the main library.
+  std::map<std::string, std::string> expect;  ///< By buffer, its golden file.
+  std::string check;
+  std::map<std::string, Tolerance> tolerances;  ///< By buffer.
+};
+
+/// All that it takes to run one operation: a built-in workload, or a program.
 struct Workload {
   std::optional<Builtin> builtin;
+  std::optional<Program> program;
   std::vector<Buffer> buffers;
+  std::vector<Variable> variables;
   std::int64_t seed = 0;
+  std::string prepare;
+  Verification verify;
+  Strings build;        ///< The command that builds what is linked.
+  std::string kernels;  ///< Which kernels of a call the resource gates hold for.
+  Position kernels_at;
+
+  bool is_call() const { return program && !program->call.empty(); }
 };
 
 /// What one operation gets done; zero where it is not known.

@@ -1,5 +1,6 @@
 if(GPUBENCH_HAS_CUPTI)
-  gpubench_module(cupti SOURCES chip_catalog.cpp library.cpp range_profiler.cpp USES worker cuda_headers)
+  gpubench_module(cupti SOURCES activity.cpp chip_catalog.cpp library.cpp range_profiler.cpp
+    USES worker cuda_headers)
   target_include_directories(gpubench_cupti SYSTEM PRIVATE ${GPUBENCH_CUPTI_INCLUDE})
   target_link_libraries(gpubench_cupti PRIVATE ${CMAKE_DL_LIBS})
 else()

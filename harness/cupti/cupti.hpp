@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/job.hpp"
 #include "worker/profiler.hpp"
 
 struct CUctx_st;
@@ -14,5 +15,7 @@ namespace gpubench::cupti {
 std::unique_ptr<worker::Catalog> open_catalog(const std::string& chip);
 /// The range profiler of a GPU, for its current context.
 std::unique_ptr<worker::Profiler> open_range_profiler(int device_index, CUctx_st* context);
+/// The GPU's work since the last call, in order; the first call starts tracing. Synchronise first.
+std::vector<GpuWork> take_activity();
 
 }  // namespace gpubench::cupti

@@ -10,6 +10,7 @@
 #define GPUBENCH_CUPTI(function) (::gpubench::cupti::Function<decltype(function)>(#function))
 
 /// A zeroed parameter struct with its size set, as CUPTI requires.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a type.
 #define GPUBENCH_CUPTI_PARAMS(type) (type{.structSize = type##_STRUCT_SIZE})
 
 namespace gpubench::cupti {

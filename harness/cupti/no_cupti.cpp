@@ -17,4 +17,6 @@ std::unique_ptr<worker::Profiler> open_range_profiler(int /*device_index*/, CUct
   refuse();
 }
 
+std::vector<GpuWork> take_activity() { refuse(); }
+
 }  // namespace gpubench::cupti

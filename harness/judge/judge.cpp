@@ -21,6 +21,16 @@ Strings differences(const OldCases::Entry& old, const CaseResult& now,
   for (const auto& [name, value] : now.params) {
     if (old.result.params.contains(name)) note(name, old.result.params.at(name), value);
   }
+  if (old.result.code && now.code) {
+    note("the launch", old.result.code->launch, now.code->launch);
+    note("the compiler", old.result.code->compiler, now.code->compiler);
+  }
+  for (const auto& name : resource_metrics()) {
+    const auto text_of = [&](const CaseResult& result) {
+      return result.metrics.contains(name) ? format_number(result.metrics.at(name)) : "";
+    };
+    note(name, text_of(old.result), text_of(now));
+  }
   const auto chunk_of = [](const CaseResult& result) {
     return result.timing && result.timing->chunk > 0 ? std::to_string(result.timing->chunk) : "";
   };
@@ -91,6 +101,24 @@ const OldCases::Entry* OldCases::find(const std::string& id) const {
 TimeRule rule_for(const CaseResult& result, const Results& run) {
   const double usual = default_threshold_pct(run.device.kind);
   return {result.gates ? result.gates->time_pct.value_or(usual) : usual, run.cases.size()};
+}
+
+void judge_resources(Results& run, const OldCases& old) {
+  for (auto& result : run.cases) {
+    if (result.status != Status::ok || !result.gates) continue;
+    const auto* entry = old.find(result.id);
+    Verdict verdict{.result = Outcome::same};
+    for (const auto& gate : result.gates->metrics) {
+      if (!contains(resource_metrics(), gate.metric)) continue;
+      auto& applied = verdict.gates.emplace_back(
+          apply_gate(gate, result, entry != nullptr ? &entry->result : nullptr, {}));
+      if (applied.state == GateState::failed) verdict.result = Outcome::regressed;
+      if (applied.state != GateState::passed || !gate.worse_pct || entry != nullptr) continue;
+      applied = {gate.metric, GateState::unevaluated,
+                 gate.metric + " is gated against a baseline, and there is none"};
+    }
+    result.verdict = verdict;
+  }
 }
 
 void judge_run(Results& run, const OldCases& old) {

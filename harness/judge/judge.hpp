@@ -28,6 +28,8 @@ class OldCases {
 
 /// The rule for the time of one of a run's cases.
 TimeRule rule_for(const CaseResult& result, const Results& run);
+/// Applies the resource gates alone, to cases that were built but not run.
+void judge_resources(Results& run, const OldCases& old);
 /// Gives each measured case its verdict, and adds an entry for each that is missing.
 void judge_run(Results& run, const OldCases& old);
 

@@ -23,6 +23,25 @@ GateResult apply_relative(const Gate& gate, double limit_pct, double was, double
   return {gate.metric, GateState::failed, message};
 }
 
+/// A resource gate holds for each kernel. One that the old side lacks, as after a change of name
+/// or of template arguments, is held to the old side's worst.
+GateResult apply_to_kernels(const Gate& gate, const Code& code, const CaseResult* old) {
+  std::optional<GateResult> worst;
+  for (const auto& kernel : code.kernels) {
+    CaseResult was{.metrics = old != nullptr ? old->metrics : Metrics{}};
+    for (const auto& earlier :
+         old != nullptr && old->code ? old->code->kernels : std::vector<KernelUse>{}) {
+      if (earlier.name == kernel.name) was.metrics = earlier.resources;
+    }
+    auto result =
+        apply_gate(gate, {.metrics = kernel.resources}, old != nullptr ? &was : nullptr, {});
+    result.message += " in " + kernel.name;
+    if (result.state == GateState::failed) return result;
+    if (!worst || result.state == GateState::unevaluated) worst = result;
+  }
+  return worst.value();
+}
+
 }  // namespace
 
 std::optional<double> metric_of(const CaseResult& result, const std::string& metric) {
@@ -33,6 +52,8 @@ std::optional<double> metric_of(const CaseResult& result, const std::string& met
 
 GateResult apply_gate(const Gate& gate, const CaseResult& now, const CaseResult* old,
                       std::optional<double> noise_pct) {
+  if (contains(resource_metrics(), gate.metric) && now.code && !now.code->kernels.empty())
+    return apply_to_kernels(gate, *now.code, old);
   const auto is = metric_of(now, gate.metric);
   if (!is)
     return {gate.metric, GateState::unevaluated, gate.metric + " is gated but was not measured"};

@@ -14,6 +14,7 @@
 #include <boost/version.hpp>
 #include <csignal>
 #include <cstring>
+#include <mutex>
 
 #define BOOST_PROCESS_USE_STD_FS
 #if BOOST_VERSION >= 108600
@@ -102,6 +103,9 @@ Child::Child(const Command& command, Output output) {
     ::dup2(err ? err.get() : out.get(), STDERR_FILENO);
   };
   try {
+    // Boost's pipe for errors is briefly inheritable, and must not reach another thread's child.
+    static std::mutex spawning;
+    const std::lock_guard lock(spawning);
     bp::child child(bp::exe = program, environment, bp::extend::on_exec_setup = in_child);
     pid_ = child.id();
     child.detach();

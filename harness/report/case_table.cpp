@@ -47,6 +47,22 @@ Strings remarks(const CaseResult& result) {
   return notes;
 }
 
+/// Remarks that hold for every measured case, such as a new driver, and so are said once.
+Strings common_remarks(const Results& run) {
+  std::optional<Strings> common;
+  std::size_t measured = 0;
+  for (const auto& result : run.cases) {
+    if (result.status != Status::ok) continue;
+    ++measured;
+    const auto own = remarks(result);
+    if (!common) common = own;
+    std::erase_if(*common, [&](const auto& note) { return !contains(own, note); });
+  }
+  return measured > 1 ? common.value_or(Strings{}) : Strings{};
+}
+
+}  // namespace
+
 void add_findings(Grid& grid, const CaseResult& result) {
   grid.add_note(result.reason);
   if (!result.verdict) return;
@@ -67,22 +83,6 @@ void add_findings(Grid& grid, const CaseResult& result) {
       grid.add_note(fmt::format("gate {}: {}", name_of(gate.state), gate.message));
   }
 }
-
-/// Remarks that hold for every measured case, such as a new driver, and so are said once.
-Strings common_remarks(const Results& run) {
-  std::optional<Strings> common;
-  std::size_t measured = 0;
-  for (const auto& result : run.cases) {
-    if (result.status != Status::ok) continue;
-    ++measured;
-    const auto own = remarks(result);
-    if (!common) common = own;
-    std::erase_if(*common, [&](const auto& note) { return !contains(own, note); });
-  }
-  return measured > 1 ? common.value_or(Strings{}) : Strings{};
-}
-
-}  // namespace
 
 std::string format_change(double percent) { return signed_number(percent) + "%"; }
 

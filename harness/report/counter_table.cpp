@@ -20,7 +20,7 @@ bool is_listed(const std::string& metric) {
     if (metric == name) return false;
   }
   return metric != replay_passes_metric && !contains(timing_metrics(), metric) &&
-         !parse_enum<CounterFault>(metric);
+         !contains(resource_metrics(), metric) && !parse_enum<CounterFault>(metric);
 }
 
 }  // namespace

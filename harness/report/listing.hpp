@@ -3,7 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "core/case.hpp"
+#include "core/error.hpp"
+#include "core/results.hpp"
+#include "report/grid.hpp"
 
 namespace gpubench::report {
 
@@ -15,5 +17,8 @@ struct Listing {
 
 /// The ids of some suites' cases.
 Listing list_cases(const std::vector<Suite>& suites);
+
+/// What `check` found for each target, and how it ends.
+Listing list_checks(const std::vector<Results>& targets, ExitCode code, const Style& style);
 
 }  // namespace gpubench::report

@@ -29,6 +29,8 @@ struct Invocation {
 /// The command to type next, as a line; empty if there is nothing to do.
 std::string next_step(const Results& run, const Invocation& invocation);
 
+/// Puts under the last row why its case failed, or failed a gate.
+void add_findings(Grid& grid, const CaseResult& result);
 /// "+1.23%".
 std::string format_change(double percent);
 /// The highest rate that a case reports, with its unit.

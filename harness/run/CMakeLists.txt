@@ -1,2 +1,3 @@
-gpubench_module(run SOURCES baselines.cpp counters.cpp rounds.cpp session.cpp track.cpp workers.cpp
-  USES core stats store process spec judge)
+gpubench_module(run SOURCES baselines.cpp check.cpp counters.cpp exec.cpp rounds.cpp session.cpp
+  survey.cpp track.cpp workers.cpp
+  USES core stats store process spec compile judge)

@@ -15,8 +15,8 @@ void take_counters(std::vector<Track>& tracks, Runner& runner, Progress& progres
     return track->bench().counters.metrics;
   });
   progress.stage("counters: " + count_of(wanted.size(), "case"));
-  Job job{JobKind::count};
-  for (const auto* track : wanted) job.tasks.push_back(track->task());
+  Job job;
+  for (const auto* track : wanted) job.tasks.push_back(track->task(TaskKind::count));
   const auto outcomes = runner.run(job);
   for (std::size_t i = 0; i < wanted.size(); ++i) wanted[i]->add_counters(outcomes.at(i));
 }

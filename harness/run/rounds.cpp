@@ -28,8 +28,8 @@ void take_rounds(std::vector<Track>& tracks, const Results& run, judge::Purpose 
   }
   for (int round = 1; !open.empty(); ++round) {
     progress.stage(fmt::format("round {}: {}", round, count_of(open.size(), "case")));
-    Job job{JobKind::time};
-    for (const auto* track : open) job.tasks.push_back(track->task());
+    Job job;
+    for (const auto* track : open) job.tasks.push_back(track->task(TaskKind::time));
     const auto outcomes = runner.run(job);
     for (std::size_t i = 0; i < open.size(); ++i) open[i]->add_round(outcomes.at(i));
     std::erase_if(open, [&](Track* track) { return !needs_another_round(*track, run, purpose); });

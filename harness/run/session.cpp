@@ -7,6 +7,7 @@
 #include "process/git.hpp"
 #include "run/counters.hpp"
 #include "run/rounds.hpp"
+#include "run/survey.hpp"
 #include "store/baseline_store.hpp"
 
 namespace gpubench::run {
@@ -51,19 +52,21 @@ void Session::read_baselines() {
 }
 
 Results Session::measure(judge::Purpose purpose) {
-  std::vector<const Case*> cases;
-  for (const auto& suite : specs_.suites) {
-    for (const auto& bench : suite.cases) cases.push_back(&bench);
-  }
+  const auto cases = specs_.cases();
+  const auto built = compile::build_cases(cases, header_.device,
+                                          [&](const std::string& step) { progress_.stage(step); });
   Results results = header_;
   results.cases.resize(cases.size());
   std::vector<Track> tracks;
-  for (const auto* bench : cases) {
-    const auto* old = old_.find(bench->id);
-    tracks.emplace_back(*bench, old != nullptr ? &old->result.timing.value() : nullptr,
-                        results.cases[tracks.size()]);
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const auto* old = old_.find(cases[i]->id);
+    tracks
+        .emplace_back(*cases[i], old != nullptr ? &old->result.timing.value() : nullptr,
+                      results.cases[i])
+        .add_build(built[i]);
   }
 
+  if (results.device.kind == DeviceKind::cuda) survey_calls(tracks, workers_, progress_);
   take_rounds(tracks, results, purpose, workers_, progress_);
   if (results.device.kind == DeviceKind::cuda) take_counters(tracks, workers_, progress_);
   for (auto& track : tracks) track.finish(results.device.kind);

@@ -1,5 +1,7 @@
 #include "run/track.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -11,11 +13,46 @@ namespace {
 // Far finer than any timer, and short enough to review in a baseline's diff.
 double stored(double value) { return round_digits(value, 7); }
 
+/// The fills that are not the default. Data changes the time, so they are part of a case's
+/// identity.
+std::string fills_of(const Workload& workload) {
+  Strings fills;
+  for (const auto& buffer : workload.program ? workload.buffers : std::vector<Buffer>{}) {
+    const auto usual = default_buffer(buffer.type, buffer.role);
+    if (std::tie(buffer.fill, buffer.low, buffer.high) ==
+        std::tie(usual.fill, usual.low, usual.high))
+      continue;
+    auto text = name_of(buffer.fill);
+    if (buffer.fill == Fill::random) text += fmt::format("[{}, {}]", buffer.low, buffer.high);
+    if (buffer.fill == Fill::constant) text = fmt::format("{}", buffer.low);
+    if (buffer.fill == Fill::file) text = std::filesystem::path(buffer.file).filename();
+    fills.push_back(buffer.name + "=" + text);
+  }
+  std::ranges::sort(fills);
+  return join(fills, " ");
+}
+
+/// Which cases may share a process.
+std::string group_of(const Case& bench, TaskKind kind) {
+  if (bench.isolate) return "alone " + bench.id;
+  // Tracing slows every later launch of its process.
+  std::string group =
+      kind == TaskKind::time && bench.timing.method == Method::activity ? "traced" : "";
+  // Of two libraries with one soname, a process would load only the first.
+  for (const auto& program : {bench.workload.program, bench.workload.verify.reference}) {
+    for (const auto& library : program ? program->sources.link : Strings{}) {
+      if (mentions(library, "/")) group += " " + library;
+    }
+  }
+  return group;
+}
+
 }  // namespace
 
 Track::Track(const Case& bench, const Timing* old, CaseResult& result)
-    : bench_(bench), old_(old), result_(result) {
-  result_ = {.id = bench.id, .location = bench.location, .params = bench.params};
+    : bench_(bench), old_(old), result_(result), settings_(bench.timing) {
+  result_ = {
+      .id = bench.id, .location = bench.location, .params = bench.params, .notes = bench.notes};
   if (!bench.skip_reason.empty()) {
     result_.status = Status::skipped;
     result_.reason = bench.skip_reason;
@@ -27,8 +64,34 @@ Track::Track(const Case& bench, const Timing* old, CaseResult& result)
     result_.work = bench.work;
 }
 
-Task Track::task() const {
-  Task task{bench_.id, bench_.workload, bench_.timing, bench_.counters};
+void Track::add_build(const compile::Built& built) {
+  if (result_.status != Status::ok) return;
+  if (!built.failure.empty()) return fail(Status::build_failed, built.failure);
+  result_.code = built.code;
+  for (const auto& kernel : built.code.kernels) {
+    for (const auto& [name, value] : kernel.resources)
+      result_.metrics[name] = std::max(result_.metrics[name], value);
+  }
+}
+
+void Track::fail(Status status, const std::string& reason) {
+  result_.status = status;
+  result_.reason = reason;
+  result_.timing.reset();
+  result_.metrics.clear();
+}
+
+void Track::fall_back(const std::string& why, bool fence) {
+  settings_.method = Method::stream;
+  settings_.fence = fence;
+  result_.notes.push_back("timed by the stream method, since " + why);
+}
+
+Task Track::task(TaskKind kind) const {
+  Task task{kind, bench_.id, bench_.workload, settings_, bench_.counters};
+  // Outputs are compared in the first round only; guard zones and inputs are checked in all.
+  task.verify = kind == TaskKind::time && bench_.workload.program && !result_.timing;
+  task.group = group_of(bench_, kind);
   if (const auto& timing = result_.timing) {
     task.timing.method = timing->method;
     task.timing.chunk = timing->chunk;
@@ -47,6 +110,7 @@ void Track::restart(const Round& first) {
                           .cache = settings.cache,
                           .pace = settings.pace,
                           .restore = settings.restore,
+                          .fill = fills_of(bench_.workload),
                           .seed = bench_.workload.seed,
                           .tick_ns = first.tick_ns};
   samples_ns_.clear();
@@ -56,12 +120,9 @@ void Track::restart(const Round& first) {
 void Track::add_round(const TaskResult& outcome) {
   spent_ns_ += outcome.elapsed_ns;
   for (const auto& note : outcome.notes) add_unique(result_.notes, note);
-  if (outcome.status != Status::ok || !outcome.round) {
-    result_.status = outcome.status == Status::ok ? Status::failed : outcome.status;
-    result_.reason = outcome.status == Status::ok ? "the worker took no samples" : outcome.reason;
-    result_.timing.reset();
-    return;
-  }
+  if (outcome.status != Status::ok) return fail(outcome.status, outcome.reason);
+  if (!outcome.round || outcome.round->samples_ns.empty())
+    return fail(Status::failed, "the worker took no samples");
   const auto& round = *outcome.round;
   // Methods are never mixed: after a fallback, the rounds before it are dropped.
   if (!result_.timing || result_.timing->method != round.method) restart(round);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compile/builder.hpp"
 #include "core/job.hpp"
 
 namespace gpubench::run {
@@ -16,7 +17,13 @@ class Track {
   double spent_ns() const { return spent_ns_; }
 
   /// What a worker must be told next; later rounds keep the first one's chunk and method.
-  Task task() const;
+  Task task(TaskKind kind) const;
+  /// Takes in what building gave.
+  void add_build(const compile::Built& built);
+  /// Ends the case.
+  void fail(Status status, const std::string& reason);
+  /// Times the case by the stream method, and says why. A fence waits for all streams.
+  void fall_back(const std::string& why, bool fence);
   /// Takes in a round, or the failure that ends the case.
   void add_round(const TaskResult& outcome);
   /// Takes in the counters; their failure leaves the timing valid.
@@ -30,6 +37,7 @@ class Track {
   const Case& bench_;
   const Timing* old_;
   CaseResult& result_;
+  TimingSettings settings_;
   std::vector<double> samples_ns_;
   std::vector<double> enqueues_ns_;
   std::int64_t outliers_ = 0;

@@ -11,14 +11,7 @@ namespace {
 // Without persistence mode, a machine with many GPUs takes tens of seconds to start CUDA.
 constexpr double start_timeout_ns = 120 * second;
 constexpr double exit_timeout_ns = 30 * second;
-
-fs::path worker_program() {
-  const auto prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
-  auto path = prefix / "lib/gpubench/gpubench-worker";
-  if (fs::exists(path)) return path;
-  throw Error(
-      fmt::format("{} is missing; the folders bin and lib must stay side by side", path.string()));
-}
+constexpr int max_libraries = 32;
 
 /// The end of what a worker printed, to follow a reason.
 std::string last_words(const process::Child& worker) {
@@ -29,8 +22,8 @@ std::string last_words(const process::Child& worker) {
 }
 
 /// A counter task also starts the profiler, and runs the work once for each pass.
-double timeout_of(JobKind kind, const Task& task) {
-  if (kind != JobKind::count) return task.timing.timeout_ns;
+double timeout_of(const Task& task) {
+  if (task.kind != TaskKind::count && task.kind != TaskKind::plan) return task.timing.timeout_ns;
   const auto passes = static_cast<double>(std::min<std::int64_t>(task.counters.max_passes, 64) *
                                           task.counters.samples);
   return task.timing.timeout_ns + 30 * second + passes * (0.5 * second + 10 * task.time_ns);
@@ -61,6 +54,14 @@ TaskResult blame(process::Child& worker, double deadline_ns, double timeout_ns) 
 
 }  // namespace
 
+fs::path worker_program() {
+  const auto prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
+  auto path = prefix / "lib/gpubench/gpubench-worker";
+  if (fs::exists(path)) return path;
+  throw Error(
+      fmt::format("{} is missing; the folders bin and lib must stay side by side", path.string()));
+}
+
 Workers::Workers(const DeviceChoice& choice, Progress& progress)
     : progress_(progress), selector_(choice.selector == "auto" ? "0" : choice.selector) {
   auto first = start();
@@ -79,6 +80,13 @@ Workers::Workers(const DeviceChoice& choice, Progress& progress)
   device_ = first.device.value();
 }
 
+void Workers::dismiss() {
+  if (!worker_) return;
+  worker_->send({});
+  worker_->wait(now_ns() + exit_timeout_ns);
+  worker_.reset();
+}
+
 Event Workers::start() {
   worker_ = std::make_unique<process::Child>(process::Command{{worker_program(), selector_}});
   const double deadline = now_ns() + start_timeout_ns;
@@ -95,7 +103,7 @@ std::vector<TaskResult> Workers::serve(const Job& job) {
   for (const auto& task : job.tasks) {
     progress_.item(task.id);
     const double start = now_ns();
-    const double timeout = timeout_of(job.kind, task);
+    const double timeout = timeout_of(task);
     auto event = next_event(*worker, start + timeout);
     results.push_back(event && event->result ? std::move(*event->result)
                                              : blame(*worker, start + timeout, timeout));
@@ -111,9 +119,22 @@ std::vector<TaskResult> Workers::serve(const Job& job) {
 }
 
 std::vector<TaskResult> Workers::run(const Job& job) {
+  std::map<std::string, std::vector<std::size_t>> groups;
+  for (std::size_t i = 0; i < job.tasks.size(); ++i) groups[job.tasks[i].group].push_back(i);
+  std::vector<TaskResult> results(job.tasks.size());
+  for (const auto& [group, members] : groups) {
+    std::vector<Task> tasks;
+    for (const auto index : members) tasks.push_back(job.tasks[index]);
+    auto outcomes = run_group(tasks);
+    for (std::size_t i = 0; i < members.size(); ++i) results[members[i]] = std::move(outcomes[i]);
+  }
+  return results;
+}
+
+std::vector<TaskResult> Workers::run_group(const std::vector<Task>& tasks) {
   const double begun = now_ns();
   std::vector<TaskResult> results;
-  while (results.size() < job.tasks.size()) {
+  while (results.size() < tasks.size()) {
     try {
       if (!worker_) {
         if (const auto first = start(); first.kind != EventKind::ready)
@@ -121,10 +142,15 @@ std::vector<TaskResult> Workers::run(const Job& job) {
       }
     } catch (const Error& error) {
       worker_.reset();
-      results.resize(job.tasks.size(), {Status::failed, error.what()});
+      results.resize(tasks.size(), {Status::failed, error.what()});
       break;
     }
-    append(results, serve({job.kind, {job.tasks.begin() + std::ssize(results), job.tasks.end()}}));
+    // A library is never unloaded, so one process takes only so many.
+    auto end = tasks.begin() + std::ssize(results);
+    for (int libraries = 0; end != tasks.end() && libraries < max_libraries; ++end) {
+      if (end->workload.program && !end->workload.program->library.empty()) ++libraries;
+    }
+    append(results, serve({{tasks.begin() + std::ssize(results), end}}));
   }
   double overhead_ns = now_ns() - begun;
   for (const auto& result : results) overhead_ns -= result.elapsed_ns;

@@ -25,8 +25,12 @@ void read_timing(const Node& bench, Scope& scope, Case& result) {
         scope.integer(node.is(Node::Kind::list) ? *scope.definition("chunk") : node, 1, max_chunk);
   });
   scope.read(bench, "method", [&](const Node& node) {
-    timing.method = scope.choice<Method>(node, {"graph", "stream"});
+    timing.method = scope.choice<Method>(node, {"graph", "stream", "activity"});
   });
+  scope.read(bench, "cache", [&](const Node& node) { timing.cache = scope.choice<Cache>(node); });
+  scope.read(bench, "restore",
+             [&](const Node& node) { timing.restore = scope.choice<Restore>(node); });
+  scope.read(bench, "isolate", [&](const Node& node) { result.isolate = scope.condition(node); });
   scope.read(bench, "samples",
              [&](const Node& node) { timing.samples = scope.integer(node, 1, max_samples); });
   scope.read(bench, "warmup",
@@ -68,6 +72,8 @@ void read_case(const Node& bench, Scope& scope, const Options& options, Case& re
   scope.read(bench, "work", [&](const Node& node) { read_work(node, scope, result.work); });
   read_gates(bench, scope, options, result);
   read_counters(bench, scope, options, result);
+  for (const auto& fact : scope.assumed_facts())
+    result.notes.push_back("not checked for a real device: " + fact);
 }
 
 }  // namespace gpubench::spec

@@ -61,6 +61,7 @@ class Converter {
       // The shortest digits that give this double are those that were typed, so 0.1 is exact.
       node.kind = Node::Kind::number;
       node.text = fmt::format("{}", real->get());
+      if (node.text.find_first_of(".e") == std::string::npos) node.text += ".0";
     }
   }
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "core/diagnostics.hpp"
 #include "core/files.hpp"
-#include "spec/diagnostics.hpp"
 
 namespace gpubench::spec {
 
@@ -20,6 +20,7 @@ struct Node {
   std::vector<Node> items;  ///< Of a list, or of a table in the file's order.
   Position at;
   Position key_at;
+  bool inherited = false;  ///< From `[defaults]`.
 
   bool is(Kind wanted) const { return kind == wanted; }
   /// A table's entry, or null.

@@ -11,6 +11,7 @@ using Kind = Node::Kind;
 Strings known_metrics(const Case& result) {
   Strings names = timing_metrics();
   append(names, stable_counter_names());
+  append(names, resource_metrics());
   names.emplace_back(replay_passes_metric);
   for (const auto& metric : result.metrics) names.push_back(metric.name);
   return names;
@@ -53,6 +54,10 @@ class GateReader {
     if (node.key == "time") return read_time_gate(node);
     check_known(node.key, node.key_at, {"time"});
     if (node.is(Kind::flag) && node.text == "false") return;
+    if (contains(resource_metrics(), node.key) && result_.workload.builtin) {
+      if (node.inherited) return;
+      throw SpecError(node.key_at, fmt::format("a built-in kernel has no '{}' to gate", node.key));
+    }
     Gate gate{.metric = node.key, .higher_is_better = rises_with_speed(node.key)};
     gate.follows_time = std::ranges::any_of(
         inputs_of(node.key), [](const auto& input) { return contains(timing_metrics(), input); });

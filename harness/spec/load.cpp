@@ -183,6 +183,14 @@ class Loader {
 
 }  // namespace
 
+std::vector<Case*> Specs::cases() {
+  std::vector<Case*> all;
+  for (auto& suite : suites) {
+    for (auto& bench : suite.cases) all.push_back(&bench);
+  }
+  return all;
+}
+
 Specs load(const Options& options, const DeviceInfo* device) {
   return Loader(options, device).load();
 }

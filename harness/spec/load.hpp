@@ -31,6 +31,9 @@ struct Options {
 struct Specs {
   std::vector<Suite> suites;
   Selection selection;
+
+  /// The cases of all suites.
+  std::vector<Case*> cases();
 };
 
 /// Reads specs, or throws an `InputError` with all their faults. With no device, the values that

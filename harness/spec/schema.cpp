@@ -29,6 +29,11 @@ Type table_with(std::vector<Key> keys) {
   return {"a table", {Kind::table}, nullptr, std::move(keys)};
 }
 
+std::vector<Key> operator+(std::vector<Key> keys, const std::vector<Key>& more) {
+  append(keys, more);
+  return keys;
+}
+
 const Type& spec_type() {
   static const Type text{"a string", {Kind::text}};
   static const Type texts{"a string or a list of strings", {Kind::text, Kind::list}, &text};
@@ -53,15 +58,66 @@ const Type& spec_type() {
                          {{"min", &number}, {"max", &number}, {"worse", &text}, {"better", &text}}};
   static const Type gates = table_of(gate);
   static const Type counter_sets = table_of(numbers);
-  static const Type bench = table_with({
-      {"name", &text},        {"kernel", &texts},      {"axes", &axes},
-      {"params", &scalars},   {"where", &condition},   {"requires", &condition},
-      {"chunk", &numbers},    {"work", &work},         {"method", &text},
-      {"samples", &number},   {"warmup", &number},     {"rounds", &number},
-      {"budget", &number},    {"timeout", &number},    {"seed", &number},
-      {"counters", &numbers}, {"max_passes", &number}, {"diagnostic_samples", &number},
-      {"metrics", &formulas}, {"gate", &gates},
-  });
+  static const Type flag{"true or false", {Kind::flag}};
+  static const Type argument{"a buffer's name, a number or an expression",
+                             {Kind::number, Kind::text, Kind::flag, Kind::table},
+                             &scalar};
+  static const Type arguments{"a list", {Kind::list, Kind::text, Kind::number}, &argument};
+  static const Type defines{"a table or a list", {Kind::table, Kind::list, Kind::text}, &scalar};
+  static const std::vector<Key> launch_keys{{"grid", &numbers},     {"block", &numbers},
+                                            {"cluster", &numbers},  {"shared_bytes", &number},
+                                            {"cooperative", &flag}, {"args", &arguments}};
+  static const Type launch = table_with(launch_keys + std::vector<Key>{{"kernel", &text}});
+  static const Type launches{"written [[bench.launch]], in double brackets", {Kind::list}, &launch};
+  static const auto program_keys = launch_keys + std::vector<Key>{{"launch", &launches},
+                                                                  {"source", &texts},
+                                                                  {"include", &texts},
+                                                                  {"defines", &defines},
+                                                                  {"flags", &texts},
+                                                                  {"arch", &text},
+                                                                  {"compile_commands", &text},
+                                                                  {"link", &texts},
+                                                                  {"setup", &text},
+                                                                  {"call", &text},
+                                                                  {"returns", &scalar}};
+  static const Type buffer = table_with({{"type", &text},
+                                         {"count", &number},
+                                         {"role", &text},
+                                         {"fill", &scalar},
+                                         {"range", &numbers},
+                                         {"file", &text},
+                                         {"memory", &text},
+                                         {"symbol", &text},
+                                         {"rtol", &number},
+                                         {"atol", &number}});
+  static const Type buffers = table_of(buffer);
+  static const Type files = table_of(text);
+  static const Type tolerance{
+      "a number, or a table of them by buffer", {Kind::number, Kind::text, Kind::table}, &number};
+  static const Type verify = table_with(program_keys + std::vector<Key>{{"kernel", &text},
+                                                                        {"expect", &files},
+                                                                        {"check", &text},
+                                                                        {"rtol", &tolerance},
+                                                                        {"atol", &tolerance},
+                                                                        {"norm", &text},
+                                                                        {"nan", &text}});
+  static const Type bench =
+      table_with(program_keys + std::vector<Key>{
+                                    {"buffers", &buffers},   {"verify", &verify},
+                                    {"prepare", &text},      {"build", &texts},
+                                    {"kernels", &text},      {"isolate", &flag},
+                                    {"cache", &text},        {"restore", &text},
+                                    {"name", &text},         {"kernel", &texts},
+                                    {"axes", &axes},         {"params", &scalars},
+                                    {"where", &condition},   {"requires", &condition},
+                                    {"chunk", &numbers},     {"work", &work},
+                                    {"method", &text},       {"samples", &number},
+                                    {"warmup", &number},     {"rounds", &number},
+                                    {"budget", &number},     {"timeout", &number},
+                                    {"seed", &number},       {"counters", &numbers},
+                                    {"max_passes", &number}, {"diagnostic_samples", &number},
+                                    {"metrics", &formulas},  {"gate", &gates},
+                                });
   static const Type benches{"written [[bench]], in double brackets", {Kind::list}, &bench};
   static const Type suite = table_with({{"name", &text}, {"baselines", &text}});
   static const Type spec = table_with({{"suite", &suite},
@@ -105,7 +161,9 @@ void merge(Node& table, const Node& defaults, bool deeper) {
   for (const auto& item : defaults.items) {
     auto* own = table.find(item.key);
     if (own == nullptr) {
-      table.items.push_back(item);
+      auto& copy = table.items.emplace_back(item);
+      copy.inherited = true;
+      for (auto& inner : copy.items) inner.inherited = true;
     } else if (deeper && own->is(Kind::table) && item.is(Kind::table)) {
       merge(*own, item, false);
     }

@@ -56,8 +56,8 @@ bool Scope::uses_environment(const std::string& name) const {
   return variables_.at(name).uses_environment;
 }
 
-const Node& Scope::usable(const Node& node) {
-  if (node.is(Node::Kind::invalid)) throw Unavailable();
+const Node* Scope::usable(const Node* node) {
+  if (node->is(Node::Kind::invalid)) throw Unavailable();
   return node;
 }
 
@@ -65,7 +65,14 @@ Value Scope::variable(const std::string& name) {
   const auto found = variables_.find(name);
   if (found == variables_.end()) {
     if (device_ == nullptr) throw Unavailable(true);
-    return Number(device_->*device_facts().at(name));
+    // `check` may know only the architecture, and then takes an H100's figures for the rest.
+    static const DeviceInfo typical{
+        .sm_count = 132, .l2_bytes = 50 << 20, .memory_bytes = std::int64_t{80} << 30};
+    const auto fact = device_facts().at(name);
+    if (device_->*fact != 0 || device_->kind == DeviceKind::host) return Number(device_->*fact);
+    add_unique(assumed_facts_,
+               fmt::format("{} is not known, and was taken to be {}", name, typical.*fact));
+    return Number(typical.*fact);
   }
   auto& variable = found->second;
   if (!variable.value) {
@@ -95,7 +102,7 @@ Value Scope::variable(const std::string& name) {
 
 /// A string is an expression if it parses over known names, and otherwise text.
 Value Scope::define_value(const std::string& name, const Variable& variable) {
-  const auto& node = usable(*variable.node);
+  const auto& node = *usable(variable.node);
   auto typed = text(node);
   if (variable.verbatim) return typed;
   if (!node.is(Node::Kind::text) || (!typed.empty() && typed[0] >= '0' && typed[0] <= '9'))
@@ -124,7 +131,7 @@ std::optional<std::string> Scope::substitute(const std::string& name, const Node
 }
 
 std::string Scope::text(const Node& node) {
-  const auto& typed = usable(node).text;
+  const auto& typed = usable(&node)->text;
   std::string result;
   for (std::size_t at = 0; at < typed.size();) {
     const auto open = typed.find('{', at);

@@ -79,9 +79,11 @@ class Scope {
   /// Passes a table's entry to `step`, if it has that entry, as an attempt.
   template <class Step>
   void read(const Node& table, std::string_view key, const Step& step) {
-    if (const auto* node = table.find(key)) attempt([&] { step(usable(*node)); });
+    if (const auto* node = table.find(key)) attempt([&] { step(*usable(node)); });
   }
 
+  /// The device facts that were used but are not known, each with the value that stood in.
+  const Strings& assumed_facts() const { return assumed_facts_; }
   /// Whether every attempt so far got through.
   bool complete() const { return complete_; }
 
@@ -94,7 +96,7 @@ class Scope {
     std::optional<Value> value;
   };
 
-  static const Node& usable(const Node& node);
+  static const Node* usable(const Node* node);
   const Expression& parse(const std::string& text);
   std::optional<std::string> substitute(const std::string& name, const Node& node);
   Value define_value(const std::string& name, const Variable& variable);
@@ -103,6 +105,7 @@ class Scope {
   std::map<std::string, Variable> variables_;
   const DeviceInfo* device_ = nullptr;
   std::string in_case_;
+  Strings assumed_facts_;
   int depth_ = 0;
   int environment_uses_ = 0;
   bool complete_ = true;

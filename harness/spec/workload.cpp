@@ -1,73 +1,111 @@
-#include "kernels/builtin/catalog.hpp"
+#include <limits>
+#include <regex>
+
+#include "core/cpp_text.hpp"
 #include "spec/bench.hpp"
 
 namespace gpubench::spec {
 namespace {
 
-constexpr std::string_view builtin_prefix = "builtin:";
-
-std::int64_t read_size(const Node& kernel, Scope& scope, const builtin::Entry& entry) {
-  const auto* node = scope.definition(entry.parameter);
-  if (node == nullptr) {
-    const auto typed = closest(entry.parameter, scope.names());
-    kernel.fail(
-        fmt::format("{} needs an axis or param named '{}'{}", kernel.text, entry.parameter,
-                    typed.empty() ? "" : fmt::format("; is '{}' a misspelling of it?", typed)));
-  }
-  // Text here is an expression with a slip in it, and reading it as one names the slip.
-  const auto value = scope.variable(entry.parameter);
-  const auto number =
-      std::holds_alternative<Number>(value) ? std::get<Number>(value) : scope.number(*node);
-  return whole_in_range(*node, number, entry.least, entry.most);
+Variable variable_of(const std::string& name, const Value& value) {
+  const auto* number = std::get_if<Number>(&value);
+  if (number == nullptr)
+    return {name, std::holds_alternative<bool>(value) ? "bool" : "const char*", to_string(value)};
+  const auto whole = number->to_integer();
+  // Most C++ that takes a size takes an int, and would not resolve or deduce with anything wider.
+  return {name,
+          !whole                       ? "double"
+          : std::in_range<int>(*whole) ? "int"
+                                       : "long long",
+          number->to_string()};
 }
 
-Direction read_direction(Scope& scope) {
-  if (const auto* node = scope.definition("direction")) {
-    Node resolved = *node;
-    resolved.text = to_string(scope.variable("direction"));
-    return scope.choice<Direction>(resolved);
+/// The axes and params that the spec's C++ names.
+void read_variables(Scope& scope, Workload& workload) {
+  const auto tokens = cpp_tokens(spec_code(workload));
+  for (const auto& name : scope.names()) {
+    if (!contains(tokens, name)) continue;
+    scope.attempt([&] { workload.variables.push_back(variable_of(name, scope.variable(name))); });
   }
-  if (const auto typed = closest("direction", scope.names()); !typed.empty()) {
-    throw SpecError(scope.definition(typed)->key_at,
-                    fmt::format("builtin:memcpy has no '{}'; did you mean 'direction'?", typed));
-  }
-  return Direction::d2d;
 }
 
-void read_builtin(const Node& kernel, Scope& scope, Case& result) {
-  const auto name = scope.text(kernel);
-  const auto kind = name.starts_with(builtin_prefix)
-                        ? parse_enum<BuiltinKind>(name.substr(builtin_prefix.size()))
-                        : std::nullopt;
-  if (!kind) {
-    Strings known;
-    for (const auto& word : names_of<BuiltinKind>())
-      known.push_back(std::string(builtin_prefix) + word);
-    const auto meant = name.starts_with(builtin_prefix) ? name : std::string(builtin_prefix) + name;
-    kernel.fail(
-        fmt::format("'{}' is not a built-in kernel{}", name, suggest_or_list(meant, known)));
+void read_kernels_pattern(const Node& node, Scope& scope, Workload& workload) {
+  workload.kernels = scope.text(node);
+  workload.kernels_at = node.at;
+  try {
+    const std::regex checked(workload.kernels);
+  } catch (const std::regex_error& error) {
+    node.fail(fmt::format("'kernels' is not a regular expression: {}", error.what()));
   }
-  Builtin builtin{*kind};
-  const auto& entry = builtin::entry(*kind);
-  if (!entry.parameter.empty()) builtin.size = read_size(kernel, scope, entry);
-  if (kind == BuiltinKind::memcpy) builtin.direction = read_direction(scope);
-  result.workload.builtin = builtin;
-  result.workload.buffers = builtin::buffers(builtin);
+}
 
-  const auto* device = scope.device();
-  if (device == nullptr) return;
-  result.work = builtin::work(builtin, device->sm_count);
-  if (device->kind == DeviceKind::host && !entry.has_host_form)
-    result.skip_reason = name + " needs a GPU";
+void read_users_workload(const Node& key, const Node& bench, Scope& scope, Case& result) {
+  auto& workload = result.workload;
+  scope.read(bench, "build", [&](const Node& node) {
+    workload.build =
+        node.is(Node::Kind::list) ? scope.texts(node) : Strings{"sh", "-c", scope.text(node)};
+  });
+  read_buffers(bench, scope, workload);
+  workload.program = read_program(key, bench, bench, scope, workload);
+  scope.read(bench, "prepare", [&](const Node& node) { workload.prepare = scope.text(node); });
+  if (key.key == "call") {
+    scope.read(bench, "kernels",
+               [&](const Node& node) { read_kernels_pattern(node, scope, workload); });
+  } else {
+    refuse_keys(bench, {"kernels"}, "a named kernel", scope);
+  }
+  read_verify(bench, scope, workload);
+  read_variables(scope, workload);
+  if (scope.device() != nullptr && scope.device()->kind == DeviceKind::host &&
+      !has_host_form(workload)) {
+    result.skip_reason = "CUDA code needs a GPU";
+  }
 }
 
 }  // namespace
 
+void refuse_keys(const Node& table, const Strings& keys, const std::string& what, Scope& scope) {
+  for (const auto& item : table.items) {
+    if (item.inherited || !contains(keys, item.key)) continue;
+    scope.attempt([&] {
+      throw SpecError(item.key_at, fmt::format("'{}' has no use with {}", item.key, what));
+    });
+  }
+}
+
+const Node* workload_key(const Node& table, Scope& scope) {
+  const Strings keys{"kernel", "launch", "call"};
+  const Node* chosen = nullptr;
+  // The table's own keys come before the inherited ones.
+  for (const auto& item : table.items) {
+    if (!contains(keys, item.key)) continue;
+    if (chosen == nullptr) {
+      chosen = &item;
+    } else {
+      refuse_keys(table, {item.key},
+                  fmt::format("'{}': a workload is one or the other", chosen->key), scope);
+    }
+  }
+  return chosen;
+}
+
 void read_workload(const Node& bench, Scope& scope, Case& result) {
-  if (bench.find("kernel") == nullptr)
-    scope.attempt([&] { bench.fail("this bench has no 'kernel'"); });
-  scope.read(bench, "kernel", [&](const Node& node) {
-    read_builtin(node.is(Node::Kind::list) ? *scope.definition("kernel") : node, scope, result);
+  scope.attempt([&] {
+    const auto* key = workload_key(bench, scope);
+    if (key == nullptr) bench.fail("this bench has no 'kernel', 'launch' or 'call'");
+    if (key->key == "kernel" && key->is(Node::Kind::list)) key = scope.definition("kernel");
+    const bool builtin = key->key == "kernel" && (scope.text(*key).starts_with("builtin:") ||
+                                                  bench.find("source") == nullptr);
+    if (!builtin) return read_users_workload(*key, bench, scope, result);
+    read_builtin(*key, scope, result);
+    // In a list of kernels, a built-in one may stand beside the user's.
+    if (bench.find("kernel")->is(Node::Kind::list)) return;
+    refuse_keys(
+        bench,
+        {"source", "include", "defines", "flags",   "arch",    "compile_commands", "link",
+         "setup",  "returns", "grid",    "block",   "cluster", "shared_bytes",     "cooperative",
+         "args",   "buffers", "verify",  "prepare", "build",   "kernels"},
+        "a built-in kernel", scope);
   });
 }
 

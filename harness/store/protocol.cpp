@@ -13,6 +13,8 @@ void fields(auto& field, Buffer& v) {
   field("fill", v.fill);
   field("low", v.low, Presence::always);
   field("high", v.high, Presence::always);
+  field("file", v.file);
+  field("symbol", v.symbol);
 }
 
 void fields(auto& field, Builtin& v) {
@@ -21,7 +23,54 @@ void fields(auto& field, Builtin& v) {
   field("direction", v.direction);
 }
 
+void fields(auto& field, Argument& v) {
+  field("buffer", v.buffer);
+  field("bytes", v.bytes);
+}
+
+void fields(auto& field, Launch& v) {
+  field("kernel", v.kernel);
+  field("symbol", v.symbol);
+  field("grid", v.grid);
+  field("block", v.block);
+  field("cluster", v.cluster);
+  field("shared_bytes", v.shared_bytes);
+  field("cooperative", v.cooperative);
+  field("args", v.args);
+}
+
+void fields(auto& field, Program& v) {
+  field("launches", v.launches);
+  field("call", v.call);
+  field("cubin", v.cubin);
+  field("symbols", v.symbols);
+  field("library", v.library);
+}
+
+void fields(auto& field, Variable& v) {
+  field("name", v.name);
+  field("value", v.value);
+}
+
+void fields(auto& field, Tolerance& v) {
+  field("rtol", v.rtol);
+  field("atol", v.atol);
+  field("norm", v.norm);
+  field("nan_matches", v.nan_matches);
+}
+
+void fields(auto& field, Verification& v) {
+  field("reference", v.reference);
+  field("expect", v.expect);
+  field("check", v.check);
+  field("tolerances", v.tolerances);
+}
+
 void fields(auto& field, Workload& v) {
+  field("program", v.program);
+  field("variables", v.variables);
+  field("prepare", v.prepare);
+  field("verify", v.verify);
   field("builtin", v.builtin);
   field("buffers", v.buffers);
   field("seed", v.seed);
@@ -36,6 +85,7 @@ void fields(auto& field, TimingSettings& v) {
   field("samples", v.samples);
   field("warmup_ns", v.warmup_ns, Presence::always);
   field("timeout_ns", v.timeout_ns, Presence::always);
+  field("fence", v.fence);
 }
 
 void fields(auto& field, CounterSettings& v) {
@@ -50,12 +100,12 @@ void fields(auto& field, Task& v) {
   field("timing", v.timing);
   field("counters", v.counters);
   field("time_ns", v.time_ns);
+  field("kind", v.kind);
+  field("verify", v.verify);
+  field("chip", v.chip);
 }
 
-void fields(auto& field, Job& v) {
-  field("kind", v.kind);
-  field("tasks", v.tasks);
-}
+void fields(auto& field, Job& v) { field("tasks", v.tasks); }
 
 void fields(auto& field, Round& v) {
   field("method", v.method);
@@ -71,7 +121,20 @@ void fields(auto& field, CounterReading& v) {
   field("problems", v.problems);
 }
 
+void fields(auto& field, GpuWork& v) {
+  field("name", v.name);
+  field("shape", v.shape);
+}
+
+void fields(auto& field, Survey& v) {
+  field("untraced", v.untraced);
+  field("work", v.work);
+  field("other_streams", v.other_streams);
+  field("empty_graph", v.empty_graph);
+}
+
 void fields(auto& field, TaskResult& v) {
+  field("survey", v.survey);
   field("status", v.status);
   field("reason", v.reason);
   field("notes", v.notes);

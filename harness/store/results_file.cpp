@@ -87,6 +87,18 @@ void fields(auto& field, Provenance& v) {
   field("card", v.card);
 }
 
+void fields(auto& field, KernelUse& v) {
+  field("name", v.name);
+  field("resources", v.resources);
+}
+
+void fields(auto& field, Code& v) {
+  field("hash", v.hash);
+  field("launch", v.launch);
+  field("compiler", v.compiler);
+  field("kernels", v.kernels);
+}
+
 void fields(auto& field, CaseResult& v) {
   field("id", v.id, Presence::required);
   field("status", v.status);
@@ -95,6 +107,7 @@ void fields(auto& field, CaseResult& v) {
   field("location", v.location);
   field("params", v.params);
   field("work", v.work);
+  field("code", v.code);
   field("timing", v.timing);
   field("metrics", v.metrics);
   field("counter_errors", v.counter_problems);
@@ -126,6 +139,7 @@ void fields(auto& field, Results& v) {
   field("selection", v.selection);
   field("policy", v.policy);
   field("exit_code", v.exit_code);
+  field("unmeasured", v.unmeasured);
   field("cases", v.cases, Presence::required);
 }
 
@@ -184,7 +198,8 @@ Results parse_results(std::string_view text, const std::string& origin) {
   std::unordered_set<std::string_view> ids;
   for (auto& result : results.cases) {
     const auto fault = ids.insert(result.id).second ? fault_of(result) : "is there twice";
-    if (!fault.empty()) throw InputError(fmt::format("{}: case '{}' {}", origin, result.id, fault));
+    if (!fault.empty() && !results.unmeasured)
+      throw InputError(fmt::format("{}: case '{}' {}", origin, result.id, fault));
     if (result.timing && result.timing->rounds_ns.empty()) {
       result.timing->rounds_ns = {result.timing->time_ns};
     }
@@ -194,6 +209,8 @@ Results parse_results(std::string_view text, const std::string& origin) {
 
 Results read_results(const fs::path& path) {
   auto results = parse_results(read_text(path, max_file_bytes), display_path(path));
+  if (results.unmeasured)
+    throw InputError(display_path(path) + " is from `check`, and holds no times");
   std::erase_if(results.cases, [](const CaseResult& result) { return result.is_missing(); });
   return results;
 }

@@ -1,10 +1,14 @@
-gpubench_module(worker SOURCES buffers.cpp device.cpp instance.cpp pass_plan.cpp replay_loop.cpp tasks.cpp
-  timing_loop.cpp USES core stats)
+gpubench_module(worker SOURCES
+  buffers.cpp comparison.cpp device.cpp instance.cpp library.cpp pass_plan.cpp replay_loop.cpp
+  survey.cpp tasks.cpp timing_loop.cpp verification.cpp
+  USES core stats)
+target_link_libraries(gpubench_worker PRIVATE ${CMAKE_DL_LIBS})
 gpubench_module(worker_host SOURCES host/host_device.cpp USES worker host_kernels)
 
 if(GPUBENCH_HAS_CUDA)
   gpubench_module(worker_cuda SOURCES
-    cuda/cuda_device.cpp cuda/driver.cpp cuda/identify.cpp cuda/resources.cpp cuda/support_kernels.cu cuda/timers.cpp
+    cuda/cuda_device.cpp cuda/driver.cpp cuda/identify.cpp cuda/module.cpp cuda/resources.cpp
+    cuda/support_kernels.cu cuda/timers.cpp
     USES worker cuda_kernels cuda_headers cupti)
 else()
   gpubench_module(worker_cuda SOURCES cuda/no_cuda.cpp USES worker)
@@ -12,7 +16,7 @@ endif()
 
 add_executable(gpubench-worker main.cpp)
 target_link_libraries(gpubench-worker PRIVATE
-  gpubench_worker_host gpubench_worker_cuda gpubench_store gpubench_use_fmt)
+  gpubench_worker_host gpubench_worker_cuda gpubench_cupti gpubench_store gpubench_use_fmt)
 set_target_properties(gpubench-worker PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpubench)
 gpubench_build_options(gpubench-worker)

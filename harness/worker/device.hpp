@@ -6,8 +6,8 @@
 
 #include "core/device_info.hpp"
 #include "core/error.hpp"
-#include "core/settings.hpp"
-#include "worker/pattern.hpp"
+#include "core/job.hpp"
+#include "core/pattern.hpp"
 #include "worker/profiler.hpp"
 #include "worker/timer.hpp"
 
@@ -18,6 +18,12 @@ using Operation = std::function<void()>;
 
 /// Memory that is freed with its last owner.
 using Allocation = std::shared_ptr<void>;
+
+/// A program's kernels, loaded.
+struct Kernels {
+  Operation launch;
+  std::map<std::string, void*> variables;  ///< By the buffer that fills them.
+};
 
 /// The GPU that was asked for is not there.
 struct NoDevice : Error {
@@ -34,17 +40,28 @@ class Device {
   virtual Allocation allocate(std::size_t bytes, Memory memory) = 0;
   virtual std::size_t free_bytes() = 0;
   virtual void fill(void* data, std::size_t count, const Pattern& pattern) = 0;
+  /// Enqueues a copy between any two kinds of memory.
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  /// A checksum of some memory, once the work before it is done.
+  virtual std::uint64_t digest(const void* data, std::size_t bytes) = 0;
+  /// Leaves none of a case's data in the last level of cache.
+  virtual void evict_cache() = 0;
   /// Waits for all work, and throws its fault if it had one.
   virtual void synchronize() = 0;
 
   virtual Operation builtin(const Builtin& builtin, const std::vector<void*>& buffers) = 0;
-  /// A timer of `count` operations in a row; throws `MethodUnavailable`.
-  virtual std::unique_ptr<Timer> timer(const Operation& operation, Method method,
-                                       std::int64_t count) = 0;
+  virtual Kernels load(const Program& program, const std::vector<void*>& buffers) = 0;
+  /// Throws `MethodUnavailable`.
+  virtual std::unique_ptr<Timer> timer(const Operation& work, Method method) = 0;
   /// The same work with no host delay between its launches; throws `MethodUnavailable`.
   virtual Operation fuse(const Operation& operation) = 0;
   /// Throws `CounterError` if counters cannot be read.
   virtual Profiler& profiler() = 0;
+  /// Does the work and returns what the GPU ran for it; throws `CounterError` if that cannot be
+  /// seen.
+  virtual std::vector<GpuWork> trace(const Operation& work) = 0;
+  /// Enqueues a trifle on each stream that the timers' events wait for.
+  virtual void mark_timed_streams() = 0;
 };
 
 /// An operation that does another one `count` times.
@@ -53,6 +70,9 @@ inline Operation repeated(Operation operation, std::int64_t count) {
     for (std::int64_t i = 0; i < count; ++i) operation();
   };
 }
+
+/// The one byte that a pattern consists of, if it does, which a memset writes faster.
+std::optional<int> repeated_byte(const Pattern& pattern);
 
 /// The CPU, through the calling thread.
 std::unique_ptr<Device> open_host_device();

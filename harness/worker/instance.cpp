@@ -1,16 +1,138 @@
 #include "worker/instance.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-namespace gpubench::worker {
+#include "core/cpp_text.hpp"
 
-Instance::Instance(Device& device, const Task& task)
-    : device_(device), task_(task), buffers_(device, task.workload.buffers) {
-  buffers_.fill(static_cast<std::uint64_t>(task.workload.seed));
-  operation_ = device_.builtin(task.workload.builtin.value(), buffers_.addresses());
+namespace gpubench::worker {
+namespace {
+
+Buffers::Mode mode_of(const Task& task) {
+  if (task.kind == TaskKind::exec) return Buffers::Mode::plain;
+  return task.workload.builtin ? Buffers::Mode::bare : Buffers::Mode::guarded;
 }
 
-void Instance::reset() {}
+}  // namespace
+
+Instance::Instance(Device& device, const Task& task)
+    : device_(device),
+      task_(task),
+      buffers_(device, task.workload.buffers, mode_of(task)),
+      seed_(static_cast<std::uint64_t>(task.workload.seed)) {
+  buffers_.fill(seed_);
+}
+
+void Instance::with(Device& device, const Task& task, const std::function<void(Instance&)>& use) {
+  Instance self(device, task);
+  const auto& workload = task.workload;
+  if (workload.builtin) {
+    self.operation_ = device.builtin(*workload.builtin, self.buffers_.addresses());
+    return use(self);
+  }
+  const auto& main = workload.program.value();
+  const auto* reference =
+      task.verify && workload.verify.reference ? &*workload.verify.reference : nullptr;
+  self.buffers_.remember();
+  self.enter(&main, self.library_, [&] {
+    self.enter(reference, self.reference_library_, [&] {
+      // What `setup` wrote into a buffer could not be made again after another fill.
+      device.synchronize();
+      if (self.library_ != nullptr) self.buffers_.keep_changed();
+      self.operation_ = self.bind(main, self.library_, Hook::call);
+      if (reference != nullptr) {
+        const bool own = self.reference_library_ != nullptr;
+        self.reference_ = self.bind(*reference, own ? self.reference_library_ : self.library_,
+                                    own ? Hook::call : Hook::reference);
+      }
+      self.prepare();
+      use(self);
+    });
+  });
+}
+
+void Instance::enter(const Program* program, const Library*& slot,
+                     const std::function<void()>& next) {
+  if (program == nullptr || program->library.empty()) return next();
+  Library::enter(
+      program->library, buffers_.addresses(), workload().variables, [&](const Library& library) {
+        slot = &library;
+        const auto& specs = buffers_.specs();
+        std::vector<void*> found(2 * specs.size());
+        library.run(Hook::symbols, found.data());
+        for (std::size_t i = 0; i < specs.size(); ++i) {
+          if (found[2 * i] == nullptr) continue;
+          if (const auto size = reinterpret_cast<std::size_t>(found[2 * i + 1]);
+              size < specs[i].bytes()) {
+            throw Error(fmt::format("the symbol {} has {} bytes, but the buffer '{}' has {}",
+                                    specs[i].symbol, size, specs[i].name, specs[i].bytes()));
+          }
+          symbols_.emplace_back(i, found[2 * i]);
+        }
+        next();
+      });
+}
+
+Operation Instance::bind(const Program& program, const Library* library, Hook hook) {
+  if (!program.call.empty()) return [library, hook] { library->run(hook); };
+  const auto kernels = device_.load(program, buffers_.addresses());
+  for (std::size_t i = 0; i < buffers_.specs().size(); ++i) {
+    const auto found = kernels.variables.find(buffers_.specs()[i].name);
+    if (found != kernels.variables.end()) symbols_.emplace_back(i, found->second);
+  }
+  return kernels.launch;
+}
+
+void Instance::write_symbols(bool only_inout) {
+  for (const auto& [index, variable] : symbols_) {
+    const auto& spec = buffers_.specs()[index];
+    if (!only_inout || spec.role == Role::inout)
+      device_.copy(variable, buffers_.addresses()[index], spec.bytes());
+  }
+}
+
+void Instance::prepare() {
+  if (library_ != nullptr) library_->run(Hook::prepare);
+  device_.synchronize();
+  write_symbols(false);
+  buffers_.remember();
+  device_.synchronize();
+}
+
+void Instance::refill(std::uint64_t seed) {
+  seed_ = seed;
+  buffers_.fill(seed);
+  prepare();
+}
+
+void Instance::restore() {
+  buffers_.restore();
+  write_symbols(true);
+}
+
+bool Instance::condition_holds() {
+  if (workload().verify.check.empty()) return true;
+  const auto tokens = cpp_tokens(workload().verify.check);
+  std::vector<Allocation> copies;
+  auto addresses = buffers_.addresses();
+  for (std::size_t i = 0; i < addresses.size(); ++i) {
+    if (contains(tokens, buffers_.specs()[i].name))
+      addresses[i] = copies.emplace_back(buffers_.shared_copy(i)).get();
+  }
+  const char* fault = library_->attempt(Hook::check, addresses.data());
+  if (fault != nullptr && std::string_view(fault) != check_is_false)
+    throw Error(fmt::format("'verify.check' {}", fault));
+  device_.synchronize();
+  return fault == nullptr;
+}
+
+void Instance::reset() {
+  restore();
+  if (task_.timing.cache == Cache::cold) device_.evict_cache();
+  // A call may go on to use another stream.
+  if (workload().is_call()) device_.synchronize();
+}
 
 double Instance::run_plain(std::int64_t count) {
   const double start = now_ns();
@@ -21,24 +143,33 @@ double Instance::run_plain(std::int64_t count) {
 }
 
 std::unique_ptr<Timer> Instance::timer(Method method, std::int64_t count) {
-  return device_.timer(operation_, method, count);
+  if (!task_.timing.fence) return device_.timer(repeated(operation_, count), method);
+  return device_.timer([this, count] { run_plain(count); }, method);
 }
 
 Replay Instance::replay() {
   constexpr std::int64_t max_graph_operations = 1024;
+  const auto& timing = task_.timing;
+  reset();
   run_plain(1);
-  const auto wanted = operations_per_range(task_.time_ns);
+  const auto wanted = timing.each_operation_alone() ? 1 : operations_per_range(task_.time_ns);
   const auto graphs = (wanted + max_graph_operations - 1) / max_graph_operations;
   const auto each = (wanted + graphs - 1) / graphs;
   // Metrics that patch the machine code read 0 around a graph, with no error.
   const bool patched = std::ranges::any_of(
       task_.counters.metrics, [](const auto& metric) { return mentions(metric, "sass"); });
+  const bool fused = timing.method == Method::graph && !patched;
   auto batch = repeated(operation_, each);
-  if (task_.timing.method == Method::graph && !patched) batch = device_.fuse(batch);
+  if (fused) batch = device_.fuse(batch);
   // The first pass must find the cache as warm as the later ones do.
+  reset();
   batch();
   device_.synchronize();
-  return {[this] { reset(); }, repeated(batch, graphs), graphs * each};
+  Replay replay{[this] { reset(); }, repeated(batch, graphs), graphs * each};
+  // The stream method's time has the gaps between launches in it too.
+  if (timing.each_operation_alone() || (!fused && timing.method != Method::stream))
+    replay.busy_ns = task_.time_ns;
+  return replay;
 }
 
 }  // namespace gpubench::worker

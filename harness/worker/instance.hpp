@@ -1,15 +1,33 @@
 #pragma once
 
 #include "worker/buffers.hpp"
+#include "worker/library.hpp"
 #include "worker/replay_loop.hpp"
 #include "worker/timing_loop.hpp"
 
 namespace gpubench::worker {
 
-/// A case set up on a device: its buffers and its operation.
+/// A case set up on a device: its buffers, its code, and the operations that they make.
 class Instance final : public Subject {
  public:
-  Instance(Device& device, const Task& task);
+  /// Sets a case up, and calls `use` while it lives.
+  static void with(Device& device, const Task& task, const std::function<void(Instance&)>& use);
+
+  Device& device() const { return device_; }
+  const Workload& workload() const { return task_.workload; }
+  Buffers& buffers() { return buffers_; }
+  const Operation& operation() const { return operation_; }
+  /// Empty if the case has no reference.
+  const Operation& reference() const { return reference_; }
+  /// The seed of the data that the buffers hold.
+  std::uint64_t seed() const { return seed_; }
+
+  /// Fills the buffers anew, and runs `prepare`.
+  void refill(std::uint64_t seed);
+  /// Puts `inout` buffers and symbols back.
+  void restore();
+  /// Whether `verify.check` holds for the buffers as they are.
+  bool condition_holds();
 
   void reset() override;
   double run_plain(std::int64_t count) override;
@@ -18,10 +36,22 @@ class Instance final : public Subject {
   Replay replay();
 
  private:
+  Instance(Device& device, const Task& task);
+
+  void enter(const Program* program, const Library*& slot, const std::function<void()>& next);
+  Operation bind(const Program& program, const Library* library, Hook hook);
+  void prepare();
+  void write_symbols(bool only_inout);
+
   Device& device_;
   const Task& task_;
   Buffers buffers_;
+  std::uint64_t seed_;
+  const Library* library_ = nullptr;
+  const Library* reference_library_ = nullptr;
+  std::vector<std::pair<std::size_t, void*>> symbols_;  ///< A buffer, and a variable that it fills.
   Operation operation_;
+  Operation reference_;
 };
 
 }  // namespace gpubench::worker

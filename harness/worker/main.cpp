@@ -4,11 +4,13 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <iostream>
 #include <iterator>
 
 #include "core/files.hpp"
+#include "cupti/cupti.hpp"
 #include "store/protocol.hpp"
 #include "worker/tasks.hpp"
 
@@ -25,20 +27,26 @@ void emit(const Event& event) {
     throw Error("cannot report: " + system_error_text());
 }
 
+// Never destroyed: the system reclaims a context faster than the runtime takes it apart.
+Device& open_device(const std::string& selector) {
+  static Device* const device =
+      (selector == "host" ? open_host_device() : open_cuda_device(selector)).release();
+  return *device;
+}
+
+Job read_job() {
+  const std::string request(std::istreambuf_iterator<char>(std::cin), {});
+  return request.empty() ? Job{} : store::parse_job(request);
+}
+
 void serve(const std::string& selector) {
-  // Never destroyed: the system reclaims a context faster than the runtime takes it apart.
-  static Device* device = nullptr;
   try {
-    device = (selector == "host" ? open_host_device() : open_cuda_device(selector)).release();
+    emit({.kind = EventKind::ready, .device = open_device(selector).info()});
   } catch (const NoDevice& error) {
     return emit({.kind = EventKind::no_device, .message = error.what()});
   }
-  emit({.kind = EventKind::ready, .device = device->info()});
-
-  const std::string request(std::istreambuf_iterator<char>(std::cin), {});
-  const auto job = request.empty() ? Job{} : store::parse_job(request);
-  for (const auto& task : job.tasks) {
-    const auto result = run_task(*device, job.kind, task);
+  for (const auto& task : read_job().tasks) {
+    const auto result = run_task(open_device(selector), cupti::open_catalog, task);
     emit({.kind = EventKind::finished, .result = result});
     // A fault can leave the context broken for good, so the other cases get a new worker.
     if (result.status != Status::ok) break;
@@ -46,20 +54,41 @@ void serve(const std::string& selector) {
   emit({.kind = EventKind::done});
 }
 
+/// Stands in for the program itself under `gpubench exec`, and so speaks to the user.
+ExitCode exec(const std::string& selector) {
+  for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL}) {
+    std::signal(signal, [](int) {
+      constexpr std::string_view text = "gpubench: the case crashed\n";
+      [[maybe_unused]] const auto written = ::write(STDERR_FILENO, text.data(), text.size());
+      ::_exit(static_cast<int>(ExitCode::not_measured));
+    });
+  }
+  for (const auto& task : read_job().tasks) {
+    std::cerr << "running " << printable(task.id) << '\n';
+    const auto result = run_task(open_device(selector), cupti::open_catalog, task);
+    if (result.status == Status::ok) continue;
+    std::cerr << "gpubench: "
+              << printable(task.id + " " + name_of(result.status) + ": " + result.reason) << '\n';
+    return ExitCode::not_measured;
+  }
+  return ExitCode::passed;
+}
+
 }  // namespace
 }  // namespace gpubench::worker
 
 int main(int argc, char** argv) {
-  if (argc != 2) {
-    std::cerr << "This program is started by gpubench. Usage: gpubench-worker host|INDEX|UUID "
-                 "<JOB.json\n";
-    return static_cast<int>(gpubench::ExitCode::bad_input);
-  }
+  using namespace gpubench;
   try {
-    gpubench::worker::serve(argv[1]);
+    // Tools that wrap us write their results from exit handlers, so this one returns.
+    if (argc == 3 && std::string_view(argv[2]) == "--exec")
+      return static_cast<int>(worker::exec(argv[1]));
+    if (argc != 2)
+      throw Error("gpubench starts this program. Usage: gpubench-worker host|INDEX|UUID <JOB.json");
+    worker::serve(argv[1]);
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
-    ::_exit(EXIT_FAILURE);
+    ::_exit(static_cast<int>(ExitCode::not_measured));
   }
   ::_exit(EXIT_SUCCESS);
 }

@@ -52,13 +52,18 @@ void summarise(const std::string& metric, const std::vector<Metrics>& samples, c
   const auto name = cupti_name(metric);
   stats::Values values;
   for (const auto& sample : samples) {
-    const double value = sample.at(name);
+    double value = sample.at(name);
     if (!std::isfinite(value) || value >= 0x1p63) {
       reading.problems.push_back(
           {CounterFault::collection,
            fmt::format("{} read {}; run again, and stop any other profiler or monitor of this GPU",
                        metric, value)});
       return;
+    }
+    if (replay.busy_ns && mentions(name, "pct_of_peak") && name.ends_with("_elapsed")) {
+      const double dilution =
+          sample.at(duration_metric) / (*replay.busy_ns * static_cast<double>(replay.operations));
+      value = std::min(100.0, value * std::max(1.0, dilution));
     }
     values.push_back(value);
   }

@@ -9,7 +9,8 @@ namespace gpubench::worker {
 struct Replay {
   std::function<void()> reset;  ///< Gives every pass the same data and cache; not counted.
   std::function<void()> work;
-  std::int64_t operations = 1;  ///< In `work`.
+  std::int64_t operations = 1;    ///< In `work`.
+  std::optional<double> busy_ns;  ///< Of one operation, if the range cannot be kept from idling.
 };
 
 /// How many operations a range needs, so that its idle time does not dilute the percentages.

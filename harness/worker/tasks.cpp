@@ -1,37 +1,63 @@
 #include "worker/tasks.hpp"
 
-#include "worker/instance.hpp"
+#include "worker/pass_plan.hpp"
+#include "worker/survey.hpp"
+#include "worker/verification.hpp"
 
 namespace gpubench::worker {
 namespace {
 
-void time_case(Device& device, const Task& task, TaskResult& result) {
-  Instance instance(device, task);
+void time_case(Instance& instance, const Task& task, TaskResult& result) {
   auto settings = task.timing;
-  if (device.info().kind == DeviceKind::host) settings.method = Method::host;
+  if (instance.device().info().kind == DeviceKind::host) settings.method = Method::host;
+  if (task.verify) verify_before_timing(instance);
   Clock clock;
   result.round = time_round(instance, settings, clock, result.notes);
+  check_untouched(instance, "while it was timed, the operation");
+  if (task.verify) verify_after_timing(instance, result.round->method);
 }
 
-CounterReading count_case(Device& device, const Task& task) {
-  try {
-    auto& profiler = device.profiler();
-    Instance instance(device, task);
-    return replay_counters(profiler, task.counters, instance.replay());
-  } catch (const CounterError& error) {
-    return {.problems = {{error.fault, error.what()}}};
+CounterReading plan_counters(CatalogSource open_catalog, const Task& task) {
+  static std::map<std::string, std::unique_ptr<Catalog>> catalogs;
+  auto& catalog = catalogs[task.chip];
+  if (!catalog) catalog = open_catalog(task.chip);
+  const auto plan = plan_passes(*catalog, task.counters);
+  CounterReading reading{.passes = plan.passes, .problems = plan.problems};
+  for (const auto& metric : plan.metrics) reading.values[metric] = 0;
+  return reading;
+}
+
+void do_task(Device& device, CatalogSource open_catalog, const Task& task, TaskResult& result) {
+  if (task.kind == TaskKind::plan) {
+    result.counters = plan_counters(open_catalog, task);
+    return;
   }
+  // If there are no counters to be had, the case need not be set up.
+  auto* profiler = task.kind == TaskKind::count ? &device.profiler() : nullptr;
+  Instance::with(device, task, [&](Instance& instance) {
+    if (task.kind == TaskKind::time) time_case(instance, task, result);
+    if (task.kind == TaskKind::count)
+      result.counters = replay_counters(*profiler, task.counters, instance.replay());
+    if (task.kind == TaskKind::trace) result.survey = trace_operation(instance);
+    if (task.kind == TaskKind::capture) result.survey = trace_capture(instance);
+    if (task.kind == TaskKind::exec) instance.run_plain(1);
+  });
+  // A fault that surfaced later would be blamed on the next case.
+  device.synchronize();
 }
 
 }  // namespace
 
-TaskResult run_task(Device& device, JobKind kind, const Task& task) {
+TaskResult run_task(Device& device, CatalogSource open_catalog, const Task& task) {
   TaskResult result;
   try {
-    if (kind == JobKind::time) time_case(device, task, result);
-    if (kind == JobKind::count) result.counters = count_case(device, task);
-    // A fault that surfaced later would be blamed on the next case.
-    device.synchronize();
+    do_task(device, open_catalog, task, result);
+  } catch (const WrongOutput& fault) {
+    return {.status = Status::wrong_output, .reason = fault.what()};
+  } catch (const CounterError& error) {
+    const bool counting = task.kind == TaskKind::count || task.kind == TaskKind::plan;
+    if (!counting) return {.status = Status::failed, .reason = error.what()};
+    result.counters = CounterReading{.problems = {{error.fault, error.what()}}};
   } catch (const std::exception& error) {
     return {.status = Status::failed, .reason = error.what()};
   }

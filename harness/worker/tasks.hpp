@@ -5,7 +5,10 @@
 
 namespace gpubench::worker {
 
+/// Opens the catalogue of a chip's counters.
+using CatalogSource = std::unique_ptr<Catalog> (*)(const std::string& chip);
+
 /// Does one task; a fault of the case becomes its status.
-TaskResult run_task(Device& device, JobKind kind, const Task& task);
+TaskResult run_task(Device& device, CatalogSource open_catalog, const Task& task);
 
 }  // namespace gpubench::worker

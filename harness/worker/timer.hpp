@@ -11,6 +11,11 @@ struct MethodUnavailable : Error {
   using Error::Error;
 };
 
+/// An operation put nothing on its stream.
+struct NoWork : Error {
+  NoWork() : Error("the operation enqueues no work on its stream") {}
+};
+
 /// One run of the work under a timer.
 struct Reading {
   double ns = 0;

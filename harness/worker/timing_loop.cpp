@@ -100,7 +100,7 @@ Round time_with_method(Subject& subject, const TimingSettings& settings, Clock& 
               settings.chunk ? *settings.chunk : choose_chunk(subject, settings, effort)};
   const auto chunk = static_cast<double>(round.chunk);
   ChunkTimer timer(subject, settings, round.chunk, effort);
-  if (!on_host) {
+  if (!on_host && settings.method != Method::activity) {
     subject.reset();
     round.enqueue_ns =
         subject.run_plain(timer.batch()) * chunk / static_cast<double>(timer.batch());

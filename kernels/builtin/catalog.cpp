@@ -22,6 +22,8 @@ const Entry& entry(BuiltinKind kind) {
   return entries.at(static_cast<std::size_t>(kind));
 }
 
+std::string source_hash() { return GPUBENCH_BUILTIN_HASH; }
+
 std::vector<Buffer> buffers(const Builtin& builtin) {
   const auto pinned_if = [&](Direction direction) {
     return builtin.direction == direction ? Memory::pinned : Memory::device;

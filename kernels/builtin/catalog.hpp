@@ -17,6 +17,8 @@ struct Entry {
 
 /// The entry of a workload.
 const Entry& entry(BuiltinKind kind);
+/// Changes whenever the source of a built-in workload does.
+std::string source_hash();
 /// The buffers that it needs, in the order that it takes them.
 std::vector<Buffer> buffers(const Builtin& builtin);
 /// The bytes that one operation reads and writes, and its floating-point operations.

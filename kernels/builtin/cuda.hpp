@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "core/workload.hpp"
+#include "core/builtin.hpp"
 
 namespace gpubench::builtin {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/workload.hpp"
+#include "core/builtin.hpp"
 
 namespace gpubench::builtin {
 

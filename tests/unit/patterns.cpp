@@ -9,16 +9,15 @@ namespace gpubench::test {
 namespace {
 
 template <class T>
-std::vector<T> filled(const worker::Pattern& pattern, std::size_t count) {
+std::vector<T> filled(const Pattern& pattern, std::size_t count) {
   std::vector<T> data(count);
-  for (std::size_t i = 0; i < count; ++i) worker::write_element(data.data(), i, pattern);
+  for (std::size_t i = 0; i < count; ++i) write_element(data.data(), i, pattern);
   return data;
 }
 
 }  // namespace
 
 TEST_CASE("small floats have their standard bits") {
-  using worker::encode, worker::small_float;
   CHECK_EQ(encode(small_float(Element::f16), 1), 0x3C00);
   CHECK_EQ(encode(small_float(Element::f16), 65504), 0x7BFF);
   CHECK_EQ(encode(small_float(Element::f16), 65520), 0x7C00);
@@ -26,12 +25,12 @@ TEST_CASE("small floats have their standard bits") {
   CHECK_EQ(encode(small_float(Element::f16), 2049), 0x6800);
   CHECK_EQ(encode(small_float(Element::bf16), -2.5), 0xC020);
   CHECK_EQ(encode(small_float(Element::f8e4m3), 1e9), 0x7E);
-  CHECK_EQ(worker::decode(small_float(Element::f8e4m3), 0x7E), 448);
-  CHECK_EQ(worker::decode(small_float(Element::f8e5m2), 0x7B), 57344);
+  CHECK_EQ(decode(small_float(Element::f8e4m3), 0x7E), 448);
+  CHECK_EQ(decode(small_float(Element::f8e5m2), 0x7B), 57344);
   for (const auto type : {Element::f8e4m3, Element::f8e5m2, Element::f16, Element::bf16}) {
     int wrong = 0;
     for (unsigned bits = 0; bits < 1U << (8 * size_of(type)); ++bits) {
-      const double value = worker::decode(small_float(type), bits);
+      const double value = decode(small_float(type), bits);
       if (!std::isnan(value) && value != 0 && encode(small_float(type), value) != bits) ++wrong;
     }
     CHECK_EQ(wrong, 0);

@@ -146,6 +146,15 @@ TEST_CASE("several diagnostic samples give the median, and the cap holds for eac
   CHECK_EQ(reading.passes, 2);
 }
 
+TEST_CASE("a range that had to idle is scaled to the time for which the GPU was busy") {
+  FakeProfiler profiler;
+  profiler.values = {4000};
+  profiler.first_value = 20;
+  const std::string metric = "u__1.avg.pct_of_peak_sustained_elapsed";
+  const auto reading = worker::replay_counters(profiler, {{metric}}, {[] {}, [] {}, 1, 1000});
+  CHECK_EQ(reading.values.at(metric), 80);
+}
+
 TEST_CASE("a range holds milliseconds of work") {
   CHECK_EQ(worker::operations_per_range(16000), 500);
   CHECK_EQ(worker::operations_per_range(second), 1);

@@ -63,7 +63,7 @@ TEST_CASE("a device key cannot steer a write out of the baselines' folder") {
 TEST_CASE("a job reaches the worker whole, zeros included") {
   Task task{.id = "s/b", .timing = {.chunk = 3, .warmup_ns = 0}};
   task.workload.buffers = {{.name = "x", .count = 1LL << 40, .low = 0, .high = 0}};
-  const auto read = store::parse_job(store::to_json(Job{JobKind::count, {task}})).tasks.at(0);
+  const auto read = store::parse_job(store::to_json(Job{{task}})).tasks.at(0);
   CHECK_EQ(read.timing.warmup_ns, 0);
   CHECK_EQ(read.timing.chunk.value(), 3);
   CHECK_EQ(read.workload.buffers.at(0).count, 1LL << 40);

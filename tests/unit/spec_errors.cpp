@@ -71,6 +71,34 @@ TEST_CASE("a spec of the wrong outline is refused") {
             "from 1 to 2147483647");
 }
 
+TEST_CASE("a workload of the user's is checked before anything is built") {
+  const auto source = project_file("kernels/examples/transpose.cu").string();
+  const auto bench = "[[bench]]\nname = 'b'\nsource = '" + source + "'\n";
+  const auto kernel = bench + "kernel = 'k'\ngrid = 1\nblock = 1\n";
+  const std::pair<std::string, const char*> cases[] = {
+      {bench + "kernel = 'k'", "needs a 'grid' and a 'block'"},
+      {bench + "kernel = 'k'\ngrid = [1, 65536]\nblock = 1", "from 1 to 65535"},
+      {bench + "kernel = 'k'\ngrid = 1\nblock = [64, 32]", "may have 1024 threads, not 2048"},
+      {kernel + "cluster = 2", "multiple of the cluster's"},
+      {kernel + "call = 'f()'", "one or the other"},
+      {kernel + "returns = 0", "'returns' has no use"},
+      {kernel + "args = ['inn']\nbuffers.in = { type = 'f32', count = 1 }", "did you mean 'in'?"},
+      {kernel + "buffers.x = { type = 'f23', count = 1 }", "did you mean 'f32'?"},
+      {kernel + "buffers.x = { type = 'f32' }", "needs a 'type' and a 'count'"},
+      {kernel + "buffers.x = { type = 'u8', count = 1, range = [0, 256] }",
+       "256 is not a value of u8"},
+      {kernel + "buffers.x = { type = 'f32', count = '2^60' }", "must be from 1 to"},
+      {kernel + "buffers.x = { file = 'absent.npy' }", "cannot use"},
+      {kernel + "verify.rtol = 1", "needs a reference"},
+      {kernel + "verify.kernel = 'r'", "nothing to compare"},
+      {replace_all(kernel, "transpose.cu", "transpse.cu"), "did you mean 'transpose.cu'?"},
+      {"[[bench]]\nname = 'b'\nkernel = 'mine'", "needs a 'source'"},
+      {empty_bench("grid = 1"), "'grid' has no use with a built-in kernel"},
+  };
+  for (const auto& [spec, message] : cases) CHECK_HAS(faults_of(spec), message);
+  CHECK_EQ(faults_of(kernel + "buffers.x = { type = 'Float32', count = 1, fill = 2 }"), "");
+}
+
 TEST_CASE("too many cases are refused before they are made") {
   std::string axes;
   for (const char name : std::string("abcdefghijklmnopqrstuvwxyz"))

@@ -84,6 +84,15 @@ TEST_CASE("the work runs plainly before any gate, and each sample starts from a 
   CHECK_EQ(subject.log, "rprprtrt");
 }
 
+TEST_CASE("a cold cache, or a restore for each operation, holds for every launch of a chunk") {
+  FakeSubject subject;
+  const auto round =
+      subject.round({.cache = Cache::cold, .chunk = 3, .samples = 1, .warmup_ns = 0});
+  CHECK_EQ(subject.log, "rprprtrtrt");
+  CHECK_EQ(subject.largest, 1);
+  CHECK_EQ(round.samples_ns.at(0), 10000);
+}
+
 TEST_CASE("warm-up is by time, so a clock ramp stays out of the samples") {
   FakeSubject subject;
   subject.operation_ns = [](double at) { return at < 40 * millisecond ? 20000.0 : 10000.0; };

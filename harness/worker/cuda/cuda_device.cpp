@@ -2,7 +2,9 @@
 #include "kernels/builtin/cuda.hpp"
 #include "worker/cuda/driver.hpp"
 #include "worker/cuda/identify.hpp"
+#include "worker/cuda/module.hpp"
 #include "worker/cuda/timers.hpp"
+#include "worker/survey.hpp"
 
 namespace gpubench::worker {
 namespace cuda {
@@ -12,8 +14,7 @@ class CudaDevice final : public Device {
  public:
   explicit CudaDevice(int index) : index_(index), info_(identify(index)) {
     check(cudaSetDevice(index), "creating a context");
-    gate_ = cuda::allocate(sizeof(GateFlags), Memory::pinned);
-    if (!gate_) throw Error("cannot allocate mapped host memory");
+    gate_ = require(cuda::allocate(sizeof(GateFlags), Memory::pinned));
   }
 
   const DeviceInfo& info() const override { return info_; }
@@ -30,10 +31,36 @@ class CudaDevice final : public Device {
   }
 
   void fill(void* data, std::size_t count, const Pattern& pattern) override {
-    check(pattern.fill == Fill::zeros
-              ? cudaMemsetAsync(data, 0, count * size_of(pattern.type), stream())
-              : enqueue_fill(data, count, pattern, stream()),
+    const auto byte = repeated_byte(pattern);
+    check(byte ? cudaMemsetAsync(data, *byte, count * size_of(pattern.type), stream())
+               : enqueue_fill(data, count, pattern, stream()),
           "filling a buffer");
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying a buffer");
+  }
+
+  std::uint64_t digest(const void* data, std::size_t bytes) override {
+    std::uint64_t sum = 0;
+    check(cudaMemsetAsync(word(), 0, sizeof sum, stream()), "checking a buffer");
+    check(enqueue_digest(data, bytes, word(), stream()), "checking a buffer");
+    copy(&sum, word(), sizeof sum);
+    synchronize();
+    return sum;
+  }
+
+  /// Reads twice the cache's size, which leaves no dirty lines for the operation to write back.
+  void evict_cache() override {
+    const auto bytes = 2 * static_cast<std::size_t>(info_.l2_bytes);
+    if (!ballast_) {
+      ballast_ = require(cuda::allocate(bytes, Memory::device));
+      fill(ballast_.get(), bytes, {Element::u8, Fill::random, 0, 255});
+    }
+    synchronize();
+    // Lines that were marked persisting outlast any flush. A GPU that has none refuses the call.
+    if (cudaCtxResetPersistingL2Cache() != cudaSuccess) cudaGetLastError();
+    check(enqueue_digest(ballast_.get(), bytes, word(), stream()), "evicting the cache");
   }
 
   void synchronize() override { check(cudaDeviceSynchronize(), "running the work"); }
@@ -45,9 +72,12 @@ class CudaDevice final : public Device {
     };
   }
 
-  std::unique_ptr<Timer> timer(const Operation& operation, Method method,
-                               std::int64_t count) override {
-    const auto work = repeated(operation, count);
+  Kernels load(const Program& program, const std::vector<void*>& buffers) override {
+    return load_kernels(program, buffers);
+  }
+
+  std::unique_ptr<Timer> timer(const Operation& work, Method method) override {
+    if (method == Method::activity) return activity_timer(*this, work);
     if (method == Method::stream) return stream_timer(work);
     return gated_graph_timer(work, static_cast<GateFlags*>(gate_.get()));
   }
@@ -63,10 +93,37 @@ class CudaDevice final : public Device {
     return *profiler_;
   }
 
+  std::vector<GpuWork> trace(const Operation& work) override {
+    synchronize();
+    cupti::take_activity();
+    work();
+    synchronize();
+    return cupti::take_activity();
+  }
+
+  /// Work on the legacy stream is ordered with ours, and so is timed too.
+  void mark_timed_streams() override {
+    for (const auto marked : {stream(), cudaStreamLegacy})
+      check(cudaMemsetAsync(word(), 0, 1, marked), "marking a stream");
+  }
+
  private:
+  static Allocation require(Allocation memory) {
+    if (!memory) throw Error("out of memory for the harness's own small buffers");
+    return memory;
+  }
+
+  /// Eight bytes of the GPU's memory for our own use.
+  std::uint64_t* word() {
+    if (!word_) word_ = require(cuda::allocate(sizeof(std::uint64_t), Memory::device));
+    return static_cast<std::uint64_t*>(word_.get());
+  }
+
   int index_;
   DeviceInfo info_;
   Allocation gate_;
+  Allocation word_;
+  Allocation ballast_;
   std::unique_ptr<Profiler> profiler_;
 };
 

@@ -48,6 +48,9 @@ Graph capture(const Operation& work) {
 }
 
 Operation launcher_of(const Graph& graph) {
+  std::size_t nodes = 0;
+  check(cudaGraphGetNodes(graph.get(), nullptr, &nodes), "reading a graph");
+  if (nodes == 0) throw NoWork();
   cudaGraphExec_t handle = nullptr;
   if (const auto status = cudaGraphInstantiateWithFlags(&handle, graph.get(), 0);
       status != cudaSuccess) {

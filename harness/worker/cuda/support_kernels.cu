@@ -24,6 +24,26 @@ __global__ void fill(void* data, std::size_t count, Pattern pattern) {
     write_element(data, i, pattern);
 }
 
+__global__ void digest(const void* data, std::size_t bytes, unsigned long long* sum) {
+  const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
+  unsigned long long own = 0;
+  for (std::size_t word = blockIdx.x * blockDim.x + threadIdx.x; 8 * word < bytes; word += stride)
+    own += digest_term(data, bytes, word);
+  for (int lanes = 16; lanes > 0; lanes /= 2) own += __shfl_down_sync(~0U, own, lanes);
+  if (threadIdx.x % 32 == 0) atomicAdd(sum, own);
+}
+
+static unsigned blocks_for(std::size_t items) {
+  return static_cast<unsigned>(std::min(items / block_threads + 1, max_blocks));
+}
+
+cudaError_t enqueue_digest(const void* data, std::size_t bytes, std::uint64_t* sum,
+                           cudaStream_t stream) {
+  digest<<<blocks_for(bytes / 8), block_threads, 0, stream>>>(
+      data, bytes, reinterpret_cast<unsigned long long*>(sum));
+  return cudaGetLastError();
+}
+
 cudaError_t enqueue_gate(volatile GateFlags* flags, std::uint64_t deadline_ns,
                          cudaStream_t stream) {
   gate<<<1, 1, 0, stream>>>(flags, deadline_ns);
@@ -32,8 +52,7 @@ cudaError_t enqueue_gate(volatile GateFlags* flags, std::uint64_t deadline_ns,
 
 cudaError_t enqueue_fill(void* data, std::size_t count, const Pattern& pattern,
                          cudaStream_t stream) {
-  const auto blocks = static_cast<unsigned>(std::min(count / block_threads + 1, max_blocks));
-  fill<<<blocks, block_threads, 0, stream>>>(data, count, pattern);
+  fill<<<blocks_for(count), block_threads, 0, stream>>>(data, count, pattern);
   return cudaGetLastError();
 }
 

@@ -66,11 +66,29 @@ class HostDevice final : public Device {
   }
 
   void fill(void* data, std::size_t count, const Pattern& pattern) override {
-    if (pattern.fill == Fill::zeros) {
-      std::memset(data, 0, count * size_of(pattern.type));
+    if (const auto byte = repeated_byte(pattern)) {
+      std::memset(data, *byte, count * size_of(pattern.type));
       return;
     }
     for (std::size_t i = 0; i < count; ++i) write_element(data, i, pattern);
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    std::memcpy(to, from, bytes);
+  }
+
+  std::uint64_t digest(const void* data, std::size_t bytes) override {
+    std::uint64_t sum = 0;
+    for (std::size_t word = 0; 8 * word < bytes; ++word) sum += digest_term(data, bytes, word);
+    return sum;
+  }
+
+  void evict_cache() override {
+    constexpr long line_bytes = 64;
+    if (ballast_.empty())
+      ballast_.assign(std::clamp(2 * ::sysconf(_SC_LEVEL3_CACHE_SIZE), 32L << 20, 512L << 20), 1);
+    for (std::size_t i = 0; i < ballast_.size(); i += line_bytes)
+      static_cast<void>(*static_cast<volatile char*>(&ballast_[i]));
   }
 
   void synchronize() override {}
@@ -79,9 +97,12 @@ class HostDevice final : public Device {
     return [builtin, buffers] { builtin::run_on_host(builtin, buffers); };
   }
 
-  std::unique_ptr<Timer> timer(const Operation& operation, Method /*method*/,
-                               std::int64_t count) override {
-    return std::make_unique<HostTimer>(repeated(operation, count));
+  Kernels load(const Program& /*program*/, const std::vector<void*>& /*buffers*/) override {
+    throw Error("the host device cannot launch kernels");
+  }
+
+  std::unique_ptr<Timer> timer(const Operation& work, Method /*method*/) override {
+    return std::make_unique<HostTimer>(work);
   }
 
   Operation fuse(const Operation& operation) override { return operation; }
@@ -90,8 +111,15 @@ class HostDevice final : public Device {
     throw CounterError(CounterFault::profiler, "the host device has no counters");
   }
 
+  std::vector<GpuWork> trace(const Operation& /*work*/) override {
+    throw CounterError(CounterFault::profiler, "the host device has no tracer");
+  }
+
+  void mark_timed_streams() override {}
+
  private:
   DeviceInfo info_ = identify_cpu();
+  std::vector<char> ballast_;
 };
 
 }  // namespace

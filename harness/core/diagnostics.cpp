@@ -1,10 +1,10 @@
-#include "spec/diagnostics.hpp"
+#include "core/diagnostics.hpp"
 
 #include <fmt/core.h>
 
 #include "core/error.hpp"
 
-namespace gpubench::spec {
+namespace gpubench {
 namespace {
 
 constexpr std::size_t max_shown = 100;
@@ -54,4 +54,4 @@ void Diagnostics::throw_if_any() const {
   throw InputError(text);
 }
 
-}  // namespace gpubench::spec
+}  // namespace gpubench

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "core/workload.hpp"
+#include "core/buffer.hpp"
 
 // How buffers are filled. Both devices compile this, so a seed gives the same data on each.
 
@@ -14,7 +14,7 @@
 #define GPUBENCH_ANY_DEVICE inline
 #endif
 
-namespace gpubench::worker {
+namespace gpubench {
 
 /// The contents of a buffer, as a function of the index.
 struct Pattern {
@@ -77,6 +77,20 @@ GPUBENCH_ANY_DEVICE std::uint64_t scramble(std::uint64_t x) {
   x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9ULL;
   x = (x ^ (x >> 27)) * 0x94D049BB133111EBULL;
   return x ^ (x >> 31);
+}
+
+/// One word's term in a checksum, which is their sum and so can be taken in any order.
+GPUBENCH_ANY_DEVICE std::uint64_t digest_term(const void* data, std::uint64_t bytes,
+                                              std::uint64_t word) {
+  const auto* start = static_cast<const std::uint8_t*>(data) + 8 * word;
+  std::uint64_t bits = 0;
+  if (bytes - 8 * word >= 8 && reinterpret_cast<std::uintptr_t>(start) % 8 == 0) {
+    memcpy(&bits, __builtin_assume_aligned(start, 8), 8);
+  } else {
+    for (std::uint64_t i = 0; i < 8 && 8 * word + i < bytes; ++i)
+      bits |= std::uint64_t{start[i]} << (8 * i);
+  }
+  return scramble(bits ^ (word * 0x9E3779B97F4A7C15ULL));
 }
 
 GPUBENCH_ANY_DEVICE double unit_interval(std::uint64_t bits) {
@@ -158,4 +172,4 @@ GPUBENCH_ANY_DEVICE void write_element(void* data, std::uint64_t index, const Pa
     put_real(data, index, pattern.type, pattern.low);
 }
 
-}  // namespace gpubench::worker
+}  // namespace gpubench

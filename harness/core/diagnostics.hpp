@@ -8,7 +8,7 @@
 
 #include "core/text.hpp"
 
-namespace gpubench::spec {
+namespace gpubench {
 
 /// The text of a spec, or of a flag that stands in for part of one.
 struct Source {
@@ -67,4 +67,4 @@ class Diagnostics {
 /// The byte offset of a column in a line.
 std::size_t offset_of_column(std::string_view line, std::size_t column);
 
-}  // namespace gpubench::spec
+}  // namespace gpubench

@@ -1,0 +1,27 @@
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "compile/starter.hpp"
+#include "core/cpp_text.hpp"
+#include "process/interrupt.hpp"
+
+namespace gpubench::cli {
+
+ExitCode init_command(const Options& options) {
+  const process::DeferInterrupts defer;
+  if (kind_of_source(options.source) == SourceKind::other) {
+    throw InputError("init takes a .cu, .cuh, .cubin, .ptx or .fatbin file, not " + options.source);
+  }
+  const auto whole = [](const std::string& path) {
+    return fs::absolute(path).lexically_normal().string();
+  };
+  Sources sources{.files = {whole(options.source)}, .folder = fs::current_path()};
+  for (const auto& folder : options.includes) sources.includes.push_back(whole(folder));
+  StatusLine status;
+  const auto spec = compile::starter_spec(sources, {.cc = options.cc().value_or(90)},
+                                          [&](const std::string& step) { status.stage(step); });
+  status.clear();
+  print(spec);
+  return ExitCode::passed;
+}
+
+}  // namespace gpubench::cli

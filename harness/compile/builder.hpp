@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+
+#include "core/results.hpp"
+
+namespace gpubench::compile {
+
+/// What building did for one case.
+struct Built {
+  std::string failure;  ///< Why it cannot run; empty if it can.
+  Code code;
+};
+
+/// Runs the cases' `build` commands, compiles their code in parallel, and fills in the built
+/// members of their workloads. A file that does not build fails its own cases; a launch that does
+/// not fit its kernel is an `InputError`. `announce` hears of each command that really runs.
+std::vector<Built> build_cases(const std::vector<Case*>& cases, const DeviceInfo& device,
+                               const std::function<void(const std::string&)>& announce);
+
+}  // namespace gpubench::compile

@@ -1,0 +1,107 @@
+#include "compile/code_identity.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <regex>
+
+#include "compile/digest.hpp"
+#include "compile/elf.hpp"
+#include "kernels/builtin/catalog.hpp"
+
+namespace gpubench::compile {
+namespace {
+
+constexpr std::size_t max_described = 4;
+
+/// What is timed depends on the data as well as on the code.
+Strings data_of(const Workload& workload) {
+  Strings parts{workload.prepare};
+  for (const auto& buffer : workload.buffers) {
+    parts.push_back(fmt::format("{} {} {} {}", name_of(buffer.type), buffer.count,
+                                name_of(buffer.role), name_of(buffer.memory)));
+  }
+  for (const auto& variable : workload.variables) parts.push_back(variable.value);
+  return parts;
+}
+
+void add_kernel(Code& code, const KernelImage& kernel) {
+  const auto name = kernel.signature.text();
+  if (std::ranges::count(code.kernels, name, &KernelUse::name) == 0)
+    code.kernels.push_back({name, kernel.resources});
+}
+
+std::string describe(Strings launches) {
+  const auto count = launches.size();
+  launches.resize(std::min(count, max_described));
+  return join(launches, "; ") +
+         (count > max_described ? fmt::format("; and {} more", count - max_described) : "");
+}
+
+}  // namespace
+
+Code code_of_builtin(const Workload& workload, const DeviceInfo& device) {
+  const auto& builtin = workload.builtin.value();
+  // A memset or a copy is the driver's code.
+  const bool drivers = builtin.kind == BuiltinKind::memset || builtin.kind == BuiltinKind::memcpy;
+  return {digest_all({builtin::source_hash(), name_of(builtin.kind), std::to_string(builtin.size),
+                      name_of(builtin.direction), device.toolkit, drivers ? device.driver : ""})};
+}
+
+Code code_of_launches(const Workload& workload, const std::vector<KernelImage>& kernels) {
+  Code code;
+  auto parts = data_of(workload);
+  Strings shapes;
+  for (std::size_t i = 0; i < kernels.size(); ++i) {
+    const auto& launch = workload.program->launches.at(i);
+    add_kernel(code, kernels[i]);
+    shapes.push_back(format_shape(launch.grid, launch.block, launch.shared_bytes));
+    if (!launch.cluster.empty()) shapes.back() += " cluster " + format_extent(launch.cluster);
+    append(parts, {kernels[i].hash, shapes.back(), launch.cooperative ? "cooperative" : ""});
+    for (const auto& argument : launch.args)
+      parts.push_back(argument.buffer ? fmt::format("buffer {}", *argument.buffer)
+                                      : argument.digits);
+  }
+  code.hash = digest_all(parts);
+  code.launch = describe(shapes);
+  return code;
+}
+
+Code code_of_call(const Workload& workload, const Product& library) {
+  Code code;
+  const auto& program = workload.program.value();
+  auto parts = data_of(workload);
+  // The host code counts too, since it decides the kernels' arguments.
+  append(parts,
+         {program.setup, program.call, digest(Elf(read_bytes(library.file)).section(".text"))});
+  for (const auto& file : program.sources.link)
+    parts.push_back(file.starts_with('/') ? digest(read_bytes(file)) : file);
+
+  const std::regex pattern(workload.kernels);
+  Strings names;
+  for (const auto& kernel : library.cubin ? library.cubin->kernels : std::vector<KernelImage>{}) {
+    parts.push_back(kernel.hash);
+    const auto& name = kernel.signature.name;
+    add_unique(names, name.substr(0, name.find('<')));
+    if (std::regex_search(name, pattern)) add_kernel(code, kernel);
+  }
+  if (code.kernels.empty() && !workload.kernels.empty() && library.cubin) {
+    throw SpecError(workload.kernels_at, "'kernels' matches no kernel of the source" +
+                                             suggest_or_list(workload.kernels, names));
+  }
+  code.hash = digest_all(parts);
+  return code;
+}
+
+void add_launches(Code& code, const std::vector<GpuWork>& work) {
+  Strings parts{code.hash};
+  Strings shapes;
+  for (const auto& item : work) {
+    append(parts, {demangle(item.name).text(), item.shape});
+    shapes.push_back(item.shape);
+  }
+  code.hash = digest_all(parts);
+  code.launch = describe(shapes);
+}
+
+}  // namespace gpubench::compile

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "compile/cache.hpp"
+#include "core/job.hpp"
+
+// What a case runs, in the form in which it is stored and compared. A hash is evidence for the
+// reader of a verdict; it never replaces a measurement.
+
+namespace gpubench::compile {
+
+/// Of a built-in workload.
+Code code_of_builtin(const Workload& workload, const DeviceInfo& device);
+/// Of launches, with the kernel of each.
+Code code_of_launches(const Workload& workload, const std::vector<KernelImage>& kernels);
+/// Of a call, from its library; throws a `SpecError` if `kernels` matches nothing.
+Code code_of_call(const Workload& workload, const Product& library);
+/// Adds what a call was seen to launch, which its host code decides.
+void add_launches(Code& code, const std::vector<GpuWork>& work);
+
+}  // namespace gpubench::compile

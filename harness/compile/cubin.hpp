@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "compile/signature.hpp"
+#include "core/metrics.hpp"
+
+namespace gpubench::compile {
+
+/// One kernel in a cubin.
+struct KernelImage {
+  std::string symbol;
+  Signature signature;
+  std::vector<std::size_t> parameter_sizes;
+  Metrics resources;
+  std::int64_t max_threads = 0;  ///< Of a block, from `__launch_bounds__`; 0 if it has none.
+  std::string hash;              ///< Of its machine code and constants.
+};
+
+/// What a cubin holds.
+struct Cubin {
+  int cc = 0;
+  std::vector<KernelImage> kernels;
+  std::map<std::string, std::size_t> variables;  ///< Sizes, by symbol.
+  std::map<std::string, Strings> tables;  ///< For each array of kernel pointers, their symbols.
+
+  /// Null if there is no such kernel.
+  const KernelImage* find(const std::string& symbol) const;
+};
+
+/// Reads a cubin, or throws `Error`. Only the output of `ptxas -v` tells of spills.
+Cubin read_cubin(std::string_view bytes, std::string_view ptxas_log);
+
+}  // namespace gpubench::compile

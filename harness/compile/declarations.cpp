@@ -1,0 +1,84 @@
+#include "compile/declarations.hpp"
+
+#include <algorithm>
+
+#include "core/cpp_text.hpp"
+
+namespace gpubench::compile {
+namespace {
+
+/// The items between the bracket at `at` and its partner, where `at` is left.
+std::vector<Strings> bracketed(const Strings& tokens, std::size_t& at) {
+  std::vector<Strings> items(1);
+  for (int depth = 1; ++at < tokens.size();) {
+    const auto& token = tokens[at];
+    if (token == "(" || token == "<") ++depth;
+    if (token == ")" || token == ">" || token == ">>>") depth -= static_cast<int>(token.size());
+    if (depth <= 0) break;
+    if (token == "," && depth == 1) {
+      items.emplace_back();
+    } else {
+      items.back().push_back(token);
+    }
+  }
+  std::erase_if(items, [](const Strings& item) { return item.empty() || item == Strings{"void"}; });
+  return items;
+}
+
+/// Reads on from `__global__`, past attributes such as `__launch_bounds__(256)`, to the parameters.
+void read_function(const Strings& tokens, std::size_t& at, Declaration& kernel) {
+  while (++at < tokens.size() && tokens[at] != ";" && tokens[at] != "{") {
+    if (tokens[at] != "(") continue;
+    const auto& name = tokens[at - 1];
+    const auto items = bracketed(tokens, at);
+    if (name.starts_with("__") && name.ends_with("__")) continue;
+    if (is_identifier(name)) kernel.name = name;
+    for (const auto& item : items) kernel.parameter_names.push_back(declared_name(item));
+    return;
+  }
+  --at;
+}
+
+}  // namespace
+
+std::string declared_name(const Strings& tokens) {
+  const auto end =
+      std::ranges::find_if(tokens, [](const auto& token) { return token == "=" || token == "["; });
+  return end - tokens.begin() >= 2 && is_identifier(end[-1]) ? end[-1] : "";
+}
+
+std::string Declaration::text() const {
+  Strings names;
+  for (const auto& parameter : template_parameters) names.push_back(declared_name(parameter));
+  return is_template ? name + "<" + join(names, ", ") + ">" : name;
+}
+
+std::vector<Declaration> declared_kernels(std::string_view code) {
+  const auto tokens = cpp_tokens(code);
+  std::vector<Declaration> kernels;
+  Strings scopes;  // For each open brace, the namespace that it adds, if any.
+  std::string opening;
+  Declaration pending;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    const auto& token = tokens[at];
+    if (token == "namespace") {
+      while (at + 1 < tokens.size() && (is_identifier(tokens[at + 1]) || tokens[at + 1] == "::"))
+        opening += tokens[++at];
+    } else if (token == "template" && at + 1 < tokens.size() && tokens[at + 1] == "<") {
+      pending = {.is_template = true, .template_parameters = bracketed(tokens, ++at)};
+    } else if (token == "__global__") {
+      read_function(tokens, at, pending);
+      if (pending.name.empty()) continue;
+      pending.name = join(scopes, "") + pending.name;
+      kernels.push_back(pending);
+    } else if (token == "{" || token == "}" || token == ";") {
+      if (token == "{") scopes.push_back(opening.empty() ? "" : opening + "::");
+      if (token == "}" && !scopes.empty()) scopes.pop_back();
+      opening.clear();
+      pending = {};
+    }
+  }
+  return kernels;
+}
+
+}  // namespace gpubench::compile

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "compile/cache.hpp"
+#include "core/device_info.hpp"
+#include "core/error.hpp"
+#include "core/workload.hpp"
+
+namespace gpubench::compile {
+
+/// The user's code does not build; the message holds the compiler's words.
+struct BuildFailure : Error {
+  using Error::Error;
+};
+
+/// Throws a `BuildFailure` unless the product was built.
+const Product& require(const Product& product, const Unit& unit);
+
+/// The kernels behind a program's launches.
+struct BoundKernels {
+  std::vector<KernelImage> kernels;  ///< One for each launch.
+  std::string compiler;
+  std::vector<SpecError> faults;  ///< Of arguments; others are thrown.
+  Strings notes;
+};
+
+/// Builds a program's launches, finds their kernels and symbols, and converts their arguments.
+BoundKernels bind_kernels(Program& program, const std::vector<Buffer>& buffers,
+                          const DeviceInfo& device, Cache& cache);
+/// The kernel that the compiler took a probed name for, with the real types of its parameters.
+KernelImage probed_kernel(const Cubin& cubin, std::size_t index);
+
+}  // namespace gpubench::compile

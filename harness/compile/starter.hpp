@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+
+#include "core/device_info.hpp"
+#include "core/workload.hpp"
+
+namespace gpubench::compile {
+
+/// A spec with a bench for each kernel of one source file, in which every guess is marked. Its
+/// paths are relative to the sources' folder.
+std::string starter_spec(const Sources& sources, const DeviceInfo& device,
+                         const std::function<void(const std::string&)>& announce);
+
+}  // namespace gpubench::compile

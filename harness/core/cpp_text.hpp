@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/text.hpp"
+#include "core/workload.hpp"
+
+namespace gpubench {
+
+/// C++ as words, numbers, `::`, `<<<`, `>>>` and single marks, without comments, literals in quotes
+/// or preprocessor lines. Good enough to find names; the compiler has the last word.
+Strings cpp_tokens(std::string_view code);
+/// Whether a token is an identifier.
+bool is_identifier(std::string_view token);
+
+/// What a source file is, by its name.
+enum class SourceKind { cuda, cpp, header, prebuilt, other };
+SourceKind kind_of_source(std::string_view path);
+
+/// The compute capability in a name such as "sm_90" or "sm_90a".
+std::optional<int> parse_arch(std::string_view name);
+
+/// All the C++ that a spec gives for a workload.
+std::string spec_code(const Workload& workload);
+/// Whether a workload of the user's is plain C++, and so can run on the host device.
+bool has_host_form(const Workload& workload);
+
+}  // namespace gpubench

@@ -1,0 +1,62 @@
+#include <fmt/core.h>
+
+#include "report/json.hpp"
+#include "report/listing.hpp"
+#include "report/terminal.hpp"
+#include "store/results_file.hpp"
+
+namespace gpubench::report {
+namespace {
+
+Grid::Cell check_cell(const CaseResult& result) {
+  if (result.status != Status::ok)
+    return {name_of(result.status), is_failure(result.status) ? Tone::bad : Tone::dim};
+  if (result.verdict && result.verdict->result == Outcome::regressed)
+    return {"regressed", Tone::bad};
+  return {"ok", Tone::good};
+}
+
+std::string check_table(const Results& run, const Style& style) {
+  Grid grid({"case", ">registers", ">spills", ">stack", ">shared", ">passes", "result"});
+  for (const auto& result : run.cases) {
+    std::vector<Grid::Cell> cells{result.id};
+    auto columns = resource_metrics();
+    columns.emplace_back(replay_passes_metric);
+    for (const auto& metric : columns)
+      cells.emplace_back(result.metrics.contains(metric) ? format_number(result.metrics.at(metric))
+                                                         : "");
+    cells.push_back(check_cell(result));
+    grid.add_row(std::move(cells));
+    add_findings(grid, result);
+    for (const auto& note : result.notes) grid.add_note(note);
+  }
+  return grid.render(style);
+}
+
+std::string check_summary(ExitCode code, const Style& style) {
+  if (code == ExitCode::passed)
+    return style.paint("passed", Tone::good) +
+           "; times, counter values and outputs are checked by `gpubench run`\n";
+  const char* why =
+      code == ExitCode::regression     ? "a resource gate failed"
+      : code == ExitCode::bad_input    ? "a counter is unknown, or is gated and over the pass cap"
+      : code == ExitCode::not_measured ? "some code does not build"
+                                       : "--ci lets nothing pass unchecked; see --allow";
+  return fmt::format("{}: {} (exit {})\n", style.paint("FAILED", Tone::bad), why,
+                     static_cast<int>(code));
+}
+
+}  // namespace
+
+Listing list_checks(const std::vector<Results>& targets, ExitCode code, const Style& style) {
+  std::string text;
+  auto json = Json::array();
+  for (const auto& run : targets) {
+    text += header(run, "") + "\n" + check_table(run, style) + counter_problems(run, style) + "\n";
+    json.push_back(Json::parse(store::to_json(run)));
+  }
+  return {text + check_summary(code, style),
+          dump({{"targets", json}, {"exit_code", static_cast<int>(code)}})};
+}
+
+}  // namespace gpubench::report

@@ -1,0 +1,139 @@
+#include "run/check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "judge/exit_code.hpp"
+#include "judge/judge.hpp"
+#include "run/track.hpp"
+#include "store/baseline_store.hpp"
+#include "store/results_file.hpp"
+
+namespace gpubench::run {
+namespace {
+
+constexpr int default_cc = 90;
+
+/// A chip of each compute capability, as CUPTI names it.
+std::string chip_of(std::int64_t cc) {
+  static const std::map<std::int64_t, std::string> chips{
+      {70, "GV100"},  {75, "TU102"},  {80, "GA100"},  {86, "GA102"},
+      {87, "GA10B"},  {89, "AD102"},  {90, "GH100"},  {100, "GB100"},
+      {103, "GB110"}, {110, "GB10B"}, {120, "GB202"}, {121, "GB20B"}};
+  return chips.contains(cc) ? chips.at(cc) : fmt::format("sm_{}", cc);
+}
+
+std::vector<DeviceInfo> choose_targets(const spec::Specs& specs, const Workers& workers,
+                                       std::optional<int> cc) {
+  const auto& present = workers.device();
+  if (workers.why_no_gpu().empty() && (!cc || present.cc == *cc)) return {present};
+  std::vector<DeviceInfo> targets;
+  for (const auto& suite : specs.suites) {
+    for (const auto& file : store::find_baselines(suite.baselines, suite.name)) {
+      auto device = store::read_results(file).device;
+      if (device.cc == 0) device.cc = cc.value_or(default_cc);
+      device.uuid.clear();
+      const bool wanted = device.kind == DeviceKind::cuda && device.cc == cc.value_or(device.cc);
+      if (wanted && std::ranges::count(targets, device.key, &DeviceInfo::key) == 0)
+        targets.push_back(device);
+    }
+  }
+  if (!targets.empty()) return targets;
+  const auto name = fmt::format("sm_{}", cc.value_or(default_cc));
+  return {{.name = name + ", with no GPU or baseline", .key = name, .cc = cc.value_or(default_cc)}};
+}
+
+/// Returns whether the case asks for a counter that it can never get.
+bool add_plan(Track& track, const TaskResult& outcome) {
+  auto& result = track.result();
+  if (!outcome.counters || std::ranges::count(outcome.counters->problems, CounterFault::profiler,
+                                              &CounterProblem::fault) > 0) {
+    result.notes.push_back(
+        "counters were not checked: " +
+        (outcome.counters ? outcome.counters->problems.back().message : outcome.reason));
+    return false;
+  }
+  const auto& plan = *outcome.counters;
+  result.counter_problems = plan.problems;
+  if (plan.passes > 0) result.metrics[replay_passes_metric] = static_cast<double>(plan.passes);
+  const auto never_read = [&](const Gate& gate) {
+    return is_counter(gate.metric) && !plan.values.contains(gate.metric);
+  };
+  return std::ranges::any_of(
+             plan.problems,
+             [](const auto& problem) { return problem.fault != CounterFault::pass_cap; }) ||
+         std::ranges::any_of(track.bench().gates.metrics, never_read);
+}
+
+class Checker {
+ public:
+  Checker(const spec::Options& options, Workers& workers, Progress& progress)
+      : options_(options), workers_(workers), progress_(progress) {}
+
+  Results check(const DeviceInfo& target) {
+    auto specs = spec::load(options_, &target);
+    const auto cases = specs.cases();
+    const auto built = compile::build_cases(
+        cases, target, [&](const std::string& step) { progress_.stage(step); });
+    Results results{.device = target, .unmeasured = true};
+    results.cases.resize(cases.size());
+    std::vector<Track> tracks;
+    for (std::size_t i = 0; i < cases.size(); ++i)
+      tracks.emplace_back(*cases[i], nullptr, results.cases[i]).add_build(built[i]);
+    if (target.kind == DeviceKind::cuda) plan_counters(tracks, target);
+
+    judge::OldCases old;
+    for (const auto& suite : specs.suites) {
+      const auto path = store::baseline_path(suite.baselines, target.key, suite.name);
+      auto baseline = store::read_baseline(path);
+      if (!baseline) continue;
+      results.compared_with.push_back({display_path(path), true});
+      old.add(std::move(*baseline));
+    }
+    judge::judge_resources(results, old);
+    return results;
+  }
+
+  bool bad_counters() const { return bad_counters_; }
+
+ private:
+  void plan_counters(std::vector<Track>& tracks, const DeviceInfo& target) {
+    std::vector<Track*> planned;
+    Job job;
+    for (auto& track : tracks) {
+      if (track.result().status == Status::skipped || track.bench().counters.metrics.empty())
+        continue;
+      planned.push_back(&track);
+      job.tasks.push_back({.kind = TaskKind::plan,
+                           .id = track.bench().id,
+                           .counters = track.bench().counters,
+                           .chip = chip_of(target.cc)});
+    }
+    const auto outcomes = workers_.run(job);
+    for (std::size_t i = 0; i < planned.size(); ++i)
+      bad_counters_ = add_plan(*planned[i], outcomes[i]) || bad_counters_;
+  }
+
+  const spec::Options& options_;
+  Workers& workers_;
+  Progress& progress_;
+  bool bad_counters_ = false;
+};
+
+}  // namespace
+
+Checked check_specs(const spec::Options& options, std::optional<int> cc, const DeviceChoice& choice,
+                    const Policy& policy, Progress& progress) {
+  const auto specs = spec::load(options, nullptr);
+  Workers workers({choice.selector}, progress);
+  Checker checker(options, workers, progress);
+  Checked checked;
+  Results all{.policy = policy};
+  for (const auto& target : choose_targets(specs, workers, cc))
+    append(all.cases, checked.targets.emplace_back(checker.check(target)).cases);
+  checked.code = checker.bad_counters() ? ExitCode::bad_input : judge::exit_code_of(all);
+  return checked;
+}
+
+}  // namespace gpubench::run

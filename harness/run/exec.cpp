@@ -1,0 +1,46 @@
+#include "run/exec.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "compile/builder.hpp"
+#include "core/error.hpp"
+#include "store/protocol.hpp"
+
+namespace gpubench::run {
+
+PlainRun prepare_plain_run(const spec::Options& options, const DeviceChoice& choice,
+                           Progress& progress) {
+  spec::load(options, nullptr);
+  Workers workers(choice, progress);
+  workers.dismiss();
+  PlainRun run{workers.selector()};
+  if (!workers.why_no_gpu().empty())
+    run.notes.push_back("No GPU, so this runs on the host device: " + workers.why_no_gpu() + ".");
+  auto specs = spec::load(options, &workers.device());
+  const auto cases = specs.cases();
+  const auto built = compile::build_cases(cases, workers.device(),
+                                          [&](const std::string& step) { progress.stage(step); });
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const auto& bench = *cases[i];
+    if (!built[i].failure.empty()) throw Error(bench.id + ": " + built[i].failure);
+    if (bench.skip_reason.empty()) {
+      run.job.tasks.push_back({TaskKind::exec, bench.id, bench.workload});
+    } else {
+      run.notes.push_back("skipping " + bench.id + ": " + bench.skip_reason);
+    }
+  }
+  return run;
+}
+
+void become_worker(const PlainRun& run) {
+  const auto program = worker_program();
+  const int request = ::memfd_create("gpubench-job", MFD_CLOEXEC);
+  if (request >= 0 && write_all(request, store::to_json(run.job)) &&
+      ::lseek(request, 0, SEEK_SET) == 0 && ::dup2(request, STDIN_FILENO) >= 0) {
+    ::execl(program.c_str(), program.c_str(), run.selector.c_str(), "--exec", nullptr);
+  }
+  throw Error("cannot start the worker: " + system_error_text());
+}
+
+}  // namespace gpubench::run

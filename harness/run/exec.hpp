@@ -1,0 +1,21 @@
+#pragma once
+
+#include "run/workers.hpp"
+#include "spec/load.hpp"
+
+namespace gpubench::run {
+
+/// Cases that are built, and ready to be run once each.
+struct PlainRun {
+  std::string selector;
+  Job job;
+  Strings notes;
+};
+
+/// Builds the selected cases; one that does not build is an `Error`.
+PlainRun prepare_plain_run(const spec::Options& options, const DeviceChoice& choice,
+                           Progress& progress);
+/// Replaces this process with a worker, so that a tool which wraps it need not follow children.
+[[noreturn]] void become_worker(const PlainRun& run);
+
+}  // namespace gpubench::run

@@ -1,0 +1,65 @@
+#include "run/survey.hpp"
+
+#include "compile/code_identity.hpp"
+
+namespace gpubench::run {
+namespace {
+
+constexpr const char* escapes =
+    "the call puts work on a stream of its own, which the timer would miss; launch on `stream`, "
+    "join "
+    "the other stream to it with events, or set method = \"activity\"";
+
+void settle(Track& track, const TaskResult& traced, const TaskResult* captured) {
+  if (traced.status != Status::ok) return track.fail(traced.status, traced.reason);
+  const auto& seen = traced.survey.value();
+  const auto method = track.bench().timing.method;
+  if (!seen.untraced.empty()) {
+    if (method == Method::activity)
+      return track.fail(Status::failed, "the activity method needs CUPTI: " + seen.untraced);
+    if (captured != nullptr && captured->survey && captured->survey->empty_graph) {
+      return track.fail(Status::failed, "the call enqueues no work on `stream`");
+    }
+    return track.fall_back(
+        "work on other streams can only be waited for, not seen: " + seen.untraced, true);
+  }
+  if (seen.work.empty()) return track.fail(Status::failed, "the call enqueues no work on the GPU");
+  compile::add_launches(track.result().code.value(), seen.work);
+  if (captured == nullptr) return;
+
+  // Streams that were forked and joined show in a trace, but a capture follows them.
+  const bool is_captured = captured->status == Status::ok;
+  if (is_captured && captured->survey.value().work.empty() && !captured->survey->empty_graph)
+    return;
+  if (seen.other_streams) return track.fail(Status::failed, escapes);
+  if (method == Method::graph)
+    track.fall_back(
+        "the call cannot be captured in a graph: it waits, allocates or uses the legacy stream",
+        false);
+}
+
+}  // namespace
+
+void survey_calls(std::vector<Track>& tracks, Runner& runner, Progress& progress) {
+  std::vector<Track*> calls;
+  Job job;
+  const auto needs_capture = [](const Track& track) {
+    return track.bench().timing.method != Method::activity;
+  };
+  for (auto& track : tracks) {
+    if (track.result().status != Status::ok || !track.bench().workload.is_call()) continue;
+    calls.push_back(&track);
+    job.tasks.push_back(track.task(TaskKind::trace));
+    if (needs_capture(track)) job.tasks.push_back(track.task(TaskKind::capture));
+  }
+  if (calls.empty()) return;
+  progress.stage("tracing " + count_of(calls.size(), "call"));
+  const auto outcomes = runner.run(job);
+  std::size_t next = 0;
+  for (auto* track : calls) {
+    const auto& traced = outcomes.at(next++);
+    settle(*track, traced, needs_capture(*track) ? &outcomes.at(next++) : nullptr);
+  }
+}
+
+}  // namespace gpubench::run

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "run/runner.hpp"
+#include "run/track.hpp"
+
+namespace gpubench::run {
+
+/// Finds out, before any timing, where each call puts its work. One that enqueues nothing, or whose
+/// work the timer would miss, fails; one that cannot be captured falls back to the stream method.
+void survey_calls(std::vector<Track>& tracks, Runner& runner, Progress& progress);
+
+}  // namespace gpubench::run

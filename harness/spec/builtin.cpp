@@ -1,0 +1,68 @@
+#include "kernels/builtin/catalog.hpp"
+#include "spec/bench.hpp"
+
+namespace gpubench::spec {
+namespace {
+
+constexpr std::string_view builtin_prefix = "builtin:";
+
+std::int64_t read_size(const Node& kernel, Scope& scope, const builtin::Entry& entry) {
+  const auto* node = scope.definition(entry.parameter);
+  if (node == nullptr) {
+    const auto typed = closest(entry.parameter, scope.names());
+    kernel.fail(
+        fmt::format("{} needs an axis or param named '{}'{}", kernel.text, entry.parameter,
+                    typed.empty() ? "" : fmt::format("; is '{}' a misspelling of it?", typed)));
+  }
+  // Text here is an expression with a slip in it, and reading it as one names the slip.
+  const auto value = scope.variable(entry.parameter);
+  const auto number =
+      std::holds_alternative<Number>(value) ? std::get<Number>(value) : scope.number(*node);
+  return whole_in_range(*node, number, entry.least, entry.most);
+}
+
+Direction read_direction(Scope& scope) {
+  if (const auto* node = scope.definition("direction")) {
+    Node resolved = *node;
+    resolved.text = to_string(scope.variable("direction"));
+    return scope.choice<Direction>(resolved);
+  }
+  if (const auto typed = closest("direction", scope.names()); !typed.empty()) {
+    throw SpecError(scope.definition(typed)->key_at,
+                    fmt::format("builtin:memcpy has no '{}'; did you mean 'direction'?", typed));
+  }
+  return Direction::d2d;
+}
+
+}  // namespace
+
+void read_builtin(const Node& kernel, Scope& scope, Case& result) {
+  const auto name = scope.text(kernel);
+  const auto kind = name.starts_with(builtin_prefix)
+                        ? parse_enum<BuiltinKind>(name.substr(builtin_prefix.size()))
+                        : std::nullopt;
+  if (!kind) {
+    Strings known;
+    for (const auto& word : names_of<BuiltinKind>())
+      known.push_back(std::string(builtin_prefix) + word);
+    const auto meant = name.starts_with(builtin_prefix) ? name : std::string(builtin_prefix) + name;
+    if (meant != name && closest(meant, known) != meant)
+      kernel.fail(fmt::format("the kernel '{}' needs a 'source', the file that holds it", name));
+    kernel.fail(
+        fmt::format("'{}' is not a built-in kernel{}", name, suggest_or_list(meant, known)));
+  }
+  Builtin builtin{*kind};
+  const auto& entry = builtin::entry(*kind);
+  if (!entry.parameter.empty()) builtin.size = read_size(kernel, scope, entry);
+  if (kind == BuiltinKind::memcpy) builtin.direction = read_direction(scope);
+  result.workload.builtin = builtin;
+  result.workload.buffers = builtin::buffers(builtin);
+
+  const auto* device = scope.device();
+  if (device == nullptr) return;
+  result.work = builtin::work(builtin, device->sm_count);
+  if (device->kind == DeviceKind::host && !entry.has_host_form)
+    result.skip_reason = name + " needs a GPU";
+}
+
+}  // namespace gpubench::spec

@@ -1,0 +1,114 @@
+#include "worker/comparison.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/pattern.hpp"
+
+namespace gpubench::worker {
+namespace {
+
+template <class T>
+T load(std::string_view raw) {
+  T value{};
+  std::memcpy(&value, raw.data(), raw.size());
+  return value;
+}
+
+std::int64_t load_signed(std::string_view raw) {
+  const auto unused_bits = 64 - 8 * raw.size();
+  return static_cast<std::int64_t>(load<std::uint64_t>(raw) << unused_bits) >> unused_bits;
+}
+
+/// Bad elements of one kind.
+struct Tally {
+  std::size_t count = 0;
+  std::size_t first = 0;
+
+  void add(std::size_t index) {
+    if (count++ == 0) first = index;
+  }
+};
+
+}  // namespace
+
+double Elements::at(std::size_t index) const {
+  if (type == Element::f32)
+    return load<float>({bytes.data() + index * sizeof(float), sizeof(float)});
+  if (type == Element::f64) return load<double>(raw(index));
+  if (is_real(type)) return decode(small_float(type), load<unsigned>(raw(index)));
+  return is_signed(type) ? static_cast<double>(load_signed(raw(index)))
+                         : static_cast<double>(load<std::uint64_t>(raw(index)));
+}
+
+std::string Elements::text(std::size_t index) const {
+  if (is_real(type))
+    return type == Element::f64 ? fmt::format("{}", at(index))
+                                : fmt::format("{}", static_cast<float>(at(index)));
+  return is_signed(type) ? std::to_string(load_signed(raw(index)))
+                         : std::to_string(load<std::uint64_t>(raw(index)));
+}
+
+std::string compare(const std::string& name, const Elements& got, const Elements& expected,
+                    const Tolerance& tolerance, std::optional<std::uint8_t> poison) {
+  const auto left_alone = [&](const Elements& side, std::size_t i) {
+    return poison &&
+           side.raw(i).find_first_not_of(static_cast<char>(*poison)) == std::string_view::npos;
+  };
+  const bool whole = !is_real(got.type) && got.type == expected.type;
+  const auto weigh = [&](double value) {
+    return tolerance.norm == Norm::l2 ? value * value : value;
+  };
+  const std::size_t count = got.size();
+  Tally broken;  // Not finite on a side, which no norm can average away.
+  Tally far;
+  double worst = 0;
+  double error_sum = 0;
+  double size_sum = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double a = got.at(i);
+    const double b = expected.at(i);
+    if (!std::isfinite(a) || !std::isfinite(b)) {
+      const bool same_nan = std::isnan(a) && std::isnan(b) &&
+                            left_alone(got, i) == left_alone(expected, i) &&
+                            (tolerance.nan_matches || left_alone(got, i));
+      if (a == b || same_nan) continue;
+      broken.add(i);
+      far.add(i);
+      continue;
+    }
+    // A double cannot tell all 64-bit integers apart.
+    const double error = whole && a == b && got.raw(i) != expected.raw(i) ? 1 : std::abs(a - b);
+    if (error > tolerance.atol + tolerance.rtol * std::abs(b)) far.add(i);
+    worst = std::max(worst, error);
+    error_sum += weigh(error);
+    if (!whole || !left_alone(expected, i)) size_sum += weigh(std::abs(b));
+  }
+
+  auto measure = worst > 0 ? fmt::format(", by up to {:.3g}", worst) : "";
+  if (tolerance.norm != Norm::max && broken.count == 0) {
+    const auto average = [&](double sum) {
+      return std::pow(sum / static_cast<double>(count), tolerance.norm == Norm::l2 ? 0.5 : 1);
+    };
+    const double allowed = tolerance.atol + tolerance.rtol * average(size_sum);
+    if (average(error_sum) <= allowed) return {};
+    measure = fmt::format(", and the {} error is {:.3g} where {:.3g} is allowed",
+                          name_of(tolerance.norm), average(error_sum), allowed);
+  }
+  const auto& bad = tolerance.norm != Norm::max && broken.count > 0 ? broken : far;
+  if (bad.count == 0) return {};
+  const auto show = [&](const Elements& side) {
+    return left_alone(side, bad.first) ? "unwritten" : side.text(bad.first);
+  };
+  const bool both_nan = std::isnan(got.at(bad.first)) && show(got) == show(expected);
+  return fmt::format(
+      "{}[{}] is {}, expected {}; {} of {} elements differ{} (rtol {:g}, atol {:g}){}", name,
+      bad.first, show(got), show(expected), bad.count, count, measure, tolerance.rtol,
+      tolerance.atol,
+      both_nan
+          ? R"(; an output that is read needs the role "inout", and nan = "equal" lets NaN match)"
+          : "");
+}
+
+}  // namespace gpubench::worker

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "worker/instance.hpp"
+
+// A call can put work anywhere. These find out where, before it is timed, in a process of their
+// own: tracing slows later launches, and a failed capture can make a launcher exit.
+
+namespace gpubench::worker {
+
+/// What one operation puts on the GPU.
+Survey trace_operation(Instance& instance);
+/// What runs, instead of being captured, while one operation is; throws if it cannot be captured.
+Survey trace_capture(Instance& instance);
+
+/// A timer that adds up the time for which the GPU is busy, by the tracer's time stamps.
+std::unique_ptr<Timer> activity_timer(Device& device, Operation work);
+/// The length of the union of the items' spans.
+double busy_ns(std::vector<GpuWork> work);
+
+}  // namespace gpubench::worker

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "worker/instance.hpp"
+
+namespace gpubench::worker {
+
+/// The code under test computed something else than it should, or wrote where it should not.
+struct WrongOutput : Error {
+  using Error::Error;
+};
+
+/// Runs the operation once on poisoned outputs and checks it; leaves the data as it found it.
+void verify_before_timing(Instance& instance);
+/// Checks again, on data that the code has not seen, and through a graph if it was timed in one.
+void verify_after_timing(Instance& instance, Method method);
+/// Checks that the guard zones and read-only inputs are intact; `who` is blamed if they are not.
+void check_untouched(Instance& instance, const std::string& who);
+
+}  // namespace gpubench::worker

@@ -1,0 +1,71 @@
+#include "support/host_spec.hpp"
+
+namespace gpubench::test {
+namespace {
+
+struct BuildBox : HostBox {
+  BuildBox() {
+    write("my inc/value.h", "#define VALUE 1\n");
+    write("f.cpp", "#include <value.h>\nint f() { return VALUE; }\n");
+    write("s.toml", std::string(steady_defaults) +
+                        "[[bench]]\nname = 'b'\nsource = 'f.cpp'\ninclude = 'my inc'\ncall = "
+                        "'f()'\nreturns = 1\nrounds = 1\n");
+  }
+
+  bool compiles(int code = 0) const {
+    return mentions(host({"run", "s.toml"}).exits(code).err, "compiling");
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a build is reused until the source, a header or the cache itself changes") {
+  const BuildBox box;
+  CHECK(box.compiles());
+  CHECK_FALSE(box.compiles());
+  box.write("f.cpp", box.read("f.cpp"));
+  CHECK_FALSE(box.compiles());
+
+  const auto header = box.path("my inc/value.h");
+  const auto time = fs::last_write_time(header);
+  write_file(header, "#define VALUE 2\n");
+  fs::last_write_time(header, time);
+  CHECK(box.compiles(3));
+  write_file(header, "#define VALUE 1\n");
+  CHECK_FALSE(box.compiles());
+
+  for (const auto& entry : fs::recursive_directory_iterator(box.path(".cache"))) {
+    if (entry.path().filename() == "product") fs::resize_file(entry, 100);
+  }
+  CHECK(box.compiles());
+}
+
+TEST_CASE("two processes can fill one cache at once") {
+  const BuildBox box;
+  process::Child other(box.command({"run", "s.toml", "--device", "host"}));
+  box.compiles();
+  CHECK(other.wait(now_ns() + 500 * second).value().ok());
+  CHECK_FALSE(box.compiles());
+}
+
+TEST_CASE("what does not build fails its own cases, in the compiler's words") {
+  const BuildBox box;
+  box.write("broken.cpp", "int g() { return no_such_name; }\n");
+  box.write("s.toml", box.read("s.toml") + R"-([[bench]]
+name = "source"
+source = "broken.cpp"
+call = "g()"
+[[bench]]
+name = "command"
+build = ["sh", "-c", "echo no makefile; exit 4"]
+call = "1"
+)-");
+  const auto results = box.results({"run", "s.toml", "--device", "host"}, 3);
+  CHECK(case_of(results, "b").status == Status::ok);
+  CHECK(case_of(results, "source").status == Status::build_failed);
+  CHECK_HAS(case_of(results, "source").reason, "broken.cpp:1:18: error:");
+  CHECK_EQ(case_of(results, "command").reason,
+           "the build command ended with exit status 4:\nno makefile");
+}
+
+}  // namespace gpubench::test

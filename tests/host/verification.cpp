@@ -1,0 +1,95 @@
+#include "support/host_spec.hpp"
+#include "support/npy.hpp"
+
+namespace gpubench::test {
+
+TEST_CASE(
+    "each way of being wrong fails for its own reason, and the cases beside it keep their "
+    "results") {
+  const HostBox box;
+  box.write("f.cpp", R"(#include <cstdlib>
+#include <stdexcept>
+#include <string>
+#include <vector>
+void twice(float* out, const float* in, int n) { for (int i = 0; i < n; ++i) out[i] = 2 * in[i]; }
+int run(std::string fault, float* out, float* in, int n) {
+  static int calls = 0;
+  static const std::vector<float> first(in, in + n);
+  ++calls;
+  if (fault == "nothing") return 0;
+  twice(out, fault == "cached" ? first.data() : in, fault == "partly" ? n - 2 : n);
+  if (fault == "value" || (fault == "late" && calls > 10)) out[7] = out[9] = 1000;
+  if (fault == "past") out[n] = in[n];
+  if (fault == "before") out[-1] += 1;
+  if (fault == "input") in[3] = 5;
+  if (fault == "throws") throw std::runtime_error("no plan");
+  if (fault == "crashes") std::abort();
+  if (fault == "exits") std::exit(0);
+  return fault == "returns" ? 7 : 0;
+}
+int main() { return run("", nullptr, nullptr, 0); }
+)");
+  box.write("s.toml", std::string(steady_defaults) + R"-([[bench]]
+name = "b"
+source = "f.cpp"
+call = "run(fault, out, in, n)"
+returns = 0
+rounds = 2
+params.n = 100
+axes.fault = ["none", "nothing", "partly", "value", "late", "cached", "past", "before", "input", "throws", "crashes", "exits", "returns", "none again"]
+buffers.in = { type = "f32", count = "n" }
+buffers.out = { type = "f32", count = "n", role = "out" }
+verify.call = "twice(out, in, n)"
+)-");
+  const auto ran = box.host({"run", "s.toml", "--report", "json"}).exits(3);
+  CHECK_EQ(ran.err.find("compiling"), ran.err.rfind("compiling"));
+  const auto results = ran.results();
+  const std::pair<const char*, const char*> expected[] = {
+      {"none", "ok: "},
+      {"none again", "ok: "},
+      {"nothing", "wrong_output: the output 'out' was not written"},
+      {"partly", "wrong_output: out[98] is unwritten, expected"},
+      {"value", "wrong_output: out[7] is 1000, expected"},
+      {"value", "2 of 100 elements differ"},
+      {"late", "wrong_output: right before timing, but wrong after it"},
+      {"cached", "wrong after it, on fresh data: out[0] is"},
+      {"past",
+       "wrong_output: the operation wrote out of bounds, past the end of 'out', which has 100 "
+       "elements: out[100] is"},
+      {"before", "before the start of 'out', which has 100 elements: out[-1] is"},
+      {"input", "wrong_output: the operation changed the read-only input 'in': in[3] is 5, was"},
+      {"throws", "failed: 'call' threw: no plan"},
+      {"crashes", "crashed: the worker ended with signal 6"},
+      {"exits", "crashed: the worker ended with exit status 0"},
+      {"returns", "failed: 'call' returned 7, not 0"},
+  };
+  for (const auto& [fault, reason] : expected) {
+    const auto& result = case_of(results, std::string("fault=") + fault);
+    CHECK_HAS(name_of(result.status) + ": " + result.reason, reason);
+  }
+}
+
+TEST_CASE("golden files, conditions and tolerances for each buffer") {
+  const HostBox box;
+  box.write("in.npy", npy("<f4", "2, 2", bytes_of<float>({1, 2, 3, 4})));
+  box.write("golden.npy", npy("<f8", "4,", bytes_of<double>({2, 4, 6, 8})));
+  box.write("sum.bin", bytes_of<std::uint8_t>({0xA5}));
+  box.write("s.toml", std::string(steady_defaults) + R"-([[bench]]
+name = "b"
+call = "for (int i = 0; i < 4; ++i) out[i] = in[i] * factor; *sum = 0xA5;"
+rounds = 1
+axes.factor = [2.001, 2.1, -2.1]
+buffers.in = { file = "in.npy" }
+buffers.out = { type = "f32", count = 4, role = "out" }
+buffers.sum = { type = "u8", count = 1, role = "out" }
+verify = { expect = { out = "golden.npy", sum = "sum.bin" }, rtol = { out = 0.01 }, check = "std::is_sorted(out, out + 4)" }
+)-");
+  const auto results = box.results({"run", "s.toml", "--device", "host"}, 3);
+  CHECK_EQ(case_of(results, "factor=2.001").reason, "");
+  CHECK_EQ(case_of(results, "factor=2.001").timing.value().fill, "in=in.npy");
+  CHECK_HAS(case_of(results, "factor=2.1").reason, "out[0] is 2.1, expected 2; 4 of 4");
+  CHECK_EQ(case_of(results, "factor=-2.1").reason,
+           "'verify.check' is false: std::is_sorted(out, out + 4)");
+}
+
+}  // namespace gpubench::test
