@@ -14,10 +14,11 @@ namespace {
 std::vector<BaselineEdit> measure_and_store(const Options& options, const Output& output) {
   const auto choice = options.update_choice();
   StatusLine status;
-  run::Session session(options.spec_options(), options.device_choice(), status);
+  run::Session session(options.spec_options(), options.device_choice(), judge::Purpose::baseline,
+                       "", status);
   run::check_baselines_writable(session.specs().suites, session.header().device);
   output.begin(session.header(), session.why_no_gpu());
-  const auto results = session.measure(judge::Purpose::baseline);
+  const auto results = session.measure();
   status.clear();
   print_error(report::counter_problems(results, {}) + "\n");
   output.save(results);

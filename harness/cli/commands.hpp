@@ -9,6 +9,7 @@ namespace gpubench::cli {
 
 ExitCode run_command(const Options& options);
 ExitCode compare_command(const Options& options);
+ExitCode calibrate_command(const Options& options);
 ExitCode check_command(const Options& options);
 ExitCode init_command(const Options& options);
 ExitCode exec_command(const Options& options);

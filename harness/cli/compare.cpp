@@ -36,6 +36,7 @@ ExitCode compare_command(const Options& options) {
     for (auto& result : run.cases) {
       result.gates = result.gates.value_or(Gates{});
       result.gates->time_pct = threshold_pct;
+      result.gates->by_flag = true;
     }
   }
   run.compared_with = {{options.old_file, true}};

@@ -30,6 +30,7 @@ struct Options {
   Strings from;
   bool all = false;
   Strings only;
+  std::string against;
   std::string arch;
   std::string source;
   Strings includes;

@@ -28,6 +28,7 @@ class Grammar {
     add_run();
     add_baseline();
     add_compare();
+    add_calibrate();
     add_check();
     add_list();
     add_init();
@@ -177,9 +178,25 @@ class Grammar {
   }
 
   void add_run() {
-    add_measuring(command(
-        app_, "run", "Time, replay counters, judge against the baseline and report",
-        "gpubench run specs/memset.toml --filter '*/bytes=64Mi' --out results.json", run_command));
+    auto& sub = command(app_, "run", "Time, replay counters, judge against the baseline and report",
+                        "gpubench run specs/memset.toml --filter '*/bytes=64Mi' --out results.json",
+                        run_command);
+    add_measuring(sub);
+    sub.add_option("--against", options_.against,
+                   "Time this revision or folder too, in place of a baseline")
+        ->option_text("REF|DIR")
+        ->check([](const std::string& text) { return text.empty() ? "it is empty" : ""; });
+  }
+
+  void add_calibrate() {
+    auto& sub =
+        command(app_, "calibrate", "Measure this runner's noise, and the change that it can detect",
+                "gpubench calibrate specs/memset.toml", calibrate_command);
+    add_selection(sub);
+    add_device(sub);
+    add_skip(sub);
+    add_ci(sub);
+    add_report(sub);
   }
 
   void add_baseline() {

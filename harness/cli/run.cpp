@@ -10,9 +10,10 @@ ExitCode run_command(const Options& options) {
   const process::DeferInterrupts defer;
   const Output output(options);
   StatusLine status;
-  run::Session session(options.spec_options(), options.device_choice(), status);
+  run::Session session(options.spec_options(), options.device_choice(), judge::Purpose::verdict,
+                       options.against, status);
   output.begin(session.header(), session.why_no_gpu());
-  auto results = session.measure(judge::Purpose::verdict);
+  auto results = session.measure();
   status.clear();
   return output.finish(results);
 }

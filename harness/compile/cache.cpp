@@ -21,13 +21,6 @@ namespace {
 constexpr double compile_timeout_ns = 3600 * second;
 constexpr auto unused_for = std::chrono::days(30);
 
-fs::path cache_root() {
-  if (!env("GPUBENCH_CACHE").empty()) return fs::absolute(env("GPUBENCH_CACHE")) / "v1";
-  if (!env("XDG_CACHE_HOME").empty()) return fs::absolute(env("XDG_CACHE_HOME")) / "gpubench/v1";
-  if (!env("HOME").empty()) return fs::absolute(env("HOME")) / ".cache/gpubench/v1";
-  throw InputError("there is no folder for the build cache; set GPUBENCH_CACHE or HOME");
-}
-
 double changed_at(const struct stat& status) {
   return static_cast<double>(status.st_ctim.tv_sec) * second +
          static_cast<double>(status.st_ctim.tv_nsec);
@@ -195,7 +188,7 @@ const Product& Cache::get(const Unit& unit) {
   auto& slot = products_[key];
   if (!slot.valid())
     slot = std::async(std::launch::deferred,
-                      [this, unit, key] { return fetch(unit, cache_root() / key); });
+                      [this, unit, key] { return fetch(unit, cache_folder() / "v1" / key); });
   const auto product = slot;
   lock.unlock();
   return product.get();

@@ -40,6 +40,8 @@ struct Case {
   std::map<std::string, std::string> params;
   std::string skip_reason;   ///< Set if the case does not run on this device.
   bool skip_passes = false;  ///< The spec asked for the skip, with `requires`.
+  std::string was;           ///< Its id before a rename.
+  bool old_side = false;     ///< It is the other revision's, in a paired run.
   bool isolate = false;
   Strings notes;
   Workload workload;

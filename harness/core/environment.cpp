@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "core/error.hpp"
 #include "core/text.hpp"
 
 namespace gpubench {
@@ -31,6 +32,13 @@ std::vector<fs::path> toolkit_roots() {
   }
   roots.insert(roots.end(), {"/usr/local/cuda", "/opt/cuda"});
   return roots;
+}
+
+fs::path cache_folder() {
+  if (!env("GPUBENCH_CACHE").empty()) return fs::absolute(env("GPUBENCH_CACHE"));
+  if (!env("XDG_CACHE_HOME").empty()) return fs::absolute(env("XDG_CACHE_HOME")) / "gpubench";
+  if (!env("HOME").empty()) return fs::absolute(env("HOME")) / ".cache/gpubench";
+  throw InputError("there is no folder for the build cache; set GPUBENCH_CACHE or HOME");
 }
 
 fs::path find_program(const std::string& name) {

@@ -17,11 +17,22 @@ struct Gate {
   std::string unknown;
 };
 
+/// An exception that a spec makes for a case.
+struct Override {
+  std::string reason;
+  std::optional<double> accept_pct;
+  bool warn = false;
+
+  bool operator==(const Override&) const = default;
+};
+
 /// All that a case is held to.
 struct Gates {
   bool time = true;
   std::optional<double> time_pct;  ///< The device's default if absent.
   std::vector<Gate> metrics;
+  bool by_flag = false;  ///< `time_pct` is from `--threshold`.
+  std::vector<Override> overrides;
   std::string unknown;
 };
 

@@ -51,6 +51,8 @@ struct Round {
   std::vector<double> samples_ns;  ///< Of one operation.
   double tick_ns = 0;
   std::optional<double> enqueue_ns;  ///< The host's time to enqueue one chunk with no graph.
+  std::optional<double> clock_mhz;   ///< The SM clock in effect.
+  std::string disturbance;           ///< What else used the device, if anything did.
 };
 
 /// The counters of one case.
@@ -85,10 +87,12 @@ struct TaskResult {
   std::optional<Round> round;
   std::optional<CounterReading> counters;
   std::optional<Survey> survey;
+  std::optional<Telemetry> telemetry;  ///< Added by the program, as is the next.
   double elapsed_ns = 0;  ///< The task's wall time, with its share of the worker's start.
 };
 
-/// `ready` or `no_device` comes first; then `finished` for each task in turn; `done` comes last.
+/// `ready` or `no_device` comes first. After a line on its input the worker makes its context, and
+/// is `ready` again for the job. Then comes `finished` for each task in turn; `done` comes last.
 enum class EventKind { ready, no_device, finished, done };
 constexpr auto enum_names(EventKind) {
   return std::array{"ready", "no_device", "finished", "done"};

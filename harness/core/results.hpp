@@ -52,6 +52,10 @@ struct Timing {
   std::int64_t confirm_from = 0;  ///< The first round taken to confirm a regression; 0 if none was.
   double tick_ns = 0;             ///< The timer's step, divided by the operations timed at once.
   std::optional<SampleSummary> samples;
+  std::vector<double> rounds_cycles;  ///< SM cycles of one operation in each round; may be empty.
+  std::vector<double> rounds_mhz;     ///< The effective SM clock in each round.
+  std::string disturbance;            ///< What disturbed the rounds, if retrying did not end it.
+  double other_cores = 0;  ///< On the host device, the cores that other programs kept busy.
   std::string unknown;
 };
 
@@ -86,6 +90,16 @@ struct Verdict {
   std::vector<GateResult> gates;
   std::vector<double> baseline_rounds_ns;
   std::string baseline_commit;
+  bool code_unchanged = false;
+  bool explained = false;  ///< The reason is one that more rounds would not take away.
+  std::string accepted;    ///< Set while an override's `accept` holds.
+  std::string waived;      ///< Set if an override keeps the verdict from the exit code.
+  Strings edits;           ///< Gates that differ from the old side's.
+
+  /// Whether the time's estimate is slower than its gate allows.
+  bool is_past_threshold() const {
+    return change_pct && threshold_pct && *change_pct > *threshold_pct;
+  }
 };
 
 /// The circumstances of a measurement.
@@ -104,6 +118,16 @@ struct Provenance {
 struct CounterProblem {
   CounterFault fault = CounterFault::collection;
   std::string message;
+};
+
+/// The highest readings of a GPU while a case was timed; zero where it gives none.
+struct Telemetry {
+  double sm_mhz = 0;
+  double memory_mhz = 0;
+  double power_w = 0;
+  double temperature_c = 0;
+  Strings throttled_by;
+  std::string unknown;
 };
 
 /// One kernel of a case, and what the compiler gave it.
@@ -131,6 +155,9 @@ struct CaseResult {
   std::optional<Location> location;
   std::map<std::string, std::string> params;
   std::optional<Work> work;
+  std::string was;    ///< Its id before a rename.
+  std::string stale;  ///< Set if the baseline's own commit is as slow today.
+  std::optional<Telemetry> telemetry;
   std::optional<Code> code;
   std::optional<Timing> timing;
   Metrics metrics;
@@ -163,6 +190,8 @@ struct Policy {
 struct OldSide {
   std::string source;
   bool found = false;
+  bool paired = false;  ///< It is a revision or folder that ran too.
+  bool edited = false;  ///< The change under test edits the file.
 };
 
 /// A results file or a baseline.
@@ -173,6 +202,7 @@ struct Results {
   std::optional<Selection> selection;
   std::optional<Policy> policy;
   std::optional<std::int64_t> exit_code;
+  Strings other_users;      ///< Processes that held the GPU too.
   bool unmeasured = false;  ///< From `check`, so the cases have no times.
   std::vector<CaseResult> cases;
   std::string unknown;

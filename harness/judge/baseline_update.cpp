@@ -29,6 +29,10 @@ void pool_rounds(const CaseResult& earlier, CaseResult& later) {
       was.rounds_ns == timing.rounds_ns)
     return;
   timing.rounds_ns.insert(timing.rounds_ns.begin(), was.rounds_ns.begin(), was.rounds_ns.end());
+  timing.rounds_cycles.insert(timing.rounds_cycles.begin(), was.rounds_cycles.begin(),
+                              was.rounds_cycles.end());
+  timing.rounds_mhz.insert(timing.rounds_mhz.begin(), was.rounds_mhz.begin(), was.rounds_mhz.end());
+  if (timing.disturbance.empty()) timing.disturbance = was.disturbance;
   timing.time_ns = stats::median(timing.rounds_ns);
   timing.confirm_from = 0;
 }
@@ -38,14 +42,17 @@ void pool_rounds(const CaseResult& earlier, CaseResult& later) {
 bool should_store(const CaseResult& result, const UpdateChoice& choice) {
   if (result.status != Status::ok || !result.verdict) return false;
   if (!choice.only.empty()) return contains(choice.only, result.verdict->result);
-  return choice.all || result.verdict->result != Outcome::same ||
-         fills_a_gap(result, *result.verdict);
+  // An accepted slowdown must be stored with its override, or the allowance would never end.
+  return choice.all || !result.verdict->accepted.empty() ||
+         result.verdict->result != Outcome::same || fills_a_gap(result, *result.verdict);
 }
 
 CaseResult as_stored(CaseResult result, const Results& run) {
   result.environment = run.provenance_of(result);
   result.verdict.reset();
   result.location.reset();
+  result.was.clear();
+  result.stale.clear();
   result.counter_problems.clear();
   if (result.timing) result.timing->confirm_from = 0;
   return result;

@@ -12,6 +12,7 @@ std::vector<Unchecked> unchecked_kinds(const Results& run) {
         add_unique(kinds, Unchecked::skipped);
       continue;
     }
+    if (!result.verdict->waived.empty()) continue;
     // The verdicts that leave a case unchecked are those that `--allow` has a word for.
     if (const auto kind = parse_enum<Unchecked>(name_of(result.verdict->result)))
       add_unique(kinds, *kind);
@@ -31,7 +32,8 @@ bool measured_any(const Results& run) {
 
 ExitCode exit_code_of(const Results& run) {
   const auto regressed = [](const CaseResult& result) {
-    return result.verdict && result.verdict->result == Outcome::regressed;
+    return result.verdict && result.verdict->result == Outcome::regressed &&
+           result.verdict->waived.empty();
   };
   if (std::ranges::any_of(run.cases, is_failure, &CaseResult::status))
     return ExitCode::not_measured;

@@ -5,87 +5,101 @@
 #include <algorithm>
 #include <set>
 
+#include "judge/differences.hpp"
 #include "judge/metric_gates.hpp"
 
 namespace gpubench::judge {
 namespace {
 
-/// What differs between the sides, though they are still compared.
-Strings differences(const OldCases::Entry& old, const CaseResult& now,
-                    const Provenance& provenance) {
-  Strings notes;
-  const auto note = [&](const std::string& name, const std::string& was, const std::string& is) {
-    if (!was.empty() && !is.empty() && was != is)
-      notes.push_back(fmt::format("{} was {}, now {}", name, was, is));
-  };
-  for (const auto& [name, value] : now.params) {
-    if (old.result.params.contains(name)) note(name, old.result.params.at(name), value);
+constexpr double implausible_change_pct = -90;
+
+/// The widest `accept` that the old side lacks. Once it has the entry, it has the slowdown too.
+const Override* accepting(const CaseResult& now, const CaseResult* old) {
+  const Override* widest = nullptr;
+  if (!now.gates || old == nullptr) return nullptr;
+  for (const auto& entry : now.gates->overrides) {
+    if (!entry.accept_pct || (old->gates && contains(old->gates->overrides, entry))) continue;
+    if (widest == nullptr || entry.accept_pct > widest->accept_pct) widest = &entry;
   }
-  if (old.result.code && now.code) {
-    note("the launch", old.result.code->launch, now.code->launch);
-    note("the compiler", old.result.code->compiler, now.code->compiler);
-  }
-  for (const auto& name : resource_metrics()) {
-    const auto text_of = [&](const CaseResult& result) {
-      return result.metrics.contains(name) ? format_number(result.metrics.at(name)) : "";
-    };
-    note(name, text_of(old.result), text_of(now));
-  }
-  const auto chunk_of = [](const CaseResult& result) {
-    return result.timing && result.timing->chunk > 0 ? std::to_string(result.timing->chunk) : "";
-  };
-  note("chunk", chunk_of(old.result), chunk_of(now));
-  note("driver", old.provenance.driver, provenance.driver);
-  note("toolkit", old.provenance.toolkit, provenance.toolkit);
-  if (!old.provenance.card.empty() && !provenance.card.empty() &&
-      old.provenance.card != provenance.card) {
-    notes.emplace_back("the old side ran on another card of this model");
-  }
-  return notes;
+  return widest;
 }
 
-Verdict compare_with(const OldCases::Entry& old, const CaseResult& now, const Results& run) {
-  const auto& was = old.result.timing.value();
-  const auto& is = now.timing.value();
-  const auto reason = old.device_key != run.device.key
-                          ? fmt::format("the device was {}, now {}", old.device_key, run.device.key)
-                          : why_incomparable(was, is);
-  if (!reason.empty()) return {.result = Outcome::incomparable, .reason = reason};
+std::string why_not_compared(const OldCases::Entry& old, const CaseResult& now,
+                             const Results& run) {
+  if (!old.result.timing)
+    return fmt::format("the old side is {}: {}", name_of(old.result.status), old.result.reason);
+  if (old.device_key != run.device.key)
+    return fmt::format("the device was {}, now {}", old.device_key, run.device.key);
+  return why_incomparable(*old.result.timing, now.timing.value());
+}
 
-  auto verdict = judge_time(was, is, rule_for(now, run));
-  if (now.gates && !now.gates->time) {
-    verdict.result = Outcome::same;
-    verdict.threshold_pct.reset();
-    verdict.reason.clear();
+Verdict compare_with(const OldCases::Entry& old, const CaseResult& now, const Results& run,
+                     bool paired) {
+  if (auto reason = why_not_compared(old, now, run); !reason.empty())
+    return {.result = Outcome::incomparable, .reason = std::move(reason)};
+  const auto rule = rule_for(now, &old.result, run, paired);
+  auto verdict = judge_time(old.result.timing.value(), now.timing.value(), rule);
+  if (verdict.result == Outcome::regressed && !now.stale.empty()) {
+    verdict.result = Outcome::stale;
+    verdict.reason = now.stale;
   }
-  verdict.notes = differences(old, now, run.provenance_of(now));
-  verdict.baseline_rounds_ns = was.rounds_ns;
+  if (now.gates && !now.gates->time)
+    verdict = {Outcome::same, verdict.change_pct, verdict.interval_pct, verdict.confidence_pct};
+
+  verdict.notes = differences(old.result, old.provenance, now, run.provenance_of(now));
+  verdict.code_unchanged = rule.code_unchanged;
+  if (rule.code_unchanged) verdict.notes.emplace_back("device code unchanged");
+  if (verdict.change_pct.value_or(0) < implausible_change_pct) {
+    verdict.notes.emplace_back(
+        "over ten times faster is hardly plausible; check that it still does all its work");
+  }
+  if (old.result.gates && now.gates) verdict.edits = gate_edits(*old.result.gates, *now.gates);
+  verdict.baseline_rounds_ns = old.result.timing->rounds_ns;
   verdict.baseline_commit = old.provenance.commit;
   return verdict;
 }
 
-Verdict judge_case(const CaseResult& now, const OldCases::Entry* old, const Results& run) {
-  auto verdict = old == nullptr ? Verdict{.result = Outcome::is_new} : compare_with(*old, now, run);
-  const auto* other =
-      old != nullptr && verdict.result != Outcome::incomparable ? &old->result : nullptr;
+/// Applies the gates on metrics, or on resources alone, and then the overrides.
+void apply_gates(const CaseResult& now, const CaseResult* old, bool resources_only,
+                 Verdict& verdict) {
+  if (!now.gates) return;
   std::optional<double> noise_pct;
   if (!verdict.interval_pct.empty())
     noise_pct = (verdict.interval_pct[1] - verdict.interval_pct[0]) / 2;
-  if (!now.gates) return verdict;
-  for (const auto& gate : now.gates->metrics) {
-    const auto state = verdict.gates.emplace_back(apply_gate(gate, now, other, noise_pct)).state;
-    if (state == GateState::failed) verdict.result = Outcome::regressed;
-    if (state == GateState::undecided && verdict.result != Outcome::regressed)
+  const auto* accept = accepting(now, old);
+  if (accept != nullptr)
+    verdict.accepted =
+        fmt::format("up to {:g}% is accepted: {}", *accept->accept_pct, accept->reason);
+  for (auto gate : now.gates->metrics) {
+    if (resources_only && !contains(resource_metrics(), gate.metric)) continue;
+    if (accept != nullptr && gate.worse_pct)
+      gate.worse_pct = std::max(gate.worse_pct, accept->accept_pct);
+    auto& applied = verdict.gates.emplace_back(apply_gate(gate, now, old, noise_pct));
+    if (resources_only && old == nullptr && gate.worse_pct && applied.state == GateState::passed) {
+      applied = {gate.metric, GateState::unevaluated,
+                 gate.metric + " is gated against a baseline, and there is none"};
+    }
+    if (applied.state == GateState::failed) verdict.result = Outcome::regressed;
+    if (applied.state == GateState::undecided && verdict.result != Outcome::regressed)
       verdict.result = Outcome::undecided;
   }
-  return verdict;
+  for (const auto& entry : now.gates->overrides) {
+    if (entry.warn) verdict.waived = "only a warning: " + entry.reason;
+  }
 }
 
 }  // namespace
 
+OldCases OldCases::paired(Results results) {
+  OldCases cases;
+  cases.paired_ = true;
+  cases.add(std::move(results));
+  return cases;
+}
+
 void OldCases::add(Results results) {
   for (auto& result : results.cases) {
-    if (result.status != Status::ok) continue;
+    if (result.status != Status::ok && !(paired_ && is_failure(result.status))) continue;
     auto& entry = entries_[result.id];
     entry.device_key = results.device.key;
     entry.provenance = results.provenance_of(result);
@@ -93,30 +107,26 @@ void OldCases::add(Results results) {
   }
 }
 
-const OldCases::Entry* OldCases::find(const std::string& id) const {
-  const auto found = entries_.find(id);
+const OldCases::Entry* OldCases::find(const CaseResult& now) const {
+  const auto found = entries_.find(entries_.contains(now.id) ? now.id : now.was);
   return found == entries_.end() ? nullptr : &found->second;
 }
 
-TimeRule rule_for(const CaseResult& result, const Results& run) {
-  const double usual = default_threshold_pct(run.device.kind);
-  return {result.gates ? result.gates->time_pct.value_or(usual) : usual, run.cases.size()};
+TimeRule rule_for(const CaseResult& result, const CaseResult* old, const Results& run,
+                  bool paired) {
+  double threshold = default_threshold_pct(run.device.kind);
+  if (result.gates) threshold = result.gates->time_pct.value_or(threshold);
+  if (const auto* accept = accepting(result, old))
+    threshold = std::max(threshold, *accept->accept_pct);
+  return {threshold, run.cases.size(), paired, old != nullptr && code_unchanged(*old, result)};
 }
 
 void judge_resources(Results& run, const OldCases& old) {
   for (auto& result : run.cases) {
-    if (result.status != Status::ok || !result.gates) continue;
-    const auto* entry = old.find(result.id);
+    if (result.status != Status::ok) continue;
+    const auto* entry = old.find(result);
     Verdict verdict{.result = Outcome::same};
-    for (const auto& gate : result.gates->metrics) {
-      if (!contains(resource_metrics(), gate.metric)) continue;
-      auto& applied = verdict.gates.emplace_back(
-          apply_gate(gate, result, entry != nullptr ? &entry->result : nullptr, {}));
-      if (applied.state == GateState::failed) verdict.result = Outcome::regressed;
-      if (applied.state != GateState::passed || !gate.worse_pct || entry != nullptr) continue;
-      applied = {gate.metric, GateState::unevaluated,
-                 gate.metric + " is gated against a baseline, and there is none"};
-    }
+    apply_gates(result, entry != nullptr ? &entry->result : nullptr, true, verdict);
     result.verdict = verdict;
   }
 }
@@ -124,9 +134,17 @@ void judge_resources(Results& run, const OldCases& old) {
 void judge_run(Results& run, const OldCases& old) {
   std::set<std::string> present;
   for (auto& result : run.cases) {
-    present.insert(result.id);
+    present.insert({result.id, result.was});
     result.verdict.reset();
-    if (result.status == Status::ok) result.verdict = judge_case(result, old.find(result.id), run);
+    if (result.status != Status::ok) continue;
+    const auto* entry = old.find(result);
+    auto verdict = entry == nullptr ? Verdict{.result = Outcome::is_new}
+                                    : compare_with(*entry, result, run, old.is_paired());
+    apply_gates(
+        result,
+        entry != nullptr && verdict.result != Outcome::incomparable ? &entry->result : nullptr,
+        false, verdict);
+    result.verdict = std::move(verdict);
   }
   for (const auto& [id, entry] : old.entries()) {
     if (present.contains(id) || (run.selection && !run.selection->expects(id))) continue;

@@ -9,25 +9,29 @@ namespace gpubench::judge {
 /// The cases that a run is compared with, from any number of files.
 class OldCases {
  public:
-  /// A measured case, and what measured it.
+  /// A case, and what measured it.
   struct Entry {
     CaseResult result;
     std::string device_key;
     Provenance provenance;
   };
 
+  /// The old side of a paired run, whose failures count too.
+  static OldCases paired(Results results);
   /// Takes in the cases of a file that have a time.
   void add(Results results);
-  /// Null if there is no such case.
-  const Entry* find(const std::string& id) const;
+  /// The case of the same id, or else of the id that it had before a rename; null if there is none.
+  const Entry* find(const CaseResult& now) const;
   const std::map<std::string, Entry>& entries() const { return entries_; }
+  bool is_paired() const { return paired_; }
 
  private:
   std::map<std::string, Entry> entries_;
+  bool paired_ = false;
 };
 
-/// The rule for the time of one of a run's cases.
-TimeRule rule_for(const CaseResult& result, const Results& run);
+/// The rule for the time of one of a run's cases. `old` may be null.
+TimeRule rule_for(const CaseResult& result, const CaseResult* old, const Results& run, bool paired);
 /// Applies the resource gates alone, to cases that were built but not run.
 void judge_resources(Results& run, const OldCases& old);
 /// Gives each measured case its verdict, and adds an entry for each that is missing.

@@ -10,6 +10,7 @@ namespace {
 constexpr std::int64_t least_rounds = 3;
 constexpr std::int64_t unjudged_rounds = 5;
 constexpr std::int64_t least_baseline_rounds = 10;
+constexpr std::int64_t calibration_rounds = 20;
 constexpr std::int64_t most_rounds = 30;
 /// A baseline's error is in every later verdict, so it is held to this share of the threshold.
 constexpr double baseline_error_share = 1.0 / 16;
@@ -21,6 +22,8 @@ Next more_if(bool wanted) { return wanted ? Next::another_round : Next::stop; }
 Next next_step(const Standing& standing) {
   const auto& [now, old, rule, settings, spent_ns, purpose] = standing;
   const std::int64_t rounds = std::ssize(now.rounds_ns);
+  if (!now.disturbance.empty()) return more_if(rounds < settings.rounds.value_or(least_rounds));
+  if (purpose == Purpose::calibration) return more_if(rounds < calibration_rounds);
   const auto least = purpose == Purpose::baseline ? least_baseline_rounds : least_rounds;
   if (rounds < settings.rounds.value_or(least)) return Next::another_round;
   const bool may_go_on = !settings.rounds && rounds < most_rounds && spent_ns < settings.budget_ns;
@@ -35,9 +38,9 @@ Next next_step(const Standing& standing) {
   }
   if (now.confirm_from > 0 && rounds < now.confirm_from + confirming_rounds)
     return Next::another_round;
-  const auto result = judge_time(*old, now, rule).result;
-  if (result == Outcome::regressed && now.confirm_from == 0) return Next::start_confirming;
-  return more_if(may_go_on && result == Outcome::undecided);
+  const auto verdict = judge_time(*old, now, rule);
+  if (verdict.result == Outcome::regressed && now.confirm_from == 0) return Next::start_confirming;
+  return more_if(may_go_on && verdict.result == Outcome::undecided && !verdict.explained);
 }
 
 }  // namespace gpubench::judge

@@ -14,6 +14,8 @@ namespace {
 // the job. A claim of sameness has its own: other cases do not make a miss more likely.
 constexpr double run_error_rate = 0.01;
 constexpr double case_error_rate = 0.05;
+// On the host device, so much load from others slows a core that shares its hardware with them.
+constexpr double busy_cores = 0.3;
 
 double percent(double log_ratio) { return 100 * std::expm1(log_ratio); }
 
@@ -36,12 +38,20 @@ Verdict compare(const stats::Values& old, const stats::Values& now, double tick,
     verdict.reason = "a time is zero; raise the chunk";
     return verdict;
   }
-  const auto change = stats::compare_rounds(old, now, std::log1p(rule.threshold_pct / 100));
+  const double wild = std::log1p(rule.threshold_pct / 100);
+  auto change = stats::compare_rounds(old, now, wild);
+  // Pairing takes out what the sides share, at the cost of half the degrees of freedom. Whichever
+  // is more precise is used, and the choice is paid for with half the error rate.
+  const bool paired = rule.paired && old.size() == now.size();
+  if (paired) {
+    const auto pairs = stats::compare_pairs(old, now, wild);
+    const double strict = error_rate(true, now.size(), rule.cases);
+    if (pairs.half_width(strict).value_or(HUGE_VAL) < change.half_width(strict).value_or(HUGE_VAL))
+      change = pairs;
+  }
   const double estimate = percent(change.estimate);
   const bool past_threshold = std::abs(estimate) > rule.threshold_pct * (1 + 1e-9);
-  const double alpha =
-      stats::look_share(now.size()) *
-      (past_threshold ? run_error_rate / static_cast<double>(rule.cases) : case_error_rate);
+  const double alpha = error_rate(past_threshold, now.size(), rule.cases) / (paired ? 2 : 1);
   verdict.change_pct = round_digits(estimate, 6);
   const auto half_width = change.half_width(alpha);
   if (!half_width) {
@@ -72,7 +82,44 @@ Verdict compare(const stats::Values& old, const stats::Values& now, double tick,
   return verdict;
 }
 
+/// The fresh rounds were not picked for looking slow, so they need no allowance for other cases.
+bool is_confirmed(const Timing& old, const Timing& now, double tick, const TimeRule& rule) {
+  const auto fresh = [&](const Timing& side) {
+    return stats::Values(side.rounds_ns.begin() + now.confirm_from, side.rounds_ns.end());
+  };
+  if (std::ssize(fresh(now)) < confirming_rounds) return false;
+  const auto confirms = [&](const stats::Values& before, bool paired) {
+    return compare(before, fresh(now), tick, {rule.threshold_pct, 1, paired}).result ==
+           Outcome::regressed;
+  };
+  return confirms(old.rounds_ns, false) ||
+         (rule.paired && old.rounds_ns.size() == now.rounds_ns.size() &&
+          confirms(fresh(old), true));
+}
+
+/// Set if the SM clock moved, and the cycles are shown to have stayed within the threshold.
+std::string clock_explanation(const Timing& old, const Timing& now, const TimeRule& rule) {
+  if (old.rounds_cycles.empty() || now.rounds_cycles.empty() || old.rounds_mhz.empty() ||
+      now.rounds_mhz.empty())
+    return {};
+  const auto cycles = compare(old.rounds_cycles, now.rounds_cycles, 0, rule);
+  if (cycles.result != Outcome::same || *cycles.change_pct < -rule.threshold_pct) return {};
+  const double was = stats::median(old.rounds_mhz);
+  const auto away = [&](double mhz) {
+    return 100 * std::abs(mhz - was) > was * rule.threshold_pct / 2;
+  };
+  if (std::ranges::count_if(now.rounds_mhz, away) < 2) return {};
+  return fmt::format(
+      "the clock moved, from {:.0f} to {:.0f} MHz, and the cycles did not ({:+.2f}%)", was,
+      stats::mean(now.rounds_mhz), *cycles.change_pct);
+}
+
 }  // namespace
+
+double error_rate(bool claims_change, std::size_t rounds, std::size_t cases) {
+  return stats::look_share(rounds) *
+         (claims_change ? run_error_rate / static_cast<double>(cases) : case_error_rate);
+}
 
 double default_threshold_pct(DeviceKind kind) { return kind == DeviceKind::host ? 10 : 2; }
 
@@ -97,15 +144,32 @@ std::string why_incomparable(const Timing& old, const Timing& now) {
 Verdict judge_time(const Timing& old, const Timing& now, const TimeRule& rule) {
   const double tick = tick_ns(old, now);
   auto verdict = compare(old.rounds_ns, now.rounds_ns, tick, rule);
-  if (verdict.result != Outcome::regressed || now.confirm_from == 0) return verdict;
-
-  // The fresh rounds were not picked for looking slow, so they need no allowance for other cases.
-  const stats::Values fresh(now.rounds_ns.begin() + now.confirm_from, now.rounds_ns.end());
-  if (std::ssize(fresh) < confirming_rounds ||
-      compare(old.rounds_ns, fresh, tick, {rule.threshold_pct}).result != Outcome::regressed) {
+  const auto explain = [&](Outcome result, const std::string& reason) {
+    verdict.result = result;
+    verdict.reason = reason;
+    verdict.explained = true;
+    return verdict;
+  };
+  if (!now.disturbance.empty()) return explain(Outcome::undecided, now.disturbance);
+  if (!old.disturbance.empty())
+    return explain(Outcome::undecided, "on the old side, " + old.disturbance);
+  if (verdict.result == Outcome::same) return verdict;
+  if (const auto moved = rule.paired ? "" : clock_explanation(old, now, rule); !moved.empty()) {
+    return rule.code_unchanged
+               ? explain(Outcome::same, moved)
+               : explain(Outcome::undecided,
+                         moved + "; the code changed too, so pair the run with --against");
+  }
+  if (verdict.result != Outcome::regressed) return verdict;
+  if (rule.code_unchanged && now.other_cores >= busy_cores) {
+    return explain(Outcome::undecided,
+                   fmt::format("the code is unchanged, and other programs kept {:g} cores busy",
+                               now.other_cores));
+  }
+  if (now.confirm_from > 0 && !is_confirmed(old, now, tick, rule)) {
     verdict.result = Outcome::undecided;
     verdict.reason = fmt::format("it looked slower, but {} did not confirm that",
-                                 count_of(fresh.size(), "fresh round"));
+                                 count_of(now.rounds_ns.size() - now.confirm_from, "fresh round"));
   }
   return verdict;
 }

@@ -1,3 +1,4 @@
-gpubench_module(process SOURCES command.cpp git.cpp interrupt.cpp APART child.cpp
+gpubench_module(process SOURCES checkout.cpp command.cpp git.cpp interrupt.cpp lock.cpp
+  APART child.cpp
   USES core LIBRARIES boost)
 target_link_libraries(gpubench_process PRIVATE Threads::Threads)

@@ -117,14 +117,14 @@ Child::Child(const Command& command, Output output) {
 
 Child::~Child() { stop(); }
 
-void Child::send(std::string_view input) {
+void Child::send(std::string_view input, bool more) {
   // A child that has died shows when it is next read from.
   while (!input.empty()) {
     const auto sent = ::send(input_.get(), input.data(), input.size(), MSG_NOSIGNAL);
     if (sent < 0 && errno != EINTR) break;
     if (sent > 0) input.remove_prefix(static_cast<std::size_t>(sent));
   }
-  input_ = Descriptor();
+  if (!more) input_ = Descriptor();
 }
 
 bool Child::drain(Stream& stream) {

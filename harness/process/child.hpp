@@ -43,8 +43,8 @@ class Child {
   Child& operator=(const Child&) = delete;
   ~Child();
 
-  /// Writes the child's whole standard input.
-  void send(std::string_view input);
+  /// Writes to the child's standard input, and closes it unless there is more to come.
+  void send(std::string_view input, bool more = false);
   /// The next line on the event pipe; none if the child exited, or at the deadline (see `now_ns`).
   std::optional<std::string> read_line(double deadline_ns);
   /// How the child ended; none if it still runs at the deadline.

@@ -9,6 +9,11 @@ Completed git(const fs::path& folder, const Strings& arguments) {
   Command command{
       {"git", "--no-optional-locks"}, folder, {{"GIT_TERMINAL_PROMPT", "0"}, {"LC_ALL", "C"}}};
   append(command.argv, arguments);
+  // Inside a git hook these are set, and would point every command at the user's own index.
+  if (!env("GIT_DIR").empty() || !env("GIT_INDEX_FILE").empty() || !env("GIT_WORK_TREE").empty()) {
+    command.argv.insert(command.argv.begin(),
+                        {"env", "-uGIT_DIR", "-uGIT_INDEX_FILE", "-uGIT_WORK_TREE"});
+  }
   return run(command, 600 * second, Child::Output::errors_apart);
 }
 
@@ -20,6 +25,18 @@ Revision revision_of(const fs::path& folder) {
   const auto changes =
       git(folder, {"status", "--porcelain", "-uno", "--", ":/", ":(top,exclude)*.json"});
   return {trim(head.output), !changes.output.empty()};
+}
+
+bool is_edited(const fs::path& file) {
+  const auto folder = file.parent_path();
+  if (work_tree_of(folder).empty() || find_program("git").empty()) return false;
+  auto target = env("CI_MERGE_REQUEST_DIFF_BASE_SHA");
+  if (target.empty())
+    target = "origin/" + (env("GITHUB_BASE_REF").empty() ? "HEAD" : env("GITHUB_BASE_REF"));
+  const auto fork = git(folder, {"merge-base", "--end-of-options", target, "HEAD"});
+  return git(folder,
+             {"diff", "--quiet", fork.ok() ? trim(fork.output) : "HEAD", "--", file.filename()})
+             .exit.code == 1;
 }
 
 }  // namespace gpubench::process

@@ -18,4 +18,8 @@ struct Revision {
 /// The commit checked out in a folder, and whether tracked files other than JSON differ from it.
 Revision revision_of(const fs::path& folder);
 
+/// Whether the change under test edits a file: it differs from where the branch left its target,
+/// which CI's variables or `origin/HEAD` name, or else from HEAD.
+bool is_edited(const fs::path& file);
+
 }  // namespace gpubench::process

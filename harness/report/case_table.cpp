@@ -44,7 +44,27 @@ std::string outliers_text(const Timing& timing) {
 Strings remarks(const CaseResult& result) {
   Strings notes = result.notes;
   if (result.verdict) append(notes, result.verdict->notes);
+  if (result.telemetry && !result.telemetry->throttled_by.empty())
+    notes.push_back("the GPU was throttled by " + join(result.telemetry->throttled_by, " and "));
   return notes;
+}
+
+/// The gates and baselines that the change itself edited, which its reviewer should know of.
+std::string edits(const Results& run) {
+  std::map<std::string, Strings> cases;
+  for (const auto& result : run.cases) {
+    for (const auto& edit : result.verdict ? result.verdict->edits : Strings{})
+      cases[edit].push_back(result.id);
+  }
+  std::string text;
+  for (const auto& old : run.compared_with) {
+    if (old.edited) text += wrap("the baseline " + old.source, 2, 4);
+  }
+  for (const auto& [edit, ids] : cases)
+    text +=
+        wrap(fmt::format("{} ({})", edit, ids.size() == 1 ? ids[0] : count_of(ids.size(), "case")),
+             2, 4);
+  return text.empty() ? "" : "\nedited by this change:\n" + text;
 }
 
 /// Remarks that hold for every measured case, such as a new driver, and so are said once.
@@ -68,9 +88,9 @@ void add_findings(Grid& grid, const CaseResult& result) {
   if (!result.verdict) return;
   const auto& verdict = *result.verdict;
   grid.add_note(verdict.reason);
-  const bool slower =
-      verdict.change_pct && verdict.threshold_pct && *verdict.change_pct > *verdict.threshold_pct;
-  if (verdict.result == Outcome::regressed && slower && result.timing &&
+  grid.add_note(verdict.accepted);
+  if (verdict.result != Outcome::same) grid.add_note(verdict.waived);
+  if (verdict.result == Outcome::regressed && verdict.is_past_threshold() && result.timing &&
       !verdict.baseline_rounds_ns.empty()) {
     const auto at =
         verdict.baseline_commit.empty() ? "" : " at " + verdict.baseline_commit.substr(0, 12);
@@ -134,7 +154,9 @@ std::string case_table(const Results& run, const Style& style) {
   }
   auto text = grid.render(style);
   for (const auto& note : common) text += wrap("all cases: " + note, 0, 4);
-  return text;
+  if (!run.other_users.empty())
+    text += wrap("the GPU is also held by " + join(run.other_users, ", "), 0, 4);
+  return text + edits(run);
 }
 
 }  // namespace gpubench::report

@@ -24,7 +24,8 @@ std::string header(const Results& run, const std::string& why_no_gpu) {
                                (run.environment->dirty ? ", with changes" : ""));
   }
   for (const auto& old : run.compared_with)
-    text += line("baseline", old.source + (old.found ? "" : " (not found)"));
+    text +=
+        line(old.paired ? "against" : "baseline", old.source + (old.found ? "" : " (not found)"));
   return text;
 }
 

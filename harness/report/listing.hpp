@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/results.hpp"
+#include "judge/calibration.hpp"
 #include "report/grid.hpp"
 
 namespace gpubench::report {
@@ -18,6 +19,8 @@ struct Listing {
 /// The ids of some suites' cases.
 Listing list_cases(const std::vector<Suite>& suites);
 
+/// What a runner can resolve, and the thresholds to paste.
+Listing list_calibration(const std::vector<judge::Calibration>& figures, const Style& style);
 /// What `check` found for each target, and how it ends.
 Listing list_checks(const std::vector<Results>& targets, ExitCode code, const Style& style);
 

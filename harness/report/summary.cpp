@@ -74,6 +74,11 @@ std::string next_step(const Results& run, const Invocation& invocation) {
       failed != run.cases.end()) {
     return line("once it is mended", "run", only(*failed));
   }
+  if (!run.compared_with.empty() && run.compared_with[0].paired) {
+    if (judge::exit_code_of(run) != ExitCode::regression) return {};
+    return line("to run it under a profiler (an [[override]] accepts it)", "exec",
+                only(*with_outcome(run, Outcome::regressed)[0]));
+  }
   if (const auto slower = with_outcome(run, Outcome::regressed); !slower.empty()) {
     const bool has_old = std::ranges::any_of(
         slower, [](const auto* result) { return result->verdict->change_pct.has_value(); });
@@ -86,7 +91,9 @@ std::string next_step(const Results& run, const Invocation& invocation) {
   }
   if (has(Outcome::missing)) return line("to drop the cases that are gone", "baseline prune", "");
   if (const auto open = with_outcome(run, Outcome::undecided); !open.empty()) {
-    return line("on a quieter machine or with a larger budget", "run", only(*open[0]));
+    const auto& commit = open[0]->verdict->baseline_commit;
+    return line("to time both sides in turn, once the machine is quiet", "run",
+                only(*open[0]) + " --against " + (commit.empty() ? "REF" : commit.substr(0, 12)));
   }
   if (has(Outcome::improved))
     return update("to keep the gain", invocation.filters + " --only improved");

@@ -1,3 +1,4 @@
-gpubench_module(run SOURCES baselines.cpp check.cpp counters.cpp exec.cpp rounds.cpp session.cpp
+gpubench_module(run SOURCES baselines.cpp check.cpp counters.cpp exec.cpp measurement.cpp
+  old_tree.cpp rounds.cpp session.cpp
   survey.cpp track.cpp workers.cpp
-  USES core stats store process spec compile judge)
+  USES core stats store process smi spec compile judge)

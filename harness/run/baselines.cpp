@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/error.hpp"
-#include "judge/judge.hpp"
+#include "process/git.hpp"
 #include "store/baseline_store.hpp"
 #include "store/results_file.hpp"
 
@@ -25,6 +25,45 @@ std::optional<double> time_of(const CaseResult& result) {
   return result.timing ? std::optional(result.timing->time_ns) : std::nullopt;
 }
 
+/// The stored cases that a suite's `was` keys name in other suites' files.
+std::vector<CaseResult> from_other_suites(const Suite& suite, const std::string& device_key) {
+  std::map<std::string, std::set<std::string>> wanted;
+  for (const auto& bench : suite.cases) {
+    if (!bench.was.empty() && suite_of(bench.was) != suite.name)
+      wanted[suite_of(bench.was)].insert(bench.was);
+  }
+  std::vector<CaseResult> found;
+  for (const auto& [name, ids] : wanted) {
+    const auto baseline =
+        store::read_baseline(store::baseline_path(suite.baselines, device_key, name))
+            .value_or(Results{});
+    for (auto result : baseline.cases) {
+      result.environment = baseline.provenance_of(result);
+      if (ids.contains(result.id)) found.push_back(std::move(result));
+    }
+  }
+  return found;
+}
+
+/// Moves the entries of renamed cases to their new ids, and returns those ids.
+std::set<std::string> carry_over(Results& baseline, const Suite& suite,
+                                 const std::string& device_key) {
+  auto others = from_other_suites(suite, device_key);
+  std::set<std::string> moved;
+  for (const auto& bench : suite.cases) {
+    if (bench.was.empty() || std::ranges::count(baseline.cases, bench.id, &CaseResult::id) > 0)
+      continue;
+    if (const auto other = std::ranges::find(others, bench.was, &CaseResult::id);
+        other != others.end())
+      baseline.cases.push_back(*other);
+    const auto entry = std::ranges::find(baseline.cases, bench.was, &CaseResult::id);
+    if (entry == baseline.cases.end()) continue;
+    entry->id = bench.id;
+    moved.insert(bench.id);
+  }
+  return moved;
+}
+
 /// Puts a judged case into a baseline if it is chosen, and says what became of it.
 BaselineEdit store_case(const CaseResult& result, const Results& run,
                         const judge::UpdateChoice& choice,
@@ -37,6 +76,11 @@ BaselineEdit store_case(const CaseResult& result, const Results& run,
     edit.action = is_failure(result.status) ? Action::refused : Action::skipped;
     edit.why =
         is_failure(result.status) ? name_of(result.status) + ": " + result.reason : result.reason;
+    return edit;
+  }
+  if (!result.timing->disturbance.empty() && (!result.gates || result.gates->time)) {
+    edit.action = Action::refused;
+    edit.why = result.timing->disturbance;
     return edit;
   }
   edit.why = name_of(result.verdict->result);
@@ -57,9 +101,12 @@ BaselineEdit store_case(const CaseResult& result, const Results& run,
 
 /// Judges a run against the baseline as it is under the lock, which another update may have
 /// changed.
-bool update_file(Results& baseline, Results run, const std::set<std::string>& ids,
+bool update_file(Results& baseline, Results run, const Suite& suite,
                  const judge::UpdateChoice& choice, const fs::path& path,
                  std::vector<BaselineEdit>& edits) {
+  if (baseline.cases.empty()) baseline.device.key = run.device.key;
+  const auto renamed = carry_over(baseline, suite, run.device.key);
+  const auto ids = ids_of({suite});
   judge::OldCases old;
   old.add(baseline);
   judge::judge_run(run, old);
@@ -70,6 +117,10 @@ bool update_file(Results& baseline, Results run, const std::set<std::string>& id
     if (!ids.contains(result.id) || result.is_missing()) continue;
     auto& edit = edits.emplace_back(store_case(result, run, choice, stored));
     edit.path = display_path(path);
+    if (edit.action == Action::kept && renamed.contains(result.id)) {
+      edit.action = Action::added;
+      edit.why = "renamed";
+    }
     changed = changed || edit.action == Action::added || edit.action == Action::replaced;
   }
   baseline.cases.clear();
@@ -81,6 +132,24 @@ bool update_file(Results& baseline, Results run, const std::set<std::string>& id
 }
 
 }  // namespace
+
+judge::OldCases read_baselines(const std::vector<Suite>& suites, Results& run) {
+  judge::OldCases old;
+  std::set<fs::path> seen;
+  for (const auto& suite : suites) {
+    const auto path = store::baseline_path(suite.baselines, run.device.key, suite.name);
+    if (!seen.insert(path).second) continue;
+    auto baseline = store::read_baseline(path);
+    const auto runs = [](const Case& bench) { return bench.skip_reason.empty(); };
+    if (std::ranges::any_of(suite.cases, runs)) {
+      run.compared_with.push_back(
+          {display_path(path), baseline.has_value(), false, baseline && process::is_edited(path)});
+    }
+    if (baseline) old.add(std::move(*baseline));
+    old.add({.device = run.device, .cases = from_other_suites(suite, run.device.key)});
+  }
+  return old;
+}
 
 void check_baselines_writable(const std::vector<Suite>& suites, const DeviceInfo& device) {
   for (const auto& suite : suites) {
@@ -117,20 +186,24 @@ std::vector<BaselineEdit> update_baselines(const std::vector<Suite>& suites, con
     if (suite.cases.empty()) continue;
     const auto path = store::baseline_path(suite.baselines, run.device.key, suite.name);
     store::edit_baseline(path, [&](Results& baseline) {
-      return update_file(baseline, measured, ids_of({suite}), choice, path, edits);
+      return update_file(baseline, measured, suite, choice, path, edits);
     });
   }
   return edits;
 }
 
 std::vector<BaselineEdit> prune_baselines(const std::vector<Suite>& suites) {
+  std::set<std::string> former_ids;
+  for (const auto& suite : suites) {
+    for (const auto& bench : suite.cases) former_ids.insert(bench.was);
+  }
   const auto ids = ids_of(suites);
   std::vector<BaselineEdit> edits;
   for (const auto& suite : suites) {
     for (const auto& path : store::find_baselines(suite.baselines, suite.name)) {
       store::edit_baseline(path, [&](Results& baseline) {
         return 0 < std::erase_if(baseline.cases, [&](const CaseResult& result) {
-                 if (ids.contains(result.id)) return false;
+                 if (ids.contains(result.id) || former_ids.contains(result.id)) return false;
                  edits.push_back({display_path(path),
                                   result.id,
                                   Action::dropped,

@@ -2,9 +2,12 @@
 
 #include "core/baseline_edit.hpp"
 #include "judge/baseline_update.hpp"
+#include "judge/judge.hpp"
 
 namespace gpubench::run {
 
+/// The stored cases for a run's device, those of renamed suites too; the run notes the files.
+judge::OldCases read_baselines(const std::vector<Suite>& suites, Results& run);
 /// Fails now if the suites' baselines for this device could not be written later.
 void check_baselines_writable(const std::vector<Suite>& suites, const DeviceInfo& device);
 /// Reads results files into one run for each device, of the cases that the suites name.

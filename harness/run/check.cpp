@@ -6,6 +6,7 @@
 
 #include "judge/exit_code.hpp"
 #include "judge/judge.hpp"
+#include "run/baselines.hpp"
 #include "run/track.hpp"
 #include "store/baseline_store.hpp"
 #include "store/results_file.hpp"
@@ -80,18 +81,10 @@ class Checker {
     results.cases.resize(cases.size());
     std::vector<Track> tracks;
     for (std::size_t i = 0; i < cases.size(); ++i)
-      tracks.emplace_back(*cases[i], nullptr, results.cases[i]).add_build(built[i]);
+      tracks.emplace_back(*cases[i], results.cases[i]).add_build(built[i]);
     if (target.kind == DeviceKind::cuda) plan_counters(tracks, target);
 
-    judge::OldCases old;
-    for (const auto& suite : specs.suites) {
-      const auto path = store::baseline_path(suite.baselines, target.key, suite.name);
-      auto baseline = store::read_baseline(path);
-      if (!baseline) continue;
-      results.compared_with.push_back({display_path(path), true});
-      old.add(std::move(*baseline));
-    }
-    judge::judge_resources(results, old);
+    judge::judge_resources(results, read_baselines(specs.suites, results));
     return results;
   }
 

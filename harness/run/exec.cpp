@@ -13,7 +13,7 @@ PlainRun prepare_plain_run(const spec::Options& options, const DeviceChoice& cho
                            Progress& progress) {
   spec::load(options, nullptr);
   Workers workers(choice, progress);
-  workers.dismiss();
+  workers.finish();
   PlainRun run{workers.selector()};
   if (!workers.why_no_gpu().empty())
     run.notes.push_back("No GPU, so this runs on the host device: " + workers.why_no_gpu() + ".");

@@ -7,12 +7,58 @@
 namespace gpubench::run {
 namespace {
 
-bool needs_another_round(Track& track, const Results& run, judge::Purpose purpose) {
+/// Disturbed rounds are taken again for this long at most, or for the case's budget if it is less.
+constexpr double max_retry_ns = 5 * second;
+
+bool is_alive(const Track* track) {
+  return track != nullptr && track->result().status == Status::ok;
+}
+
+/// An automatic chunk comes from the old side; one that the user set holds for an automatic old
+/// one.
+void agree_on_chunk(const Contest& contest) {
+  auto* now = contest.now;
+  if (!is_alive(contest.paired)) {
+    if (contest.old != nullptr && contest.old->timing)
+      now->suggest_chunk(contest.old->timing->chunk);
+    return;
+  }
+  now->suggest_chunk(contest.paired->chunk());
+  contest.paired->suggest_chunk(now->chunk());
+}
+
+/// The rounds of a pair stand or fall together, so that those of one index are neighbours in time.
+void take_in(const Contest& contest, const TaskResult& now, const TaskResult* old,
+             double retry_ns) {
+  std::string disturbance;
+  for (const auto* outcome : {&now, old}) {
+    if (outcome != nullptr && outcome->round && !outcome->round->disturbance.empty())
+      disturbance = outcome->round->disturbance;
+  }
+  const auto& bench = contest.now->bench();
+  const bool retry = !disturbance.empty() && bench.gates.time &&
+                     retry_ns < std::min(max_retry_ns, bench.rounds.budget_ns);
+  const bool unequal = old != nullptr && old->round && now.round && !bench.timing.chunk &&
+                       old->round->chunk != now.round->chunk;
+  for (const auto& [track, outcome] : {std::pair{contest.now, &now}, {contest.paired, old}}) {
+    if (outcome == nullptr) continue;
+    if (outcome->status == Status::ok && (retry || unequal)) {
+      track->set_aside(*outcome);
+    } else {
+      track->add_round(*outcome, disturbance);
+    }
+  }
+}
+
+bool needs_another_round(const Contest& contest, const Results& run, judge::Purpose purpose) {
+  auto& track = *contest.now;
   auto& result = track.result();
-  if (!result.timing) return false;
+  if (!result.timing) return is_alive(&track);
+  const auto* old = contest.old != nullptr && contest.old->timing ? contest.old : nullptr;
   const auto next = judge::next_step(
-      {*result.timing, track.bench().gates.time ? track.old() : nullptr,
-       judge::rule_for(result, run), track.bench().rounds, track.spent_ns(), purpose});
+      {*result.timing, old != nullptr && track.bench().gates.time ? &*old->timing : nullptr,
+       judge::rule_for(result, old, run, contest.paired != nullptr), track.bench().rounds,
+       track.spent_ns(), purpose});
   if (next == judge::Next::start_confirming)
     result.timing->confirm_from = std::ssize(result.timing->rounds_ns);
   return next != judge::Next::stop;
@@ -20,19 +66,37 @@ bool needs_another_round(Track& track, const Results& run, judge::Purpose purpos
 
 }  // namespace
 
-void take_rounds(std::vector<Track>& tracks, const Results& run, judge::Purpose purpose,
+void take_rounds(std::vector<Contest> contests, const Results& run, judge::Purpose purpose,
                  Runner& runner, Progress& progress) {
-  std::vector<Track*> open;
-  for (auto& track : tracks) {
-    if (track.result().status == Status::ok) open.push_back(&track);
-  }
-  for (int round = 1; !open.empty(); ++round) {
-    progress.stage(fmt::format("round {}: {}", round, count_of(open.size(), "case")));
+  std::erase_if(contests, [](const Contest& contest) { return !is_alive(contest.now); });
+  double retry_ns = 0;
+  for (int round = 1; !contests.empty(); ++round) {
+    progress.stage(fmt::format("round {}: {}{}", round, count_of(contests.size(), "case"),
+                               retry_ns > 0 ? ", after a disturbance" : ""));
+    // The sides take turns to go first, so that a drift favours neither.
+    const bool old_first = round % 2 == 1;
     Job job;
-    for (const auto* track : open) job.tasks.push_back(track->task(TaskKind::time));
+    for (const auto& contest : contests) {
+      agree_on_chunk(contest);
+      for (auto* track :
+           {old_first ? contest.paired : contest.now, old_first ? contest.now : contest.paired}) {
+        if (is_alive(track)) job.tasks.push_back(track->task(TaskKind::time));
+      }
+    }
     const auto outcomes = runner.run(job);
-    for (std::size_t i = 0; i < open.size(); ++i) open[i]->add_round(outcomes.at(i));
-    std::erase_if(open, [&](Track* track) { return !needs_another_round(*track, run, purpose); });
+    const auto* next = outcomes.data();
+    for (const auto& contest : contests) {
+      const bool pair = is_alive(contest.paired);
+      take_in(contest, next[pair && old_first ? 1 : 0], pair ? &next[old_first ? 0 : 1] : nullptr,
+              retry_ns);
+      next += pair ? 2 : 1;
+    }
+    for (const auto& outcome : outcomes) {
+      if (outcome.round && !outcome.round->disturbance.empty()) retry_ns += outcome.elapsed_ns;
+    }
+    std::erase_if(contests, [&](const Contest& contest) {
+      return !needs_another_round(contest, run, purpose);
+    });
   }
 }
 

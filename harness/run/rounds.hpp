@@ -6,8 +6,15 @@
 
 namespace gpubench::run {
 
+/// A case in a run, with what it is compared with.
+struct Contest {
+  Track* now = nullptr;
+  const CaseResult* old = nullptr;  ///< Null if there is no old side.
+  Track* paired = nullptr;          ///< The track that measures `old`, in a paired run.
+};
+
 /// Times the cases of `run` round by round, each until the stopping rule is content.
-void take_rounds(std::vector<Track>& tracks, const Results& run, judge::Purpose purpose,
+void take_rounds(std::vector<Contest> contests, const Results& run, judge::Purpose purpose,
                  Runner& runner, Progress& progress);
 
 }  // namespace gpubench::run

@@ -1,14 +1,12 @@
 #include "run/session.hpp"
 
 #include <ctime>
-#include <set>
 
 #include "core/environment.hpp"
+#include "judge/differences.hpp"
 #include "process/git.hpp"
-#include "run/counters.hpp"
-#include "run/rounds.hpp"
-#include "run/survey.hpp"
-#include "store/baseline_store.hpp"
+#include "run/baselines.hpp"
+#include "run/measurement.hpp"
 
 namespace gpubench::run {
 namespace {
@@ -26,52 +24,91 @@ Provenance provenance_of(const DeviceInfo& device, const fs::path& spec) {
           device.driver,     device.toolkit, device.uuid};
 }
 
+/// Takes in how a case that regressed fared beside its baseline's own commit.
+void note_pairing(const CaseResult& paired, const std::string& commit, CaseResult& result) {
+  const auto outcome = paired.verdict ? paired.verdict->result : Outcome::undecided;
+  if (outcome == Outcome::same || outcome == Outcome::improved) {
+    result.stale = "the baseline's own commit " + commit.substr(0, 12) +
+                   " is as slow with today's driver and compiler";
+  } else {
+    result.notes.push_back("beside the baseline's own commit, with today's driver and compiler: " +
+                           name_of(outcome));
+  }
+}
+
 }  // namespace
 
 // The specs are read twice: first with no device, so that their faults come before anything runs.
-Session::Session(const spec::Options& options, const DeviceChoice& choice, Progress& progress)
-    : progress_(progress), specs_(spec::load(options, nullptr)), workers_(choice, progress) {
+Session::Session(const spec::Options& options, const DeviceChoice& choice, judge::Purpose purpose,
+                 const std::string& against, Progress& progress)
+    : options_(options),
+      purpose_(purpose),
+      progress_(progress),
+      specs_(spec::load(options, nullptr)),
+      workers_(choice, progress) {
   header_.device = workers_.device();
   specs_ = spec::load(options, &header_.device);
   header_.environment = provenance_of(header_.device, specs_.suites.front().file);
   if (!options.filters.empty() || !specs_.selection.set_axes.empty())
     header_.selection = specs_.selection;
-  read_baselines();
-}
-
-void Session::read_baselines() {
-  std::set<fs::path> seen;
-  for (const auto& suite : specs_.suites) {
-    const auto path = store::baseline_path(suite.baselines, header_.device.key, suite.name);
-    if (!seen.insert(path).second) continue;
-    auto baseline = store::read_baseline(path);
-    if (!suite.cases.empty())
-      header_.compared_with.push_back({display_path(path), baseline.has_value()});
-    if (baseline) old_.add(std::move(*baseline));
+  if (!against.empty()) {
+    against_.emplace(against, options, specs_, header_.device);
+    header_.compared_with = {{against_->description(), true, true}};
+  } else if (purpose != judge::Purpose::calibration) {
+    old_ = read_baselines(specs_.suites, header_);
   }
 }
 
-Results Session::measure(judge::Purpose purpose) {
-  const auto cases = specs_.cases();
-  const auto built = compile::build_cases(cases, header_.device,
-                                          [&](const std::string& step) { progress_.stage(step); });
-  Results results = header_;
-  results.cases.resize(cases.size());
-  std::vector<Track> tracks;
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    const auto* old = old_.find(cases[i]->id);
-    tracks
-        .emplace_back(*cases[i], old != nullptr ? &old->result.timing.value() : nullptr,
-                      results.cases[i])
-        .add_build(built[i]);
-  }
-
-  if (results.device.kind == DeviceKind::cuda) survey_calls(tracks, workers_, progress_);
-  take_rounds(tracks, results, purpose, workers_, progress_);
-  if (results.device.kind == DeviceKind::cuda) take_counters(tracks, workers_, progress_);
-  for (auto& track : tracks) track.finish(results.device.kind);
-  judge::judge_run(results, old_);
+Results Session::measure() {
+  if (against_) return pair_with(*against_, specs_.cases());
+  auto results = measure_against(specs_.cases(), old_, header_, purpose_, workers_, progress_);
+  if (purpose_ == judge::Purpose::verdict) find_stale(results);
   return results;
+}
+
+Results Session::pair_with(OldTree& tree, const std::vector<Case*>& cases) {
+  auto old_side = header_.environment.value();
+  old_side.commit = tree.commit();
+  return measure_paired(cases, tree.specs().cases(), old_side, header_, workers_, progress_);
+}
+
+void Session::find_stale(Results& results) {
+  std::erase_if(results.cases, [](const CaseResult& result) { return result.is_missing(); });
+  const auto cases = specs_.cases();
+  std::map<std::string, std::vector<std::size_t>> suspects;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    auto& result = results.cases[i];
+    const auto* old = old_.find(result);
+    if (old == nullptr || !result.verdict || result.verdict->result != Outcome::regressed ||
+        !result.verdict->is_past_threshold() ||
+        !judge::tools_differ(old->result, old->provenance, result, results.provenance_of(result))) {
+      continue;
+    }
+    if (old->provenance.commit.empty() || old->provenance.dirty) {
+      result.notes.emplace_back(
+          "the new driver or compiler may be the cause, but the baseline is of no clean commit to "
+          "try it on");
+    } else {
+      suspects[old->provenance.commit].push_back(i);
+    }
+  }
+
+  for (const auto& [commit, members] : suspects) {
+    progress_.stage("the driver or compiler changed, so pairing with " + commit.substr(0, 12));
+    std::vector<Case*> slower;
+    for (const auto index : members) slower.push_back(cases[index]);
+    try {
+      OldTree tree(commit, options_, specs_, header_.device);
+      const auto paired = pair_with(tree, slower);
+      for (std::size_t i = 0; i < members.size(); ++i)
+        note_pairing(paired.cases[i], commit, results.cases[members[i]]);
+    } catch (const InputError& error) {
+      for (const auto index : members)
+        results.cases[index].notes.push_back(
+            std::string("the baseline's commit could not be tried: ") + error.what());
+    }
+  }
+  judge::judge_run(results, old_);
 }
 
 }  // namespace gpubench::run

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "smi/watcher.hpp"
 #include "stats/summary.hpp"
 
 namespace gpubench::run {
@@ -32,16 +33,23 @@ std::string fills_of(const Workload& workload) {
   return join(fills, " ");
 }
 
+double footprint_of(const Workload& workload) {
+  double bytes = 0;
+  for (const auto& buffer : workload.buffers) bytes += static_cast<double>(buffer.bytes());
+  return bytes;
+}
+
 /// Which cases may share a process.
 std::string group_of(const Case& bench, TaskKind kind) {
-  if (bench.isolate) return "alone " + bench.id;
+  if (bench.isolate) return fmt::format("alone {} {}", bench.id, bench.old_side);
   // Tracing slows every later launch of its process.
   std::string group =
       kind == TaskKind::time && bench.timing.method == Method::activity ? "traced" : "";
   // Of two libraries with one soname, a process would load only the first.
   for (const auto& program : {bench.workload.program, bench.workload.verify.reference}) {
     for (const auto& library : program ? program->sources.link : Strings{}) {
-      if (mentions(library, "/")) group += " " + library;
+      group += fmt::format(" {} {}", bench.old_side ? "old" : "new",
+                           mentions(library, "/") ? library : "");
     }
   }
   return group;
@@ -49,10 +57,13 @@ std::string group_of(const Case& bench, TaskKind kind) {
 
 }  // namespace
 
-Track::Track(const Case& bench, const Timing* old, CaseResult& result)
-    : bench_(bench), old_(old), result_(result), settings_(bench.timing) {
-  result_ = {
-      .id = bench.id, .location = bench.location, .params = bench.params, .notes = bench.notes};
+Track::Track(const Case& bench, CaseResult& result)
+    : bench_(bench), result_(result), settings_(bench.timing) {
+  result_ = {.id = bench.id,
+             .location = bench.location,
+             .params = bench.params,
+             .was = bench.was,
+             .notes = bench.notes};
   if (!bench.skip_reason.empty()) {
     result_.status = Status::skipped;
     result_.reason = bench.skip_reason;
@@ -90,16 +101,23 @@ void Track::fall_back(const std::string& why, bool fence) {
 Task Track::task(TaskKind kind) const {
   Task task{kind, bench_.id, bench_.workload, settings_, bench_.counters};
   // Outputs are compared in the first round only; guard zones and inputs are checked in all.
-  task.verify = kind == TaskKind::time && bench_.workload.program && !result_.timing;
+  task.verify = kind == TaskKind::time && bench_.workload.program && !verified_;
   task.group = group_of(bench_, kind);
-  if (const auto& timing = result_.timing) {
-    task.timing.method = timing->method;
-    task.timing.chunk = timing->chunk;
-    task.time_ns = timing->time_ns;
-  } else if (!task.timing.chunk && old_ != nullptr && old_->chunk > 0) {
-    task.timing.chunk = old_->chunk;
-  }
+  if (result_.timing) task.time_ns = result_.timing->time_ns;
   return task;
+}
+
+void Track::suggest_chunk(std::int64_t chunk) {
+  if (chunk > 0 && !bench_.timing.chunk && !result_.timing) settings_.chunk = chunk;
+}
+
+void Track::set_aside(const TaskResult& outcome) {
+  for (const auto& note : outcome.notes) add_unique(result_.notes, note);
+  if (!outcome.round) return;
+  verified_ = true;
+  // A disturbed round chooses too small a chunk.
+  if (outcome.round->disturbance.empty()) settings_.chunk = outcome.round->chunk;
+  settings_.method = outcome.round->method;
 }
 
 void Track::restart(const Round& first) {
@@ -117,19 +135,26 @@ void Track::restart(const Round& first) {
   outliers_ = 0;
 }
 
-void Track::add_round(const TaskResult& outcome) {
+void Track::add_round(const TaskResult& outcome, const std::string& disturbance) {
   spent_ns_ += outcome.elapsed_ns;
-  for (const auto& note : outcome.notes) add_unique(result_.notes, note);
+  set_aside(outcome);
   if (outcome.status != Status::ok) return fail(outcome.status, outcome.reason);
   if (!outcome.round || outcome.round->samples_ns.empty())
     return fail(Status::failed, "the worker took no samples");
   const auto& round = *outcome.round;
+  settings_.chunk = round.chunk;
   // Methods are never mixed: after a fallback, the rounds before it are dropped.
   if (!result_.timing || result_.timing->method != round.method) restart(round);
   auto& timing = result_.timing.value();
   const double ns = stats::interquartile_mean(round.samples_ns);
   timing.rounds_ns.push_back(stored(ns));
   timing.time_ns = stored(stats::median(timing.rounds_ns));
+  if (!disturbance.empty()) timing.disturbance = disturbance;
+  if (round.clock_mhz) {
+    timing.rounds_mhz.push_back(round_digits(*round.clock_mhz, 5));
+    timing.rounds_cycles.push_back(stored(ns * *round.clock_mhz / 1000));
+  }
+  if (outcome.telemetry) smi::merge_telemetry(result_.telemetry, *outcome.telemetry);
   timing.tick_ns = std::min(timing.tick_ns, round.tick_ns);
   // Samples can be so alike that the quartiles meet, and a step of the timer is no outlier.
   outliers_ += stats::count_outliers(round.samples_ns, std::max(2 * round.tick_ns, ns / 100));
@@ -147,7 +172,7 @@ void Track::add_counters(const TaskResult& outcome) {
   append(result_.counter_problems, reading.problems);
 }
 
-void Track::finish(DeviceKind device) {
+void Track::finish(const DeviceInfo& device) {
   if (!result_.timing) return;
   auto& timing = *result_.timing;
   timing.samples = SampleSummary{std::ssize(samples_ns_),
@@ -160,9 +185,19 @@ void Track::finish(DeviceKind device) {
     if (std::isfinite(value) && value > 0) result_.metrics[name] = stored(value);
   };
   const double per_second = second / timing.time_ns;
-  const bool host = device == DeviceKind::host;
+  const bool host = device.kind == DeviceKind::host;
   set(host ? "host_gib_s" : "gpu_gib_s", bench_.work.bytes * per_second / gibibyte);
   set(host ? "host_gflop_s" : "gpu_tflop_s", bench_.work.flops * per_second / (host ? 1e9 : 1e12));
+  // A warm cache can serve more than the memory could, if the data fits in it.
+  const bool from_memory = timing.cache == Cache::cold ||
+                           footprint_of(bench_.workload) > 4 * static_cast<double>(device.l2_bytes);
+  if (const double rate = bench_.work.bytes * per_second / gibibyte;
+      from_memory && device.peak_gib_s > 0 && rate > device.peak_gib_s) {
+    result_.notes.push_back(
+        fmt::format("{:.0f} GiB/s is above the memory's peak of {:.0f}; check 'work.bytes', and "
+                    "that all the work is done",
+                    rate, device.peak_gib_s));
+  }
   set("items_s", bench_.work.items * per_second);
   if (timing.method == Method::graph || timing.method == Method::stream) {
     set("cuda_event_ms", timing.time_ns * static_cast<double>(timing.chunk) / millisecond);

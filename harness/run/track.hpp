@@ -8,11 +8,14 @@ namespace gpubench::run {
 /// One case on its way through a run: gathers its rounds and counters into a result.
 class Track {
  public:
-  /// `old` is the old side's timing, or null. The arguments must outlive the track.
-  Track(const Case& bench, const Timing* old, CaseResult& result);
+  /// The arguments must outlive the track.
+  Track(const Case& bench, CaseResult& result);
 
   const Case& bench() const { return bench_; }
-  const Timing* old() const { return old_; }
+  /// 0 until it is set or chosen.
+  std::int64_t chunk() const { return settings_.chunk.value_or(0); }
+  /// Sets the chunk, unless the spec or a round that counts has.
+  void suggest_chunk(std::int64_t chunk);
   CaseResult& result() const { return result_; }
   double spent_ns() const { return spent_ns_; }
 
@@ -25,23 +28,25 @@ class Track {
   /// Times the case by the stream method, and says why. A fence waits for all streams.
   void fall_back(const std::string& why, bool fence);
   /// Takes in a round, or the failure that ends the case.
-  void add_round(const TaskResult& outcome);
+  void add_round(const TaskResult& outcome, const std::string& disturbance);
+  /// Notes a round that does not count.
+  void set_aside(const TaskResult& outcome);
   /// Takes in the counters; their failure leaves the timing valid.
   void add_counters(const TaskResult& outcome);
   /// Works out the sample summary, throughput and the user's own metrics.
-  void finish(DeviceKind device);
+  void finish(const DeviceInfo& device);
 
  private:
   void restart(const Round& first);
 
   const Case& bench_;
-  const Timing* old_;
   CaseResult& result_;
   TimingSettings settings_;
   std::vector<double> samples_ns_;
   std::vector<double> enqueues_ns_;
   std::int64_t outliers_ = 0;
   double spent_ns_ = 0;
+  bool verified_ = false;
 };
 
 }  // namespace gpubench::run

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "process/interrupt.hpp"
+#include "process/lock.hpp"
 #include "store/protocol.hpp"
 
 namespace gpubench::run {
@@ -64,7 +66,8 @@ fs::path worker_program() {
 
 Workers::Workers(const DeviceChoice& choice, Progress& progress)
     : progress_(progress), selector_(choice.selector == "auto" ? "0" : choice.selector) {
-  auto first = start();
+  next_ = spawn();
+  auto first = await(*next_);
   if (first.kind == EventKind::no_device) {
     if (choice.skip_without_gpu)
       throw Error("skipped, as there is no GPU: " + first.message, ExitCode::no_gpu);
@@ -75,30 +78,69 @@ Workers::Workers(const DeviceChoice& choice, Progress& progress)
     }
     why_no_gpu_ = first.message;
     selector_ = "host";
-    first = start();
+    next_ = spawn();
+    first = await(*next_);
   }
   device_ = first.device.value();
+  next_is_ready_ = true;
 }
 
-void Workers::dismiss() {
-  if (!worker_) return;
-  worker_->send({});
-  worker_->wait(now_ns() + exit_timeout_ns);
-  worker_.reset();
+std::unique_ptr<process::Child> Workers::spawn() const {
+  return std::make_unique<process::Child>(process::Command{{worker_program(), selector_}});
 }
 
-Event Workers::start() {
-  worker_ = std::make_unique<process::Child>(process::Command{{worker_program(), selector_}});
+Event Workers::await(process::Child& worker) {
   const double deadline = now_ns() + start_timeout_ns;
-  if (auto event = next_event(*worker_, deadline)) return std::move(*event);
-  const auto end = blame(*worker_, deadline, start_timeout_ns);
+  if (auto event = next_event(worker, deadline)) return std::move(*event);
+  const auto end = blame(worker, deadline, start_timeout_ns);
   throw Error("cannot open the device: " +
               (end.status == Status::timed_out ? "it does not answer" : end.reason));
 }
 
+void Workers::take_turn() {
+  if (device_.kind != DeviceKind::cuda || lock_) return;
+  lock_ = process::try_lock(device_.uuid);
+  if (!lock_) progress_.stage("waiting for another gpubench to finish with this GPU");
+  while (!lock_) {
+    process::pause(20 * millisecond);
+    lock_ = process::try_lock(device_.uuid);
+  }
+  watcher_ = std::make_unique<smi::Watcher>(device_.uuid);
+}
+
+std::unique_ptr<process::Child> Workers::open_worker() {
+  auto worker = next_ ? std::move(next_) : spawn();
+  if (!std::exchange(next_is_ready_, false)) {
+    if (const auto first = await(*worker); first.kind != EventKind::ready)
+      throw Error("the GPU is gone: " + first.message);
+  }
+  worker->send("\n", true);
+  await(*worker);
+  if (leaving_) leaving_->wait(now_ns() + exit_timeout_ns);
+  leaving_.reset();
+  // On the host, starting a process would disturb the samples.
+  if (device_.kind == DeviceKind::cuda) next_ = spawn();
+  return worker;
+}
+
+Strings Workers::finish() {
+  // Tools that watch processes expect them to end by themselves.
+  if (next_) next_->send({});
+  for (auto* worker : {&next_, &leaving_}) {
+    if (*worker) (*worker)->wait(now_ns() + exit_timeout_ns);
+    worker->reset();
+  }
+  next_is_ready_ = false;
+  auto others = watcher_ ? watcher_->other_users() : Strings{};
+  watcher_.reset();
+  lock_ = Descriptor();
+  return others;
+}
+
 std::vector<TaskResult> Workers::serve(const Job& job) {
-  const auto worker = std::move(worker_);
+  auto worker = open_worker();
   worker->send(store::to_json(job));
+  if (watcher_) watcher_->take();
   std::vector<TaskResult> results;
   for (const auto& task : job.tasks) {
     progress_.item(task.id);
@@ -108,21 +150,31 @@ std::vector<TaskResult> Workers::serve(const Job& job) {
     results.push_back(event && event->result ? std::move(*event->result)
                                              : blame(*worker, start + timeout, timeout));
     results.back().elapsed_ns = now_ns() - start;
+    if (watcher_) results.back().telemetry = watcher_->take();
     if (results.back().status != Status::ok) return results;
   }
   const double deadline = now_ns() + exit_timeout_ns;
   const auto last = next_event(*worker, deadline);
-  const auto exit = worker->wait(deadline);
-  if (!last || last->kind != EventKind::done || !exit || !exit->ok())
+  if (!last || last->kind != EventKind::done)
     results.back() = blame(*worker, deadline, exit_timeout_ns);
+  // The host's memory is given back at exit, and the next worker may need it.
+  if (device_.kind == DeviceKind::host) worker->wait(deadline);
+  leaving_ = std::move(worker);
   return results;
 }
 
 std::vector<TaskResult> Workers::run(const Job& job) {
-  std::map<std::string, std::vector<std::size_t>> groups;
-  for (std::size_t i = 0; i < job.tasks.size(); ++i) groups[job.tasks[i].group].push_back(i);
+  if (!job.tasks.empty() && job.tasks[0].kind != TaskKind::plan) take_turn();
+  // In the order in which they first appear, which a paired run alternates.
+  std::map<std::string, std::size_t> places;
+  std::vector<std::vector<std::size_t>> groups;
+  for (std::size_t i = 0; i < job.tasks.size(); ++i) {
+    const auto [place, added] = places.try_emplace(job.tasks[i].group, groups.size());
+    if (added) groups.emplace_back();
+    groups[place->second].push_back(i);
+  }
   std::vector<TaskResult> results(job.tasks.size());
-  for (const auto& [group, members] : groups) {
+  for (const auto& members : groups) {
     std::vector<Task> tasks;
     for (const auto index : members) tasks.push_back(job.tasks[index]);
     auto outcomes = run_group(tasks);
@@ -135,22 +187,16 @@ std::vector<TaskResult> Workers::run_group(const std::vector<Task>& tasks) {
   const double begun = now_ns();
   std::vector<TaskResult> results;
   while (results.size() < tasks.size()) {
-    try {
-      if (!worker_) {
-        if (const auto first = start(); first.kind != EventKind::ready)
-          throw Error("the GPU is gone: " + first.message);
-      }
-    } catch (const Error& error) {
-      worker_.reset();
-      results.resize(tasks.size(), {Status::failed, error.what()});
-      break;
-    }
     // A library is never unloaded, so one process takes only so many.
     auto end = tasks.begin() + std::ssize(results);
     for (int libraries = 0; end != tasks.end() && libraries < max_libraries; ++end) {
       if (end->workload.program && !end->workload.program->library.empty()) ++libraries;
     }
-    append(results, serve({{tasks.begin() + std::ssize(results), end}}));
+    try {
+      append(results, serve({{tasks.begin() + std::ssize(results), end}}));
+    } catch (const Error& error) {
+      results.resize(tasks.size(), {Status::failed, error.what()});
+    }
   }
   double overhead_ns = now_ns() - begun;
   for (const auto& result : results) overhead_ns -= result.elapsed_ns;

@@ -4,6 +4,7 @@
 
 #include "process/child.hpp"
 #include "run/runner.hpp"
+#include "smi/watcher.hpp"
 
 namespace gpubench::run {
 
@@ -30,22 +31,33 @@ class Workers final : public Runner {
   /// Why `auto` took the host device; empty if it did not.
   const std::string& why_no_gpu() const { return why_no_gpu_; }
   std::vector<TaskResult> run(const Job& job) override;
-  /// Lets a worker that waits for a job end by itself, as tools that watch processes expect.
-  void dismiss();
+  /// Lets the workers end and frees the GPU for the next in the queue. Returns its other users.
+  Strings finish();
 
  private:
-  /// Starts a worker and returns its first event.
-  Event start();
+  std::unique_ptr<process::Child> spawn() const;
+  /// A worker's next event while it starts; throws `Error` if it has none.
+  static Event await(process::Child& worker);
+  /// Queues for the GPU, so that two runs never disturb each other.
+  void take_turn();
+  /// A worker with a context, alone on the device.
+  std::unique_ptr<process::Child> open_worker();
   /// Runs tasks that may share a process.
   std::vector<TaskResult> run_group(const std::vector<Task>& tasks);
-  /// Gives the ready worker a job, and returns results for at least its first task.
+  /// Gives a fresh worker a job, and returns results for at least its first task.
   std::vector<TaskResult> serve(const Job& job);
 
   Progress& progress_;
   std::string selector_;
   DeviceInfo device_;
   std::string why_no_gpu_;
-  std::unique_ptr<process::Child> worker_;
+  Descriptor lock_;
+  std::unique_ptr<smi::Watcher> watcher_;
+  // Starting CUDA and taking a context apart take as long as a round's samples, so the next worker
+  // starts while this one works, and the last one ends while the next makes its context.
+  std::unique_ptr<process::Child> next_;
+  bool next_is_ready_ = false;
+  std::unique_ptr<process::Child> leaving_;
 };
 
 }  // namespace gpubench::run

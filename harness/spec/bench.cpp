@@ -28,6 +28,7 @@ void read_timing(const Node& bench, Scope& scope, Case& result) {
     timing.method = scope.choice<Method>(node, {"graph", "stream", "activity"});
   });
   scope.read(bench, "cache", [&](const Node& node) { timing.cache = scope.choice<Cache>(node); });
+  scope.read(bench, "pace", [&](const Node& node) { timing.pace = scope.choice<Pace>(node); });
   scope.read(bench, "restore",
              [&](const Node& node) { timing.restore = scope.choice<Restore>(node); });
   scope.read(bench, "isolate", [&](const Node& node) { result.isolate = scope.condition(node); });
@@ -59,6 +60,12 @@ void read_work(const Node& table, Scope& scope, Work& work) {
 }  // namespace
 
 void read_case(const Node& bench, Scope& scope, const Options& options, Case& result) {
+  scope.read(bench, "was", [&](const Node& node) {
+    const auto parts = split(node.text, '/');
+    if (parts.size() != 2 || parts[0].empty() || parts[1].empty())
+      node.fail(R"('was' is written "old-suite/old-bench")");
+    result.was = node.text + result.id.substr(bench_of(result.id).size());
+  });
   scope.read(bench, "requires", [&](const Node& node) {
     if (scope.condition(node)) return;
     result.skip_reason = "requires " + node.text;

@@ -27,6 +27,10 @@ void read_verify(const Node& bench, Scope& scope, Workload& workload);
 void refuse_keys(const Node& table, const Strings& keys, const std::string& what, Scope& scope);
 /// The user's own metrics and the gates; what they name is added to the counters.
 void read_gates(const Node& bench, Scope& scope, const Options& options, Case& result);
+/// Throws the fault of an `[[override]]` entry. It must match one of `ids`, unless they are none.
+void check_override(const Node& entry, const Strings& ids);
+/// The `[[override]]` entries for a case on this device.
+std::vector<const Node*> overrides_for(const Scope& scope, const std::string& id);
 /// The counter sets, the pass cap and the number of diagnostic samples.
 void read_counters(const Node& bench, Scope& scope, const Options& options, Case& result);
 

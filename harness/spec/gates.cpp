@@ -53,6 +53,9 @@ class GateReader {
     if (node.is(Kind::invalid)) return;
     if (node.key == "time") return read_time_gate(node);
     check_known(node.key, node.key_at, {"time"});
+    // An override's gate replaces the bench's.
+    std::erase_if(result_.gates.metrics,
+                  [&](const Gate& earlier) { return earlier.metric == node.key; });
     if (node.is(Kind::flag) && node.text == "false") return;
     if (contains(resource_metrics(), node.key) && result_.workload.builtin) {
       if (node.inherited) return;
@@ -68,6 +71,21 @@ class GateReader {
     }
     request(node.key);
     result_.gates.metrics.push_back(gate);
+  }
+
+  void read_gates_of(const Node& owner) {
+    scope_.read(owner, "gate", [&](const Node& table) {
+      for (const auto& item : table.items) scope_.attempt([&] { read_gate(item); });
+    });
+  }
+
+  void read_override(const Node& entry) {
+    Override exception{.warn = entry.find("mode") != nullptr};
+    scope_.read(entry, "reason", [&](const Node& node) { exception.reason = node.text; });
+    scope_.read(entry, "accept",
+                [&](const Node& node) { exception.accept_pct = percentage(node); });
+    read_gates_of(entry);
+    result_.gates.overrides.push_back(exception);
   }
 
   /// Asks for the counters that a metric needs.
@@ -145,6 +163,7 @@ class GateReader {
       result_.gates.time = node.text == "true";
       return;
     }
+    result_.gates.time = true;
     result_.gates.time_pct = percentage(node);
     if (result_.gates.time_pct == 0)
       node.fail("'time' must be above 0%, since no measurement can show that two times are equal");
@@ -180,10 +199,10 @@ void read_gates(const Node& bench, Scope& scope, const Options& options, Case& r
   scope.read(bench, "metrics", [&](const Node& table) {
     for (const auto& item : table.items) scope.attempt([&] { reader.read_metric(item); });
   });
-  scope.read(bench, "gate", [&](const Node& table) {
-    for (const auto& item : table.items) scope.attempt([&] { reader.read_gate(item); });
-  });
+  reader.read_gates_of(bench);
+  for (const auto* entry : overrides_for(scope, result.id)) reader.read_override(*entry);
   for (const auto& metric : result.metrics) reader.request(metric.name);
+  result.gates.by_flag = options.threshold_pct.has_value();
   if (options.threshold_pct) result.gates.time_pct = options.threshold_pct;
 }
 

@@ -70,7 +70,7 @@ class Loader {
     const auto work_tree = work_tree_of(file.parent_path());
     Context context{diagnostics_, file.parent_path(),
                     work_tree.empty() ? file.parent_path() : work_tree,
-                    document.find("counter_sets")};
+                    document.find("counter_sets"), document.find("override")};
     auto suite = read_suite(document, file, context);
 
     const auto* benches = document.find("bench");
@@ -83,7 +83,19 @@ class Loader {
         load_bench(defaults != nullptr ? with_defaults(bench, *defaults) : bench, context, suite);
       });
     }
+    if (context.overrides != nullptr) check_overrides(*context.overrides, suite);
     specs_.suites.push_back(std::move(suite));
+  }
+
+  void check_overrides(const Node& entries, const Suite& suite) {
+    Strings ids;
+    for (const auto& [id, at] : ids_) {
+      // With an axis replaced, the case that an entry is for may not be made.
+      if (suite_of(id) == suite.name && specs_.selection.set_axes.empty()) ids.push_back(id);
+    }
+    std::ranges::sort(ids);
+    for (const auto& entry : entries.items)
+      diagnostics_.attempt([&] { check_override(entry, ids); });
   }
 
   Suite read_suite(const Node& document, const fs::path& file, Context& context) const {

@@ -106,7 +106,8 @@ const Type& spec_type() {
                                     {"buffers", &buffers},   {"verify", &verify},
                                     {"prepare", &text},      {"build", &texts},
                                     {"kernels", &text},      {"isolate", &flag},
-                                    {"cache", &text},        {"restore", &text},
+                                    {"cache", &text},        {"pace", &text},
+                                    {"was", &text},          {"restore", &text},
                                     {"name", &text},         {"kernel", &texts},
                                     {"axes", &axes},         {"params", &scalars},
                                     {"where", &condition},   {"requires", &condition},
@@ -119,10 +120,19 @@ const Type& spec_type() {
                                     {"metrics", &formulas},  {"gate", &gates},
                                 });
   static const Type benches{"written [[bench]], in double brackets", {Kind::list}, &bench};
+  static const Type exception = table_with({{"cases", &texts},
+                                            {"device", &texts},
+                                            {"reason", &text},
+                                            {"accept", &number},
+                                            {"gate", &gates},
+                                            {"mode", &text}});
+  static const Type exceptions{
+      "written [[override]], in double brackets", {Kind::list}, &exception};
   static const Type suite = table_with({{"name", &text}, {"baselines", &text}});
   static const Type spec = table_with({{"suite", &suite},
                                        {"defaults", &bench},
                                        {"bench", &benches},
+                                       {"override", &exceptions},
                                        {"counter_sets", &counter_sets}});
   return spec;
 }

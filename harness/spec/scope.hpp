@@ -18,6 +18,7 @@ struct Context {
   fs::path folder;  ///< The spec's; its paths start here.
   fs::path root;    ///< The git work tree, else the spec's folder.
   const Node* counter_sets = nullptr;
+  const Node* overrides = nullptr;
   std::unordered_map<std::string, Expression> parsed;
 };
 

@@ -76,6 +76,7 @@ void keep_unknown_fields(const CaseResult& stored, CaseResult& replacement) {
   merge_unknown(stored.unknown, replacement.unknown);
   merge_unknown(stored.timing, replacement.timing);
   merge_unknown(stored.code, replacement.code);
+  merge_unknown(stored.telemetry, replacement.telemetry);
   merge_unknown(stored.work, replacement.work);
   merge_unknown(stored.gates, replacement.gates);
   merge_unknown(stored.environment, replacement.environment);

@@ -113,6 +113,8 @@ void fields(auto& field, Round& v) {
   field("samples_ns", v.samples_ns, Presence::required);
   field("tick_ns", v.tick_ns);
   field("enqueue_ns", v.enqueue_ns);
+  field("clock_mhz", v.clock_mhz);
+  field("disturbance", v.disturbance);
 }
 
 void fields(auto& field, CounterReading& v) {

@@ -41,6 +41,10 @@ void fields(auto& field, Timing& v) {
   field("confirm_from", v.confirm_from);
   field("tick_ns", v.tick_ns);
   field("samples", v.samples);
+  field("rounds_cycles", v.rounds_cycles);
+  field("rounds_mhz", v.rounds_mhz);
+  field("disturbance", v.disturbance);
+  field("other_cores", v.other_cores);
 }
 
 void fields(auto& field, Gate& v) {
@@ -52,7 +56,23 @@ void fields(auto& field, Gate& v) {
   field("follows_time", v.follows_time);
 }
 
+void fields(auto& field, Override& v) {
+  field("reason", v.reason);
+  field("accept_pct", v.accept_pct);
+  field("warn", v.warn);
+}
+
+void fields(auto& field, Telemetry& v) {
+  field("sm_mhz", v.sm_mhz);
+  field("memory_mhz", v.memory_mhz);
+  field("power_w", v.power_w);
+  field("temperature_c", v.temperature_c);
+  field("throttled_by", v.throttled_by);
+}
+
 void fields(auto& field, Gates& v) {
+  field("by_flag", v.by_flag);
+  field("overrides", v.overrides);
   field("time", v.time, Presence::always);
   field("time_pct", v.time_pct);
   field("metrics", v.metrics);
@@ -75,6 +95,10 @@ void fields(auto& field, Verdict& v) {
   field("gates", v.gates);
   field("baseline_rounds_ns", v.baseline_rounds_ns);
   field("baseline_commit", v.baseline_commit);
+  field("code_unchanged", v.code_unchanged);
+  field("accepted", v.accepted);
+  field("waived", v.waived);
+  field("edits", v.edits);
 }
 
 void fields(auto& field, Provenance& v) {
@@ -107,6 +131,9 @@ void fields(auto& field, CaseResult& v) {
   field("location", v.location);
   field("params", v.params);
   field("work", v.work);
+  field("was", v.was);
+  field("stale", v.stale);
+  field("telemetry", v.telemetry);
   field("code", v.code);
   field("timing", v.timing);
   field("metrics", v.metrics);
@@ -130,6 +157,8 @@ void fields(auto& field, Policy& v) {
 void fields(auto& field, OldSide& v) {
   field("source", v.source);
   field("found", v.found, Presence::always);
+  field("paired", v.paired);
+  field("edited", v.edited);
 }
 
 void fields(auto& field, Results& v) {
@@ -139,6 +168,7 @@ void fields(auto& field, Results& v) {
   field("selection", v.selection);
   field("policy", v.policy);
   field("exit_code", v.exit_code);
+  field("other_users", v.other_users);
   field("unmeasured", v.unmeasured);
   field("cases", v.cases, Presence::required);
 }

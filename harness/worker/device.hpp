@@ -36,6 +36,10 @@ class Device {
   virtual ~Device() = default;
 
   virtual const DeviceInfo& info() const = 0;
+  /// Makes the context. Until then the device is only known, not used.
+  virtual void open() = 0;
+  /// The longest that the device was taken from us while it was watched for a while.
+  virtual double longest_absence_ns(double watch_ns) = 0;
   /// Null if there is not enough memory.
   virtual Allocation allocate(std::size_t bytes, Memory memory) = 0;
   virtual std::size_t free_bytes() = 0;

@@ -45,6 +45,9 @@ void serve(const std::string& selector) {
   } catch (const NoDevice& error) {
     return emit({.kind = EventKind::no_device, .message = error.what()});
   }
+  if (std::string line; !std::getline(std::cin, line)) return;
+  open_device(selector).open();
+  emit({.kind = EventKind::ready});
   for (const auto& task : read_job().tasks) {
     const auto result = run_task(open_device(selector), cupti::open_catalog, task);
     emit({.kind = EventKind::finished, .result = result});
@@ -63,6 +66,7 @@ ExitCode exec(const std::string& selector) {
       ::_exit(static_cast<int>(ExitCode::not_measured));
     });
   }
+  open_device(selector).open();
   for (const auto& task : read_job().tasks) {
     std::cerr << "running " << printable(task.id) << '\n';
     const auto result = run_task(open_device(selector), cupti::open_catalog, task);
@@ -84,7 +88,7 @@ int main(int argc, char** argv) {
     if (argc == 3 && std::string_view(argv[2]) == "--exec")
       return static_cast<int>(worker::exec(argv[1]));
     if (argc != 2)
-      throw Error("gpubench starts this program. Usage: gpubench-worker host|INDEX|UUID <JOB.json");
+      throw Error("gpubench starts this program. Usage: gpubench-worker DEVICE --exec <JOB.json");
     worker::serve(argv[1]);
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

@@ -7,12 +7,25 @@
 namespace gpubench::worker {
 namespace {
 
+// A neighbour shifts the times without making them noisy, so it has to be looked for. It takes
+// turns with us in slices of about 2 ms, which a kernel that watches the clock for longer sees as a
+// gap.
+constexpr double watch_ns = 3 * millisecond;
+constexpr double max_absence_ns = 50 * microsecond;
+
 void time_case(Instance& instance, const Task& task, TaskResult& result) {
   auto settings = task.timing;
   if (instance.device().info().kind == DeviceKind::host) settings.method = Method::host;
   if (task.verify) verify_before_timing(instance);
   Clock clock;
+  auto& device = instance.device();
+  const double absent_before = device.longest_absence_ns(watch_ns);
   result.round = time_round(instance, settings, clock, result.notes);
+  if (const double absent = std::max(absent_before, device.longest_absence_ns(watch_ns));
+      absent > max_absence_ns) {
+    result.round->disturbance =
+        "another process is using the GPU: it was taken from us for " + format_time(absent);
+  }
   check_untouched(instance, "while it was timed, the operation");
   if (task.verify) verify_after_timing(instance, result.round->method);
 }

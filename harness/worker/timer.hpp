@@ -19,6 +19,8 @@ struct NoWork : Error {
 /// One run of the work under a timer.
 struct Reading {
   double ns = 0;
+  std::optional<double> clock_mhz;  ///< The SM clock in effect.
+  bool interrupted = false;         ///< Another program had the core for part of it.
 };
 
 /// Runs a fixed number of operations and times them.

@@ -26,6 +26,8 @@ constexpr std::int64_t max_chunk_alone = 8;
 constexpr std::size_t max_samples = 60;
 constexpr double long_sample_ns = 20 * millisecond;
 constexpr int gate_tries = 3;
+constexpr double rest_ns = 10 * millisecond;
+constexpr double sustained_load_ns = 1 * second;
 
 /// Times a chunk, in as many parts as it needs.
 class ChunkTimer {
@@ -41,24 +43,25 @@ class ChunkTimer {
   std::int64_t batch() const { return batch_; }
 
   /// The time of the whole chunk.
-  double sample() {
+  Reading sample() {
     for (int tries = 0; tries < gate_tries; ++tries) {
-      if (const auto ns = try_sample()) return *ns;
+      if (const auto reading = try_sample()) return *reading;
     }
     throw MethodUnavailable(
         "launches block the host, as under CUDA_LAUNCH_BLOCKING=1 or a profiler");
   }
 
  private:
-  std::optional<double> try_sample() {
-    double ns = 0;
+  std::optional<Reading> try_sample() {
+    Reading total;
     for (std::int64_t done = 0; done < chunk_; done += batch_) {
       if (done == 0 || batch_ == 1) subject_.reset();
       const auto reading = (chunk_ - done >= batch_ ? whole_ : rest_)->time();
       if (!reading) return std::nullopt;
-      ns += reading->ns;
+      total = {total.ns + reading->ns, reading->clock_mhz,
+               total.interrupted || reading->interrupted};
     }
-    return ns;
+    return total;
   }
 
   Subject& subject_;
@@ -73,9 +76,9 @@ std::int64_t choose_chunk(Subject& subject, const TimingSettings& settings, cons
   std::int64_t chunk = 1;
   while (chunk < most) {
     ChunkTimer timer(subject, settings, chunk, effort);
-    double ns = timer.sample();
+    double ns = timer.sample().ns;
     // A first sample can be slow for reasons of its own.
-    if (ns < long_sample_ns) ns = std::min(ns, timer.sample());
+    if (ns < long_sample_ns) ns = std::min(ns, timer.sample().ns);
     if (ns >= effort.chunk_ns) break;
     // Fixed costs swell a short chunk, so this step falls short and never overshoots.
     const double factor = std::ceil(effort.chunk_ns / std::max(ns, 1.0));
@@ -106,10 +109,24 @@ Round time_with_method(Subject& subject, const TimingSettings& settings, Clock& 
         subject.run_plain(timer.batch()) * chunk / static_cast<double>(timer.batch());
   }
 
-  for (const double end = clock.now() + settings.warmup_ns; clock.now() < end;) timer.sample();
+  const double load_ns =
+      std::max(settings.warmup_ns, settings.pace == Pace::sustained ? sustained_load_ns : 0);
+  for (const double end = clock.now() + load_ns; clock.now() < end;) timer.sample();
   const double start = clock.now();
+  std::vector<double> clocks_mhz;
+  std::vector<double> uninterrupted_ns;
   while (!has_enough(round.samples_ns, clock.now() - start, settings, effort)) {
-    round.samples_ns.push_back(timer.sample());
+    if (settings.pace == Pace::rested) clock.sleep(rest_ns);
+    const auto reading = timer.sample();
+    round.samples_ns.push_back(reading.ns);
+    if (!reading.interrupted) uninterrupted_ns.push_back(reading.ns);
+    if (reading.clock_mhz) clocks_mhz.push_back(*reading.clock_mhz);
+  }
+  if (!clocks_mhz.empty()) round.clock_mhz = stats::interquartile_mean(clocks_mhz);
+  if (uninterrupted_ns.empty()) {
+    round.disturbance = "other programs took the CPU during every sample";
+  } else {
+    round.samples_ns = uninterrupted_ns;
   }
 
   if (!on_host)

@@ -12,12 +12,21 @@ namespace {
 
 class CudaDevice final : public Device {
  public:
-  explicit CudaDevice(int index) : index_(index), info_(identify(index)) {
-    check(cudaSetDevice(index), "creating a context");
+  explicit CudaDevice(int index) : index_(index), info_(identify(index)) {}
+
+  void open() override {
+    check(cudaSetDevice(index_), "creating a context");
     gate_ = require(cuda::allocate(sizeof(GateFlags), Memory::pinned));
   }
 
   const DeviceInfo& info() const override { return info_; }
+
+  double longest_absence_ns(double watch_ns) override {
+    check(enqueue_canary(flags(), static_cast<std::uint64_t>(watch_ns), stream()),
+          "launching the canary");
+    synchronize();
+    return static_cast<double>(flags()->longest_gap_ns);
+  }
 
   Allocation allocate(std::size_t bytes, Memory memory) override {
     return cuda::allocate(bytes, memory);
@@ -79,7 +88,7 @@ class CudaDevice final : public Device {
   std::unique_ptr<Timer> timer(const Operation& work, Method method) override {
     if (method == Method::activity) return activity_timer(*this, work);
     if (method == Method::stream) return stream_timer(work);
-    return gated_graph_timer(work, static_cast<GateFlags*>(gate_.get()));
+    return gated_graph_timer(work, flags(), static_cast<int>(info_.sm_count));
   }
 
   Operation fuse(const Operation& operation) override { return launcher_of(capture(operation)); }
@@ -112,6 +121,8 @@ class CudaDevice final : public Device {
     if (!memory) throw Error("out of memory for the harness's own small buffers");
     return memory;
   }
+
+  volatile GateFlags* flags() { return static_cast<GateFlags*>(gate_.get()); }
 
   /// Eight bytes of the GPU's memory for our own use.
   std::uint64_t* word() {

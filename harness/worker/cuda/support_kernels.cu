@@ -8,6 +8,36 @@ namespace gpubench::worker::cuda {
 constexpr unsigned block_threads = 256;
 constexpr std::size_t max_blocks = 4096;
 
+__device__ unsigned sm_id() {
+  unsigned id;
+  asm volatile("mov.u32 %0, %%smid;" : "=r"(id));
+  return id;
+}
+
+__device__ void write_stamp(volatile Stamp& stamp) {
+  const std::uint64_t cycles = clock64();
+  const auto ns = global_timer_ns();
+  stamp.cycles = cycles;
+  stamp.ns = ns;
+}
+
+__device__ unsigned gate_sm;
+
+__global__ void stamp(volatile GateFlags* flags) {
+  if (sm_id() == gate_sm) write_stamp(flags->stop);
+}
+
+__global__ void canary(volatile GateFlags* flags, std::uint64_t watch_ns) {
+  const auto start = global_timer_ns();
+  std::uint64_t longest = 0;
+  for (auto last = start; last - start < watch_ns;) {
+    const auto now = global_timer_ns();
+    longest = max(longest, now - last);
+    last = now;
+  }
+  flags->longest_gap_ns = longest;
+}
+
 __global__ void gate(volatile GateFlags* flags, std::uint64_t deadline_ns) {
   const auto start = global_timer_ns();
   while (flags->open == 0) {
@@ -16,6 +46,8 @@ __global__ void gate(volatile GateFlags* flags, std::uint64_t deadline_ns) {
       return;
     }
   }
+  gate_sm = sm_id();
+  write_stamp(flags->start);
 }
 
 __global__ void fill(void* data, std::size_t count, Pattern pattern) {
@@ -41,6 +73,16 @@ cudaError_t enqueue_digest(const void* data, std::size_t bytes, std::uint64_t* s
                            cudaStream_t stream) {
   digest<<<blocks_for(bytes / 8), block_threads, 0, stream>>>(
       data, bytes, reinterpret_cast<unsigned long long*>(sum));
+  return cudaGetLastError();
+}
+
+cudaError_t enqueue_stamp(volatile GateFlags* flags, int sm_count, cudaStream_t stream) {
+  stamp<<<sm_count, 1, 0, stream>>>(flags);
+  return cudaGetLastError();
+}
+
+cudaError_t enqueue_canary(volatile GateFlags* flags, std::uint64_t watch_ns, cudaStream_t stream) {
+  canary<<<1, 1, 0, stream>>>(flags, watch_ns);
   return cudaGetLastError();
 }
 

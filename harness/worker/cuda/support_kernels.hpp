@@ -8,14 +8,27 @@
 
 namespace gpubench::worker::cuda {
 
-/// Shared by the host and the gate kernel, in mapped host memory.
+/// Both clocks of one SM, read together.
+struct Stamp {
+  std::uint64_t cycles;
+  std::uint64_t ns;
+};
+
+/// Shared by the host and the kernels below, in mapped host memory.
 struct GateFlags {
   unsigned open;
   unsigned expired;
+  Stamp start;  ///< When the gate opened.
+  Stamp stop;
+  std::uint64_t longest_gap_ns;
 };
 
 /// Holds the stream until the host opens the gate; at the deadline it gives up and says so.
 cudaError_t enqueue_gate(volatile GateFlags* flags, std::uint64_t deadline_ns, cudaStream_t stream);
+/// Writes `stop` on the SM that the gate ran on, as each SM counts its own cycles.
+cudaError_t enqueue_stamp(volatile GateFlags* flags, int sm_count, cudaStream_t stream);
+/// Watches the GPU's clock for a while, and writes the longest step that it saw.
+cudaError_t enqueue_canary(volatile GateFlags* flags, std::uint64_t watch_ns, cudaStream_t stream);
 /// Adds the checksum of some memory to `sum`.
 cudaError_t enqueue_digest(const void* data, std::size_t bytes, std::uint64_t* sum,
                            cudaStream_t stream);

@@ -46,28 +46,40 @@ class StreamTimer final : public Timer {
 
 class GatedGraphTimer final : public Timer {
  public:
-  GatedGraphTimer(const Operation& work, volatile GateFlags* flags)
-      : span_(launcher_of(capture(work))), flags_(flags) {}
+  GatedGraphTimer(const Operation& work, volatile GateFlags* flags, int sm_count)
+      : span_(launcher_of(capture(work))), flags_(flags), sm_count_(sm_count) {
+    // A kernel's first launch loads it, which waits for the GPU and so must not be behind the gate.
+    check(enqueue_stamp(flags_, sm_count_, stream()), "reading the clock");
+    check(cudaStreamSynchronize(stream()), "running the work");
+  }
 
   std::optional<Reading> time() override {
     flags_->open = 0;
     flags_->expired = 0;
+    flags_->stop.ns = 0;
     check(enqueue_gate(flags_, gate_deadline_ns, stream()), "launching the gate");
     span_.enqueue();
+    check(enqueue_stamp(flags_, sm_count_, stream()), "reading the clock");
     flags_->open = 1;
-    const Reading reading{span_.wait_ns()};
+    Reading reading{span_.wait_ns()};
+    if (flags_->stop.ns > flags_->start.ns && flags_->stop.cycles > flags_->start.cycles) {
+      reading.clock_mhz = 1000 * static_cast<double>(flags_->stop.cycles - flags_->start.cycles) /
+                          static_cast<double>(flags_->stop.ns - flags_->start.ns);
+    }
     return flags_->expired == 0 ? std::optional(reading) : std::nullopt;
   }
 
  private:
   Span span_;
   volatile GateFlags* flags_;
+  int sm_count_;
 };
 
 }  // namespace
 
-std::unique_ptr<Timer> gated_graph_timer(const Operation& work, volatile GateFlags* flags) {
-  return std::make_unique<GatedGraphTimer>(work, flags);
+std::unique_ptr<Timer> gated_graph_timer(const Operation& work, volatile GateFlags* flags,
+                                         int sm_count) {
+  return std::make_unique<GatedGraphTimer>(work, flags, sm_count);
 }
 
 std::unique_ptr<Timer> stream_timer(const Operation& work) {

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <ctime>
 
 #include "core/files.hpp"
 #include "core/quantities.hpp"
@@ -32,14 +33,35 @@ DeviceInfo identify_cpu() {
           .memory_bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE)};
 }
 
+/// How long this thread has been ready to run and without a core.
+double waited_ns() {
+  const auto fields = split(read_if_present("/proc/thread-self/schedstat"), ' ');
+  return fields.size() < 2 ? 0 : parse_double(fields[1]).value_or(0);
+}
+
+double other_threads_ns() {
+  const auto read = [](clockid_t clock) {
+    timespec time{};
+    ::clock_gettime(clock, &time);
+    return static_cast<double>(time.tv_sec) * second + static_cast<double>(time.tv_nsec);
+  };
+  return read(CLOCK_PROCESS_CPUTIME_ID) - read(CLOCK_THREAD_CPUTIME_ID);
+}
+
 class HostTimer final : public Timer {
  public:
   explicit HostTimer(Operation work) : work_(std::move(work)) {}
 
   std::optional<Reading> time() override {
+    const double waited = waited_ns();
+    const double helpers = other_threads_ns();
     const double start = now_ns();
     work_();
-    return Reading{now_ns() - start};
+    const double ns = now_ns() - start;
+    // Work with threads of its own may be waiting for those.
+    return Reading{
+        .ns = ns,
+        .interrupted = waited_ns() - waited > ns / 20 && other_threads_ns() - helpers < ns / 20};
   }
 
  private:
@@ -49,6 +71,10 @@ class HostTimer final : public Timer {
 class HostDevice final : public Device {
  public:
   const DeviceInfo& info() const override { return info_; }
+
+  void open() override {}
+
+  double longest_absence_ns(double /*watch_ns*/) override { return 0; }
 
   Allocation allocate(std::size_t bytes, Memory /*memory*/) override {
     // Linux would grant more than it has, and kill some process when the pages are touched.

@@ -1,0 +1,26 @@
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/output.hpp"
+#include "process/interrupt.hpp"
+#include "run/session.hpp"
+
+namespace gpubench::cli {
+
+ExitCode calibrate_command(const Options& options) {
+  const process::DeferInterrupts defer;
+  const Output output(options);
+  StatusLine status;
+  run::Session session(options.spec_options(), options.device_choice(), judge::Purpose::calibration,
+                       "", status);
+  output.begin(session.header(), session.why_no_gpu());
+  const auto results = session.measure();
+  status.clear();
+  output.finish(report::list_calibration(judge::calibrate(results), output_style()));
+  return std::ranges::any_of(results.cases, is_failure, &CaseResult::status)
+             ? ExitCode::not_measured
+             : ExitCode::passed;
+}
+
+}  // namespace gpubench::cli

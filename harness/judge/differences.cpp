@@ -1,0 +1,90 @@
+#include "judge/differences.hpp"
+
+#include <fmt/core.h>
+
+namespace gpubench::judge {
+namespace {
+
+/// Collects what is known on both sides and is not equal.
+struct Notes {
+  Strings list;
+
+  void operator()(const std::string& name, const std::string& was, const std::string& is) {
+    if (!was.empty() && !is.empty() && was != is)
+      list.push_back(fmt::format("{} was {}, now {}", name, was, is));
+  }
+};
+
+Strings tool_notes(const CaseResult& old, const Provenance& then, const CaseResult& now,
+                   const Provenance& today) {
+  Notes note;
+  note("driver", then.driver, today.driver);
+  note("toolkit", then.toolkit, today.toolkit);
+  if (old.code && now.code) note("the compiler", old.code->compiler, now.code->compiler);
+  return note.list;
+}
+
+std::map<std::string, std::string> gate_texts(const Gates& gates) {
+  std::map<std::string, std::string> texts;
+  texts["time"] = !gates.time      ? "off"
+                  : gates.time_pct ? fmt::format("{:g}%", *gates.time_pct)
+                                   : "the default";
+  for (const auto& gate : gates.metrics) {
+    Strings limits;
+    if (gate.worse_pct) limits.push_back(fmt::format("{:g}%", *gate.worse_pct));
+    if (gate.min) limits.push_back(fmt::format("min {:g}", *gate.min));
+    if (gate.max) limits.push_back(fmt::format("max {:g}", *gate.max));
+    texts[gate.metric] = join(limits, ", ");
+  }
+  return texts;
+}
+
+}  // namespace
+
+bool code_unchanged(const CaseResult& old, const CaseResult& now) {
+  return old.code && now.code && !now.code->hash.empty() && old.code->hash == now.code->hash;
+}
+
+Strings differences(const CaseResult& old, const Provenance& then, const CaseResult& now,
+                    const Provenance& today) {
+  Notes note{tool_notes(old, then, now, today)};
+  for (const auto& [name, value] : now.params) {
+    if (old.params.contains(name)) note(name, old.params.at(name), value);
+  }
+  if (old.code && now.code) note("the launch", old.code->launch, now.code->launch);
+  for (const auto& name : resource_metrics()) {
+    const auto text_of = [&](const CaseResult& result) {
+      return result.metrics.contains(name) ? format_number(result.metrics.at(name)) : "";
+    };
+    note(name, text_of(old), text_of(now));
+  }
+  const auto chunk_of = [](const CaseResult& result) {
+    return result.timing && result.timing->chunk > 0 ? std::to_string(result.timing->chunk) : "";
+  };
+  note("chunk", chunk_of(old), chunk_of(now));
+  if (!then.card.empty() && !today.card.empty() && then.card != today.card)
+    note.list.emplace_back("the old side ran on another card of this model");
+  return note.list;
+}
+
+bool tools_differ(const CaseResult& old, const Provenance& then, const CaseResult& now,
+                  const Provenance& today) {
+  return !tool_notes(old, then, now, today).empty();
+}
+
+Strings gate_edits(const Gates& old, const Gates& now) {
+  auto was = gate_texts(old);
+  auto is = gate_texts(now);
+  // `--threshold` is no edit of the spec.
+  if (old.by_flag || now.by_flag) was["time"] = is["time"];
+  for (const auto& [metric, text] : was) is.try_emplace(metric, "off");
+  Notes note;
+  for (const auto& [metric, text] : is)
+    note("the gate on " + metric, was.contains(metric) ? was[metric] : "off", text);
+  for (const auto& entry : now.overrides) {
+    if (!contains(old.overrides, entry)) note.list.push_back("a new override: " + entry.reason);
+  }
+  return note.list;
+}
+
+}  // namespace gpubench::judge

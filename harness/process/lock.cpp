@@ -1,0 +1,23 @@
+#include "process/lock.hpp"
+
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <cerrno>
+
+#include "core/error.hpp"
+
+namespace gpubench::process {
+
+Descriptor try_lock(const std::string& name) {
+  Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  // The leading zero byte puts the address in the abstract namespace.
+  sockaddr_un address{.sun_family = AF_UNIX};
+  ("gpubench " + name).copy(&address.sun_path[1], sizeof address.sun_path - 1);
+  if (::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0)
+    return socket;
+  if (errno == EADDRINUSE) return Descriptor();
+  throw Error("cannot take a lock: " + system_error_text());
+}
+
+}  // namespace gpubench::process

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+
+#include "process/checkout.hpp"
+#include "spec/load.hpp"
+
+namespace gpubench::run {
+
+/// The other side of a paired run: the same specs as another revision or folder has them.
+class OldTree {
+ public:
+  /// `against` is a folder or a git revision. Throws `InputError`.
+  OldTree(const std::string& against, const spec::Options& options, const spec::Specs& new_side,
+          const DeviceInfo& device);
+
+  /// All its cases, whatever the filters; none if it lacks the specs.
+  spec::Specs& specs() { return specs_; }
+  const std::string& commit() const { return commit_; }
+  /// For the header.
+  const std::string& description() const { return description_; }
+
+ private:
+  std::vector<std::unique_ptr<process::Checkout>> checkouts_;
+  spec::Specs specs_;
+  std::string commit_;
+  std::string description_;
+};
+
+}  // namespace gpubench::run
