@@ -1,6 +1,7 @@
 #include "judge/stopping.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "stats/summary.hpp"
 
@@ -40,7 +41,13 @@ Next next_step(const Standing& standing) {
     return Next::another_round;
   const auto verdict = judge_time(*old, now, rule);
   if (verdict.result == Outcome::regressed && now.confirm_from == 0) return Next::start_confirming;
-  return more_if(may_go_on && verdict.result == Outcome::undecided && !verdict.explained);
+  // A slow drift can lift a case just over the threshold for a while. So a regression that may yet
+  // lie under it is watched for as long as the budget allows.
+  const bool borderline =
+      verdict.result == Outcome::regressed &&
+      std::midpoint(verdict.interval_pct.at(0), *verdict.change_pct) < rule.threshold_pct;
+  return more_if(may_go_on &&
+                 (borderline || (verdict.result == Outcome::undecided && !verdict.explained)));
 }
 
 }  // namespace gpubench::judge

@@ -11,7 +11,7 @@ CaseResult count(const Sandbox& box, const std::string& keys, const Strings& fla
   return box.results(arguments, code).cases.at(0);
 }
 
-constexpr const char* large_copy = "kernel = 'builtin:memcpy'\nparams.bytes = '512MiB'\n";
+constexpr const char* large_copy = "kernel = 'builtin:memcpy'\nparams.bytes = '256MiB'\n";
 
 }  // namespace
 
@@ -58,7 +58,7 @@ TEST_CASE("bad names are reported, and the good ones collected") {
           .metrics;
   CHECK_EQ(metrics.at("gpu_counter_metric_error"), 1);
   CHECK_EQ(metrics.at("gpu_counter_invalid_name"), 1);
-  CHECK(metrics.at("dram__bytes.sum") == doctest::Approx(1 << 30).epsilon(0.05));
+  CHECK(metrics.at("dram__bytes.sum") == doctest::Approx(1 << 29).epsilon(0.05));
 }
 
 TEST_CASE("without CUPTI timing still runs, and only a gated counter changes the exit code") {

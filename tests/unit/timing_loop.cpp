@@ -100,6 +100,16 @@ TEST_CASE("warm-up is by time, so a clock ramp stays out of the samples") {
            10000);
 }
 
+TEST_CASE("a rested pace idles before each sample, and a sustained one loads the GPU first") {
+  FakeSubject rested;
+  rested.round({.pace = Pace::rested, .chunk = 1, .samples = 2, .warmup_ns = 0});
+  CHECK_EQ(rested.log, "rprpsrtsrt");
+  FakeSubject sustained;
+  sustained.operation_ns = [](double at) { return at < 0.9 * second ? 10000.0 : 12000.0; };
+  CHECK_EQ(std::ranges::min(sustained.round({.pace = Pace::sustained, .chunk = 100}).samples_ns),
+           12000);
+}
+
 TEST_CASE("sampling is bounded by time") {
   FakeSubject quick;
   CHECK_EQ(quick.round({.chunk = 50}).samples_ns.size(), 20);

@@ -1,0 +1,172 @@
+"""Measures gpubench's wall time, spread, false alarms and catches beside its peers, in one run."""
+
+import argparse
+import importlib.util
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+SPEC = "specs/peers.toml"
+ONE_PERCENT_SLOWER = ["--set", "ns=10100", "--set", "iterations=202", "--threshold", "0.5%"]
+
+# For each case, its time in nanoseconds in one run.
+Times = dict[str, float]
+
+
+@dataclass
+class Run:
+    code: int
+    seconds: float
+    cases: dict[str, Any]
+
+
+def timed(command: list[str], allowed: tuple[int, ...] = (0,)) -> tuple[int, float, str]:
+    start = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True)
+    seconds = time.perf_counter() - start
+    if done.returncode not in allowed:
+        sys.exit(f"{' '.join(command)} exited with {done.returncode}:\n{done.stderr}{done.stdout}")
+    return done.returncode, seconds, done.stdout
+
+
+class Gpubench:
+    def __init__(self, program: str, folder: Path) -> None:
+        self.program = program
+        self.folder = folder
+        self.flags = [SPEC, "--ci", "--baselines", str(folder)]
+
+    def store_baseline(self) -> None:
+        _, seconds, text = timed([self.program, "baseline", "update", *self.flags])
+        print(f"{text.splitlines()[0]}\nbaseline update: {seconds:.1f} s")
+
+    def runs(self, count: int, *flags: str) -> list[Run]:
+        runs = []
+        for _ in range(count):
+            command = [self.program, "run", *self.flags, "--report", "json", *flags]
+            code, seconds, text = timed(command, (0, 1, 4))
+            cases = {case["id"].removeprefix("peers/"): case for case in json.loads(text)["cases"]}
+            runs.append(Run(code, seconds, cases))
+        return runs
+
+    def beside_neighbour(self, count: int) -> list[Run]:
+        """Runs while another process, which the GPU's lock does not hold back, streams memory."""
+        spec = self.folder / "neighbour.toml"
+        spec.write_text(f"""[[bench]]
+name = "stream"
+call = '''
+for (auto end = std::time(nullptr) + {20 * count}; std::time(nullptr) < end;) {{
+  for (int i = 0; i < 16; ++i) cudaMemsetAsync(data, i, 1 << 30, stream);
+  cudaStreamSynchronize(stream);
+}}'''
+setup = "#include <ctime>"
+buffers.data = {{ type = "u8", count = "1Gi", role = "scratch" }}
+""")
+        command = [self.program, "exec", str(spec)]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as other:
+            try:
+                if not any(line.startswith("running") for line in other.stderr or []):
+                    sys.exit("the neighbour did not start")
+                time.sleep(1)
+                runs = self.runs(count, "--no-counters")
+                if other.poll() is not None:
+                    sys.exit("the neighbour ended too soon")
+                return runs
+            finally:
+                other.terminate()
+
+
+def report(label: str, runs: list[Run]) -> None:
+    codes = Counter(run.code for run in runs)
+    exits = ", ".join(f"exit {code} in {count}" for code, count in sorted(codes.items()))
+    wall = statistics.median(run.seconds for run in runs)
+    print(f"{label}: {len(runs)} runs, median {wall:.2f} s; {exits}", flush=True)
+
+
+def report_catches(label: str, runs: list[Run]) -> None:
+    report(label, runs)
+    regressed = Counter(
+        name
+        for run in runs
+        for name, case in run.cases.items()
+        if case["verdict"]["result"] == "regressed"
+    )
+    print(f"  regressed: {dict(regressed)}")
+
+
+def run_nvbench(binary: str, count: int, folder: Path) -> dict[str, list[Times]]:
+    """Its benchmarks must be named as the cases are, such as `saxpy/n=1Mi`."""
+    tags = {"nv/cold/time/gpu/mean": "NVBench cold", "nv/batch/time/gpu/mean": "NVBench batch"}
+    tools: dict[str, list[Times]] = {tool: [{} for _ in range(count)] for tool in tags.values()}
+    walls = []
+    for index in range(count):
+        file = folder / "nvbench.json"
+        walls.append(timed([binary, "--json", str(file)])[1])
+        for bench in json.loads(file.read_text())["benchmarks"]:
+            for summary in bench["states"][0]["summaries"]:
+                if summary["tag"] in tags:
+                    value = next(d["value"] for d in summary["data"] if d["name"] == "value")
+                    tools[tags[summary["tag"]]][index][bench["name"]] = 1e9 * float(value)
+    print(f"NVBench: {count} runs, median {statistics.median(walls):.2f} s", flush=True)
+    return tools
+
+
+def run_triton(count: int) -> dict[str, list[Times]]:
+    script = str(Path(__file__).with_name("triton_peer.py"))
+    runs = [timed([sys.executable, script]) for _ in range(count)]
+    wall = statistics.median(seconds for _, seconds, _ in runs)
+    print(f"Triton, both timers on 5 workloads, with its start: {count} runs, median {wall:.2f} s")
+    found = [json.loads(text) for _, _, text in runs]
+    return {timer: [run[timer] for run in found] for timer in found[0]}
+
+
+def print_spreads(tools: dict[str, list[Times]]) -> None:
+    print("\nMicroseconds for one operation, and the spread between runs:\n")
+    print("| Workload | " + " | ".join(tools) + " |\n" + "| --- " * (len(tools) + 1) + "|")
+    for name in tools["gpubench"][0]:
+        cells = []
+        for runs in tools.values():
+            times = [run[name] for run in runs if name in run]
+            if len(times) < 2:
+                cells.append("")
+                continue
+            mean = statistics.mean(times)
+            cells.append(f"{mean / 1000:.4g}, {100 * statistics.stdev(times) / mean:.2f}%")
+        print(f"| {name} | " + " | ".join(cells) + " |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="ci/benchmark", description=__doc__)
+    parser.add_argument("--program", required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--nvbench", metavar="BINARY", help="an NVBench program of the workloads")
+    parser.add_argument("--peer-runs", type=int, default=4, metavar="N", help="runs of each peer")
+    options = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as name:
+        gpubench = Gpubench(options.program, Path(name))
+        gpubench.store_baseline()
+        unchanged = gpubench.runs(30, "--no-counters")
+        report("unchanged", unchanged)
+        report("unchanged, default counters", gpubench.runs(3))
+        slower = ["--no-counters", *ONE_PERCENT_SLOWER, "--filter", "*spin", "--filter", "*fma"]
+        report_catches("1% slower, stored", gpubench.runs(10, *slower))
+        report_catches("1% slower, paired", gpubench.runs(10, *slower, "--against", "."))
+        report("unchanged, beside a neighbour", gpubench.beside_neighbour(3))
+
+        times = [{n: c["timing"]["time_ns"] for n, c in run.cases.items()} for run in unchanged]
+        tools = {"gpubench": times}
+        if options.nvbench:
+            tools |= run_nvbench(options.nvbench, options.peer_runs, Path(name))
+        if importlib.util.find_spec("torch") and importlib.util.find_spec("triton"):
+            tools |= run_triton(options.peer_runs)
+        print_spreads(tools)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+#include "support/host_spec.hpp"
+
+namespace gpubench::test {
+namespace {
+
+struct StoredBox : HostBox {
+  StoredBox() { host({"baseline", "update", "s.toml"}).exits(0); }
+
+  /// Runs under `--ci` with text after the spec, and bench `b` spinning for a time.
+  Ran with(const std::string& more, const std::string& time) const {
+    write("s.toml", spec + more);
+    return host({"run", "s.toml", "--ci", "--set", "other=" + time});
+  }
+
+  std::string spec = read("s.toml");
+};
+
+}  // namespace
+
+TEST_CASE("accept lets one slowdown through, and ends once the baseline has it") {
+  const StoredBox box;
+  const std::string entry =
+      "[[override]]\ncases = 's/b'\nreason = 'checks bounds'\naccept = '900%'\n";
+  CHECK_HAS(box.with(entry, "120us").exits(0).out, "up to 900% is accepted: checks bounds");
+  box.with(entry + "device = 'nvidia-*'\n", "120us").exits(1);
+  box.with(entry, "900us").exits(1);
+  CHECK_HAS(box.host({"baseline", "update", "s.toml", "--set", "other=60us"}).exits(0).out,
+            "1 replaced, 1 kept");
+  box.with(entry, "60us").exits(0);
+  box.with(entry, "240us").exits(1);
+}
+
+TEST_CASE("an override can change a gate, or turn a verdict into a warning") {
+  const StoredBox box;
+  const std::string entry = "[[override]]\ncases = '*/b'\nreason = 'noisy here'\n";
+  const auto warned = box.with(entry + "mode = 'warn'\n", "150us").exits(0).out;
+  CHECK_HAS(warned, "only a warning: noisy here");
+  CHECK_HAS(warned, "a new override: noisy here");
+  CHECK_HAS(box.with(entry + "gate.time = false\n", "150us").exits(0).out,
+            "the gate on time was 50%, now off");
+  box.with(entry + "gate.time_ns = { max = '1us' }\n", "30us").exits(1);
+}
+
+TEST_CASE("was carries a baseline over a rename, within a suite or out of it") {
+  StoredBox box;
+  box.spec = replace_all(box.spec, R"(name = "b")", "name = 'c'\nwas = 's/b'");
+  CHECK_HAS(box.with("", "30us").exits(0).out, "passed: 2 same");
+  box.with("", "150us").exits(1);
+  CHECK_HAS(box.run({"baseline", "prune", "s.toml"}).exits(0).out, "no baseline was changed");
+  CHECK_HAS(box.host({"baseline", "update", "s.toml"}).exits(0).out, "added (renamed)");
+
+  box.write("t.toml", replace_all(box.spec, "s/b", "s/c"));
+  box.host({"run", "t.toml", "--ci", "--filter", "t/c"}).exits(0);
+  box.host({"baseline", "update", "t.toml", "--filter", "t/c"}).exits(0);
+  CHECK_HAS(box.run({"baseline", "show", "t.toml"}).out, "t/c");
+}
+
+TEST_CASE("a baseline that the change edits is named") {
+  const StoredBox box;
+  box.git({"init", "-q"});
+  box.git({"add", "."});
+  box.git({"commit", "-qm", "first"});
+  CHECK_FALSE(mentions(box.with("", "30us").out, "edited"));
+  box.host({"baseline", "update", "s.toml", "--set", "other=150us"}).exits(0);
+  CHECK_HAS(box.with("", "150us").exits(0).out,
+            "edited by this change:\n  the baseline baselines/host-");
+}
+
+TEST_CASE("calibrate prints a gate that a spec accepts") {
+  const HostBox box;
+  const auto line =
+      split(box.host({"calibrate", "s.toml", "--filter", "s/b"}).exits(0).out, '\n').end()[-2];
+  CHECK_HAS(line, "gate.time = \"");
+  box.write("s.toml", box.read("s.toml") + line);
+  box.run({"list", "s.toml"}).exits(0);
+}
+
+}  // namespace gpubench::test

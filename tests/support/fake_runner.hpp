@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+
+#include "judge/judge.hpp"
+#include "run/rounds.hpp"
+
+namespace gpubench::test {
+
+/// Workers on paper, under the real scheduling, stopping and judging code.
+struct FakeRunner final : run::Runner, run::Progress {
+  /// The round that a task gets.
+  std::function<Round(const Task&)> measure;
+  std::function<void()> on_round = [] {};
+  int rounds = 0;
+  double round_ns = 0.4 * second;
+
+  std::vector<TaskResult> run(const Job& job) override {
+    ++rounds;
+    on_round();
+    std::vector<TaskResult> results;
+    for (const auto& task : job.tasks)
+      results.push_back(
+          {.round = measure(task), .elapsed_ns = round_ns / static_cast<double>(job.tasks.size())});
+    return results;
+  }
+
+  /// Runs cases against stored results.
+  Results take(const std::vector<Case>& cases, Results stored,
+               judge::Purpose purpose = judge::Purpose::verdict) {
+    judge::OldCases old;
+    old.add(std::move(stored));
+    Results results{.policy = Policy{true}};
+    results.cases.resize(cases.size());
+    std::vector<run::Track> tracks;
+    tracks.reserve(cases.size());
+    std::vector<run::Contest> contests;
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+      auto& track = tracks.emplace_back(cases[i], results.cases[i]);
+      const auto* entry = old.find(track.result());
+      contests.push_back({&track, entry != nullptr ? &entry->result : nullptr});
+    }
+    rounds = 0;
+    run::take_rounds(contests, results, purpose, *this, *this);
+    judge::judge_run(results, old);
+    return results;
+  }
+};
+
+/// A round of one sample.
+inline Round round_of(double ns) { return {.chunk = 1, .samples_ns = {ns}, .tick_ns = 0.001}; }
+
+}  // namespace gpubench::test
