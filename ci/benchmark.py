@@ -61,19 +61,19 @@ class Gpubench:
         spec.write_text(f"""[[bench]]
 name = "stream"
 call = '''
+std::fputs("streaming\\n", stderr);
 for (auto end = std::time(nullptr) + {20 * count}; std::time(nullptr) < end;) {{
   for (int i = 0; i < 16; ++i) cudaMemsetAsync(data, i, 1 << 30, stream);
   cudaStreamSynchronize(stream);
 }}'''
-setup = "#include <ctime>"
+setup = "#include <cstdio>\\n#include <ctime>"
 buffers.data = {{ type = "u8", count = "1Gi", role = "scratch" }}
 """)
         command = [self.program, "exec", str(spec)]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as other:
             try:
-                if not any(line.startswith("running") for line in other.stderr or []):
+                if not any(line.startswith("streaming") for line in other.stderr or []):
                     sys.exit("the neighbour did not start")
-                time.sleep(1)
                 runs = self.runs(count, "--no-counters")
                 if other.poll() is not None:
                     sys.exit("the neighbour ended too soon")

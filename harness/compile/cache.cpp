@@ -73,9 +73,22 @@ Strings prerequisites(std::string_view rule) {
   return files;
 }
 
+/// What the linker read, however it was named. It lists each as a line "FILE:", with no escapes.
+Strings linked_files(const Unit& unit, const fs::path& work) {
+  Strings files;
+  for (const auto& line : split(read_if_present(work / link_dependencies_name), '\n')) {
+    if (!line.ends_with(':')) continue;
+    const auto file = (unit.folder / fs::path(line.substr(0, line.size() - 1))).string();
+    if (!file.starts_with(work.string()) && !file.starts_with("/usr/lib/") &&
+        !file.starts_with("/lib"))
+      add_unique(files, file);
+  }
+  return files;
+}
+
 std::string digest_of_outputs(const fs::path& entry) {
   Strings parts;
-  for (const char* name : {product_name, "cubin", "log", "compiler"})
+  for (const char* name : {product_name, "cubin", "log", "compiler", "linked"})
     parts.push_back(read_if_present(entry / name));
   return digest_all(parts);
 }
@@ -85,7 +98,7 @@ std::string make_manifest(const Unit& unit, const fs::path& work) {
   struct stat began{};
   ::stat((work / unit.input_name).c_str(), &began);
   auto files = prerequisites(read_if_present(work / dependencies_name));
-  append(files, unit.linked_files);
+  append(files, linked_files(unit, work));
   std::string manifest = digest_of_outputs(work) + "\n";
   for (const auto& name : files) {
     const auto file = unit.folder / fs::path(name);
@@ -118,7 +131,7 @@ bool is_current(const fs::path& entry) {
 
 Product load(const fs::path& entry) {
   Product product{true, read_if_present(entry / "log"), entry / product_name,
-                  read_if_present(entry / "compiler")};
+                  read_if_present(entry / "compiler"), read_if_present(entry / "linked")};
   const auto separate = read_if_present(entry / "cubin");
   if (!separate.empty()) product.cubin = std::make_shared<Cubin>(read_cubin(separate, product.log));
   return product;
@@ -148,6 +161,10 @@ Product build(const Unit& unit, const fs::path& work) {
       return {false, done.output.empty() ? "the compiler ended with " + done.exit.describe()
                                          : done.output};
     write_file(work / "log", done.output);
+    Strings linked;
+    for (const auto& file : linked_files(unit, work))
+      linked.push_back(digest(read_if_present(file)));
+    write_file(work / "linked", digest_all(linked));
     write_file(work / "compiler", compiler_version(unit.command[0]));
   }
   if (!contains(unit.command, "-shared")) fs::copy_file(work / product_name, work / "cubin");

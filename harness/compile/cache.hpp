@@ -17,6 +17,8 @@ inline constexpr const char* work_folder = "@WORK@";
 inline constexpr const char* product_name = "product";
 inline constexpr const char* dependencies_name = "product.d";
 
+inline constexpr const char* link_dependencies_name = "link.d";
+
 /// One run of a compiler.
 struct Unit {
   std::string label;       ///< For the progress line.
@@ -25,7 +27,6 @@ struct Unit {
   Strings command;     ///< Makes the product, and may list its dependencies. If empty, the input is
                        ///< the product.
   std::string folder;  ///< Where the command runs.
-  Strings linked_files;  ///< Dependencies that the compiler does not list.
 };
 
 /// What a unit gave.
@@ -34,6 +35,7 @@ struct Product {
   std::string log;  ///< As the compiler wrote it.
   fs::path file;
   std::string compiler;
+  std::string linked;  ///< The hash of the libraries that went into it, but for the system's.
   std::shared_ptr<const Cubin> cubin;  ///< The device code, if there is any.
 };
 

@@ -72,10 +72,11 @@ Code code_of_call(const Workload& workload, const Product& library) {
   const auto& program = workload.program.value();
   auto parts = data_of(workload);
   // The host code counts too, since it decides the kernels' arguments.
-  append(parts,
-         {program.setup, program.call, digest(Elf(read_bytes(library.file)).section(".text"))});
-  for (const auto& file : program.sources.link)
-    parts.push_back(file.starts_with('/') ? digest(read_bytes(file)) : file);
+  const auto bytes = read_bytes(library.file);
+  const Elf elf(bytes);
+  append(parts, {program.setup, program.call, library.linked, digest(elf.section(".text"))});
+  // nvcc puts the names of its temporary files among the constants.
+  if (!library.cubin) append(parts, {digest(elf.section(".rodata")), digest(elf.section(".data"))});
 
   const std::regex pattern(workload.kernels);
   Strings names;

@@ -131,7 +131,6 @@ void add_libraries(const Sources& sources, Unit& unit) {
     // nvcc refuses a versioned file name, such as libx.so.1, as an input.
     search(fs::path(library).parent_path());
     append(unit.command, {"-Xlinker", library});
-    unit.linked_files.push_back(library);
   }
   if (toolkit().empty()) return;
   search(toolkit() / "lib64");
@@ -209,6 +208,10 @@ Unit library_unit(const Sources& sources, const std::string& generated, const De
   append(unit.command, compile_flags(sources, use_nvcc));
   append(unit.command,
          {in_work(unit.input_name), "-Xlinker", "--gc-sections", "-Xlinker", "--no-undefined"});
+  // With the old tags our search path beats LD_LIBRARY_PATH, which might name the other side's
+  // build.
+  append(unit.command, {"-Xlinker", "--disable-new-dtags", "-Xlinker",
+                        "--dependency-file=" + in_work(link_dependencies_name)});
   add_libraries(sources, unit);
   if (on_gpu && !use_nvcc) append(unit.command, {"-lcudart_static", "-ldl", "-lrt"});
   return unit;

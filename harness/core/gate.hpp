@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,6 +35,9 @@ struct Gates {
   bool by_flag = false;  ///< `time_pct` is from `--threshold`.
   std::vector<Override> overrides;
   std::string unknown;
+
+  /// Whether any gate rests on the time, so that a disturbed round matters.
+  bool rest_on_time() const { return time || std::ranges::any_of(metrics, &Gate::follows_time); }
 };
 
 }  // namespace gpubench

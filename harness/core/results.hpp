@@ -42,6 +42,7 @@ struct Timing {
   Method method = Method::graph;
   std::int64_t chunk = 0;  ///< 0 if the file does not say.
   bool chunk_auto = false;
+  bool fence = false;  ///< Each sample waited for all streams.
   Cache cache = Cache::warm;
   Pace pace = Pace::burst;
   Restore restore = Restore::sample;

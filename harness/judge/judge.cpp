@@ -42,9 +42,19 @@ Verdict compare_with(const OldCases::Entry& old, const CaseResult& now, const Re
   if (verdict.result == Outcome::regressed && !now.stale.empty()) {
     verdict.result = Outcome::stale;
     verdict.reason = now.stale;
+    verdict.explained = true;
   }
-  if (now.gates && !now.gates->time)
-    verdict = {Outcome::same, verdict.change_pct, verdict.interval_pct, verdict.confidence_pct};
+  // Under MPS a neighbour takes no turns with us, and shows only in the list of processes.
+  if (verdict.result == Outcome::regressed && rule.code_unchanged && !run.other_users.empty()) {
+    verdict.result = Outcome::undecided;
+    verdict.reason = "the code is unchanged, and another process holds the GPU";
+    verdict.explained = true;
+  }
+  if (now.gates && !now.gates->time) {
+    verdict.result = Outcome::same;
+    verdict.threshold_pct.reset();
+    verdict.reason.clear();
+  }
 
   verdict.notes = differences(old.result, old.provenance, now, run.provenance_of(now));
   verdict.code_unchanged = rule.code_unchanged;
@@ -79,9 +89,15 @@ void apply_gates(const CaseResult& now, const CaseResult* old, bool resources_on
       applied = {gate.metric, GateState::unevaluated,
                  gate.metric + " is gated against a baseline, and there is none"};
     }
+    // What excuses the time excuses a gate that is computed from it.
+    const bool excused = verdict.explained || (now.timing && !now.timing->disturbance.empty());
+    if (applied.state == GateState::failed && gate.follows_time && excused)
+      applied.state = GateState::undecided;
     if (applied.state == GateState::failed) verdict.result = Outcome::regressed;
-    if (applied.state == GateState::undecided && verdict.result != Outcome::regressed)
+    if (applied.state == GateState::undecided && verdict.result != Outcome::regressed &&
+        verdict.result != Outcome::stale) {
       verdict.result = Outcome::undecided;
+    }
   }
   for (const auto& entry : now.gates->overrides) {
     if (entry.warn) verdict.waived = "only a warning: " + entry.reason;

@@ -128,7 +128,10 @@ std::string why_incomparable(const Timing& old, const Timing& now) {
   const auto check = [&](const char* name, const std::string& was, const std::string& is) {
     if (was != is) reasons.push_back(fmt::format("{} was {}, now {}", name, was, is));
   };
-  check("method", name_of(old.method), name_of(now.method));
+  const auto method = [](const Timing& side) {
+    return name_of(side.method) + (side.fence ? " with a fence" : "");
+  };
+  check("method", method(old), method(now));
   check("cache", name_of(old.cache), name_of(now.cache));
   check("pace", name_of(old.pace), name_of(now.pace));
   check("restore", name_of(old.restore), name_of(now.restore));

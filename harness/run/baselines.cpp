@@ -78,7 +78,7 @@ BaselineEdit store_case(const CaseResult& result, const Results& run,
         is_failure(result.status) ? name_of(result.status) + ": " + result.reason : result.reason;
     return edit;
   }
-  if (!result.timing->disturbance.empty() && (!result.gates || result.gates->time)) {
+  if (!result.timing->disturbance.empty() && (!result.gates || result.gates->rest_on_time())) {
     edit.action = Action::refused;
     edit.why = result.timing->disturbance;
     return edit;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "compile/digest.hpp"
 #include "core/environment.hpp"
 #include "core/error.hpp"
@@ -29,6 +31,8 @@ OldTree::OldTree(const std::string& against, const spec::Options& options,
   const bool is_folder = fs::is_directory(against);
   if (is_folder) commit_ = process::revision_of(against).commit;
   std::map<fs::path, fs::path> trees;
+  std::vector<fs::path> former_files;
+  std::set<std::string> former_ids;
   spec::Options old{.no_counters = options.no_counters};
   for (const auto& suite : new_side.suites) {
     const auto spec = fs::canonical(suite.file.parent_path()) / suite.file.filename();
@@ -45,16 +49,32 @@ OldTree::OldTree(const std::string& against, const spec::Options& options,
       trees[root] =
           checkouts_.emplace_back(std::make_unique<process::Checkout>(root, commit_, home))->path();
     }
-    const auto file =
-        is_folder ? counterpart_in(against, spec) : trees[root] / spec.lexically_relative(root);
+    const auto counterpart = [&](const fs::path& path) {
+      return is_folder ? counterpart_in(against, path)
+                       : trees[root] / path.lexically_relative(root);
+    };
+    const auto file = counterpart(spec);
     if (fs::exists(file)) old.paths.push_back(file);
+    // A spec that was renamed stands beside it, under its old suite's name.
+    for (const auto& bench : suite.cases) {
+      if (bench.was.empty()) continue;
+      const auto former = counterpart(spec.parent_path() / (suite_of(bench.was) + ".toml"));
+      if (fs::exists(former)) add_unique(former_files, former);
+      former_ids.insert(bench.was);
+    }
   }
+  const auto own_files = old.paths.size();
+  for (const auto& file : former_files) add_unique(old.paths, file);
   if (is_folder && old.paths.empty())
     throw InputError(fmt::format("--against: the folder {} holds none of the specs", against));
   try {
     specs_ = spec::load(old, &device);
   } catch (const InputError& error) {
     throw InputError(fmt::format("on the old side, {}: {}", description_, error.what()));
+  }
+  for (auto i = own_files; i < specs_.suites.size(); ++i) {
+    std::erase_if(specs_.suites[i].cases,
+                  [&](const Case& bench) { return !former_ids.contains(bench.id); });
   }
 }
 

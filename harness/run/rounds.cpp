@@ -19,8 +19,7 @@ bool is_alive(const Track* track) {
 void agree_on_chunk(const Contest& contest) {
   auto* now = contest.now;
   if (!is_alive(contest.paired)) {
-    if (contest.old != nullptr && contest.old->timing)
-      now->suggest_chunk(contest.old->timing->chunk);
+    if (contest.old != nullptr && contest.old->timing) now->inherit_chunk(*contest.old->timing);
     return;
   }
   now->suggest_chunk(contest.paired->chunk());
@@ -36,7 +35,7 @@ void take_in(const Contest& contest, const TaskResult& now, const TaskResult* ol
       disturbance = outcome->round->disturbance;
   }
   const auto& bench = contest.now->bench();
-  const bool retry = !disturbance.empty() && bench.gates.time &&
+  const bool retry = !disturbance.empty() && bench.gates.rest_on_time() &&
                      retry_ns < std::min(max_retry_ns, bench.rounds.budget_ns);
   const bool unequal = old != nullptr && old->round && now.round && !bench.timing.chunk &&
                        old->round->chunk != now.round->chunk;
@@ -44,6 +43,7 @@ void take_in(const Contest& contest, const TaskResult& now, const TaskResult* ol
     if (outcome == nullptr) continue;
     if (outcome->status == Status::ok && (retry || unequal)) {
       track->set_aside(*outcome);
+      if (unequal && !retry) track->suggest_chunk(old->round->chunk);
     } else {
       track->add_round(*outcome, disturbance);
     }

@@ -111,6 +111,13 @@ void Track::suggest_chunk(std::int64_t chunk) {
   if (chunk > 0 && !bench_.timing.chunk && !result_.timing) settings_.chunk = chunk;
 }
 
+void Track::inherit_chunk(const Timing& stored) {
+  if (settings_.chunk || stored.cache != settings_.cache || stored.restore != settings_.restore)
+    return;
+  suggest_chunk(stored.chunk);
+  settings_.chunk_is_inherited = true;
+}
+
 void Track::set_aside(const TaskResult& outcome) {
   for (const auto& note : outcome.notes) add_unique(result_.notes, note);
   if (!outcome.round) return;
@@ -125,6 +132,7 @@ void Track::restart(const Round& first) {
   result_.timing = Timing{.method = first.method,
                           .chunk = first.chunk,
                           .chunk_auto = !settings.chunk,
+                          .fence = settings_.fence,
                           .cache = settings.cache,
                           .pace = settings.pace,
                           .restore = settings.restore,
@@ -143,6 +151,7 @@ void Track::add_round(const TaskResult& outcome, const std::string& disturbance)
     return fail(Status::failed, "the worker took no samples");
   const auto& round = *outcome.round;
   settings_.chunk = round.chunk;
+  settings_.chunk_is_inherited = false;
   // Methods are never mixed: after a fallback, the rounds before it are dropped.
   if (!result_.timing || result_.timing->method != round.method) restart(round);
   auto& timing = result_.timing.value();

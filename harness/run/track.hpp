@@ -16,6 +16,8 @@ class Track {
   std::int64_t chunk() const { return settings_.chunk.value_or(0); }
   /// Sets the chunk, unless the spec or a round that counts has.
   void suggest_chunk(std::int64_t chunk);
+  /// Starts from the chunk of a stored timing, if that was taken in the same way.
+  void inherit_chunk(const Timing& stored);
   CaseResult& result() const { return result_; }
   double spent_ns() const { return spent_ns_; }
 

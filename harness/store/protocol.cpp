@@ -86,6 +86,7 @@ void fields(auto& field, TimingSettings& v) {
   field("warmup_ns", v.warmup_ns, Presence::always);
   field("timeout_ns", v.timeout_ns, Presence::always);
   field("fence", v.fence);
+  field("chunk_is_inherited", v.chunk_is_inherited);
 }
 
 void fields(auto& field, CounterSettings& v) {

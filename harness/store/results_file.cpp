@@ -31,6 +31,7 @@ void fields(auto& field, Timing& v) {
   field("method", v.method);
   field("chunk", v.chunk);
   field("chunk_auto", v.chunk_auto);
+  field("fence", v.fence);
   field("cache", v.cache);
   field("pace", v.pace);
   field("restore", v.restore);

@@ -45,20 +45,19 @@ Buffers::Buffers(Device& device, std::vector<Buffer> specs, Mode mode)
 
 Allocation Buffers::allocate(const Buffer& spec, std::size_t bytes, Memory where) {
   if (auto memory = device_.allocate(bytes, where)) return memory;
-  slots_.clear();
   Strings sizes;
   for (const auto& each : specs_) {
     sizes.push_back(fmt::format("{} {}{}", each.name,
                                 format_bytes(static_cast<double>(each.bytes())),
                                 each.role == Role::inout ? " twice, to restore it" : ""));
   }
-  throw Error(fmt::format("out of memory at buffer '{}': the case needs {}, and {} is free",
+  throw Error(fmt::format("out of memory at buffer '{}': the case needs {}, and {} is left",
                           spec.name, join(sizes, ", "),
                           format_bytes(static_cast<double>(device_.free_bytes()))));
 }
 
 void Buffers::write(void* data, std::size_t count, const Pattern& pattern) {
-  if (mode_ != Mode::plain) return device_.fill(data, count, pattern);
+  if (mode_ != Mode::plain || repeated_byte(pattern)) return device_.fill(data, count, pattern);
   std::vector<std::uint64_t> staged(count * size_of(pattern.type) / sizeof(std::uint64_t) + 1);
   for (std::size_t i = 0; i < count; ++i) write_element(staged.data(), i, pattern);
   device_.copy(data, staged.data(), count * size_of(pattern.type));
@@ -85,15 +84,16 @@ void Buffers::fill(std::uint64_t seed) {
       for (auto* zone : {data - guard_bytes_, data + spec.bytes()})
         write(zone, guard_bytes_ / size_of(spec.type), guard_pattern(spec, seed));
     }
-    if (slot.kept) {
-      if (slot.original) device_.copy(data, slot.original.get(), spec.bytes());
+    if (slot.kept) continue;
+    if (slot.from_setup) {
+      device_.copy(data, slot.from_setup.get(), spec.bytes());
     } else if (spec.fill == Fill::file) {
       load_file(spec, data);
     } else {
       write(data, static_cast<std::size_t>(spec.count),
             {spec.type, spec.fill, spec.low, spec.high, seed_of(spec.name, seed)});
     }
-    slot.kept = slot.kept || spec.role == Role::scratch;
+    slot.kept = spec.role == Role::scratch;
   }
   // The user's code may use any stream.
   device_.synchronize();
@@ -102,9 +102,12 @@ void Buffers::fill(std::uint64_t seed) {
 void Buffers::keep_changed() {
   if (mode_ != Mode::guarded) return;
   for (std::size_t i = 0; i < specs_.size(); ++i) {
-    if (specs_[i].role == Role::in || specs_[i].role == Role::inout) {
-      slots_[i].kept = device_.digest(addresses_[i], specs_[i].bytes()) != slots_[i].digest;
-    }
+    const auto& spec = specs_[i];
+    if (spec.role != Role::in && spec.role != Role::inout) continue;
+    if (device_.digest(addresses_[i], spec.bytes()) == slots_[i].digest) continue;
+    auto copy = allocate(spec, spec.bytes(), spec.memory);
+    device_.copy(copy.get(), addresses_[i], spec.bytes());
+    slots_[i].from_setup = std::move(copy);
   }
 }
 

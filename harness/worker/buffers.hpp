@@ -34,7 +34,7 @@ class Buffers {
 
   /// Gives the buffers their contents. Scratch buffers get them only the first time.
   void fill(std::uint64_t seed);
-  /// Exempts from later fills each buffer that has changed since `remember`.
+  /// Makes the present contents the fill of each buffer that has changed since `remember`.
   void keep_changed();
   /// Takes the present contents as those to restore, and to hold inputs and guards to.
   void remember();
@@ -52,7 +52,8 @@ class Buffers {
  private:
   struct Slot {
     Allocation whole;
-    Allocation original;  ///< Of an `inout` buffer.
+    Allocation original;    ///< Of an `inout` buffer.
+    Allocation from_setup;  ///< What `setup` wrote, which stands in for the fill.
     std::uint64_t digest = 0;
     bool kept = false;
   };

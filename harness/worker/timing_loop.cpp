@@ -25,6 +25,7 @@ constexpr Effort host_effort{1 * millisecond, 1 << 20, 1 << 30, 30 * millisecond
 constexpr std::int64_t max_chunk_alone = 8;
 constexpr std::size_t max_samples = 60;
 constexpr double long_sample_ns = 20 * millisecond;
+constexpr double max_inherited_ns = 500 * millisecond;
 constexpr int gate_tries = 3;
 constexpr double rest_ns = 10 * millisecond;
 constexpr double sustained_load_ns = 1 * second;
@@ -88,6 +89,21 @@ std::int64_t choose_chunk(Subject& subject, const TimingSettings& settings, cons
   return chunk;
 }
 
+/// An inherited chunk of an operation that has become far slower would end in a time-out.
+bool keeps_chunk(Subject& subject, const TimingSettings& settings, const Effort& effort) {
+  if (!settings.chunk || !settings.chunk_is_inherited) return settings.chunk.has_value();
+  const auto probe = std::max<std::int64_t>(1, *settings.chunk / 1024);
+  ChunkTimer timer(subject, settings, probe, effort);
+  const auto fits = [&] {
+    return timer.sample().ns * static_cast<double>(*settings.chunk) / static_cast<double>(probe) <
+           max_inherited_ns;
+  };
+  for (int tries = 0; tries < 2; ++tries) {
+    if (fits()) return true;
+  }
+  return false;
+}
+
 bool has_enough(const std::vector<double>& samples_ns, double elapsed_ns,
                 const TimingSettings& settings, const Effort& effort) {
   if (settings.samples) return std::ssize(samples_ns) >= *settings.samples;
@@ -99,8 +115,9 @@ bool has_enough(const std::vector<double>& samples_ns, double elapsed_ns,
 Round time_with_method(Subject& subject, const TimingSettings& settings, Clock& clock) {
   const bool on_host = settings.method == Method::host;
   const auto& effort = on_host ? host_effort : gpu_effort;
-  Round round{settings.method,
-              settings.chunk ? *settings.chunk : choose_chunk(subject, settings, effort)};
+  Round round{settings.method, keeps_chunk(subject, settings, effort)
+                                   ? *settings.chunk
+                                   : choose_chunk(subject, settings, effort)};
   const auto chunk = static_cast<double>(round.chunk);
   ChunkTimer timer(subject, settings, round.chunk, effort);
   if (!on_host && settings.method != Method::activity) {

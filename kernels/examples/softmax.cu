@@ -20,8 +20,10 @@ __global__ void softmax_rows(__half* out, const __half* in, int rows, int column
     most = top;
   };
   for (int i = threadIdx.x; i < columns; i += 32) add(__half2float(in[i]), 1);
-  for (int lanes = 16; lanes > 0; lanes /= 2) add(__shfl_xor_sync(~0U, most, lanes), __shfl_xor_sync(~0U, sum, lanes));
-  for (int i = threadIdx.x; i < columns; i += 32) out[i] = __float2half(__expf(__half2float(in[i]) - most) / sum);
+  for (int lanes = 16; lanes > 0; lanes /= 2)
+    add(__shfl_xor_sync(~0U, most, lanes), __shfl_xor_sync(~0U, sum, lanes));
+  for (int i = threadIdx.x; i < columns; i += 32)
+    out[i] = __float2half(__expf(__half2float(in[i]) - most) / sum);
 }
 
 }  // namespace
@@ -37,5 +39,6 @@ __global__ void softmax_reference(__half* out, const __half* in, int columns) {
   const size_t first = static_cast<size_t>(blockIdx.x) * columns;
   double sum = 0;
   for (int i = 0; i < columns; ++i) sum += exp(double{__half2float(in[first + i])});
-  for (int i = 0; i < columns; ++i) out[first + i] = __double2half(exp(double{__half2float(in[first + i])}) / sum);
+  for (int i = 0; i < columns; ++i)
+    out[first + i] = __double2half(exp(double{__half2float(in[first + i])}) / sum);
 }

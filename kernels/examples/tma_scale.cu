@@ -18,8 +18,9 @@ CUtensorMap map_tiles(float* matrix, unsigned n) {
   CUtensorMap map{};
   if (encode == nullptr ||
       reinterpret_cast<PFN_cuTensorMapEncodeTiled_v12000>(encode)(
-          &map, CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 2, matrix, sides, row_bytes, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE,
-          CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) != CUDA_SUCCESS) {
+          &map, CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 2, matrix, sides, row_bytes, box, steps,
+          CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_NONE,
+          CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) != CUDA_SUCCESS) {
     throw std::runtime_error("the tensor map cannot be made");
   }
   return map;
@@ -33,7 +34,8 @@ __global__ void tma_scale(float* out, const __grid_constant__ CUtensorMap in, in
   if (threadIdx.x == 0 && threadIdx.y == 0) {
     ptx::mbarrier_init(&arrived, 1);
     ptx::fence_proxy_async(ptx::space_shared);
-    ptx::mbarrier_arrive_expect_tx(ptx::sem_release, ptx::scope_cta, ptx::space_shared, &arrived, sizeof staged);
+    ptx::mbarrier_arrive_expect_tx(ptx::sem_release, ptx::scope_cta, ptx::space_shared, &arrived,
+                                   sizeof staged);
     ptx::cp_async_bulk_tensor(ptx::space_cluster, ptx::space_global, staged, &in, corner, &arrived);
   }
   __syncthreads();

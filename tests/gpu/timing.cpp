@@ -44,6 +44,7 @@ TEST_CASE(
   box.environment["CUDA_LAUNCH_BLOCKING"] = "1";
   const auto spin = box.results({"run", "s.toml", "--ci"}, 4).cases.at(0);
   CHECK_EQ(spin.verdict->reason, "method was graph, now stream");
+  CHECK_EQ(spin.timing->rounds_mhz.size(), 2);
   CHECK_HAS(spin.notes.at(0), "CUDA_LAUNCH_BLOCKING");
 }
 

@@ -40,6 +40,19 @@ TEST_CASE("a build is reused until the source, a header or the cache itself chan
   CHECK(box.compiles());
 }
 
+TEST_CASE("a static library that is linked by name is part of the build") {
+  const BuildBox box;
+  box.write("f.cpp", "int f();\n");
+  box.write("s.toml", box.read("s.toml") +
+                          "link = 'mine'\nflags = '-L.'\nbuild = 'c++ -fPIC -c mine.cpp && ar rcsD "
+                          "libmine.a mine.o'\n");
+  box.write("mine.cpp", "int f() { return 1; }\n");
+  CHECK(box.compiles());
+  CHECK_FALSE(box.compiles());
+  box.write("mine.cpp", "int f() { return 2; }\n");
+  CHECK(box.compiles(3));
+}
+
 TEST_CASE("two processes can fill one cache at once") {
   const BuildBox box;
   process::Child other(box.command({"run", "s.toml", "--device", "host"}));

@@ -19,12 +19,12 @@ setup = """
 #include <numeric>
 std::vector<int> plan(tile); std::iota(plan.begin(), plan.end(), 0); kept[0] = 99;
 """
-prepare = "std::sort(ids, ids + 50)"
+prepare = "std::sort(ids, ids + 50); ++kept[0]"
 call = """
 need(squared<tile> == 16 && LIMIT == 4 && plan[3] == 3, "constants");
 need(big == 1LL << 40 && half == 0.5 && std::string(word) == "some text" && on, "values");
 need(std::is_sorted(ids, ids + 50) && ids[0] >= -3 && ids[49] <= 3 && ids[0] < ids[49], "prepare");
-need(tables::weights[3] == 3 && ones[1] == 0x3C00 && kept[0] == 99, "fills");
+need(tables::weights[3] == 3 && ones[1] == 0x3C00 && kept[0] == 100, "fills");
 need(reinterpret_cast<std::uintptr_t>(ids) % 256 == 0, "alignment");
 """
 [bench.buffers]

@@ -62,7 +62,8 @@ TEST_CASE("a slowdown in a linked library, built from a submodule, is caught") {
   const RepoBox library;
   library.write("wait.cpp", waiter("20"));
   library.commit();
-  const RepoBox box;
+  RepoBox box;
+  box.environment["LD_LIBRARY_PATH"] = box.path();
   box.git({"submodule", "add", "-q", library.path(), "lib"});
   box.write("wait.hpp", "void wait();\n");
   box.write("s.toml", std::string(steady_defaults) + R"-([[bench]]
@@ -75,6 +76,15 @@ call = "wait()"
   box.commit();
   box.write("lib/wait.cpp", waiter("100"));
   CHECK_HAS(box.host({"run", "s.toml", "--against", "HEAD"}).exits(1).out, "1 regressed");
+}
+
+TEST_CASE("was finds a bench whose spec file was renamed") {
+  const RepoBox box;
+  box.commit();
+  box.slow_down();
+  box.write("t.toml", box.read("s.toml") + "was = 's/b'\n");
+  fs::remove(box.path("s.toml"));
+  CHECK_HAS(box.host({"run", "t.toml", "--against", "HEAD"}).exits(1).out, "1 regressed, 1 new (");
 }
 
 TEST_CASE("a shallow clone gets the remedy") {

@@ -48,6 +48,33 @@ TEST_CASE("an unchanged hash is reported, and never replaces a measurement") {
   CHECK(judge_against(clocked(1000, 1980, "b"), now).result == Outcome::regressed);
 }
 
+TEST_CASE("what excuses the time excuses a gate that is computed from it") {
+  const auto old = clocked(1000, 1980, "a");
+  for (const bool time_gated : {true, false}) {
+    auto now = clocked(1100, 1980, "a");
+    now.gates = Gates{.time = time_gated,
+                      .metrics = {{.metric = "time_ns", .max = 1050, .follows_time = true}}};
+    CHECK(judge_against(old, now).result == Outcome::regressed);
+    now.timing->disturbance = "a neighbour";
+    CHECK(judge_against(old, now).result == Outcome::undecided);
+  }
+}
+
+TEST_CASE("a listed neighbour excuses only unchanged code, and a fence is another method") {
+  for (const auto& [hash, outcome] :
+       {std::pair{"a", Outcome::undecided}, {"b", Outcome::regressed}}) {
+    judge::OldCases old;
+    old.add(run_of({clocked(1000, 1980, "a")}));
+    auto run = run_of({clocked(1100, 1980, hash)});
+    run.other_users = {"nvidia-cuda-mps (pid 7)"};
+    judge::judge_run(run, old);
+    CHECK(run.cases.at(0).verdict->result == outcome);
+  }
+  auto fenced = clocked(1100, 1980, "a");
+  fenced.timing->fence = true;
+  CHECK(judge_against(clocked(1000, 1980, "a"), fenced).result == Outcome::incomparable);
+}
+
 TEST_CASE("what is too good to be true is flagged") {
   CHECK_HAS(judge_against(clocked(1000, 1980, "a"), clocked(50, 1980, "b")).notes.at(0),
             "hardly plausible");

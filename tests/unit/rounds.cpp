@@ -93,6 +93,24 @@ TEST_CASE(
   CHECK(pair_under_drift(1000, 1000, order).result == Outcome::same);
 }
 
+TEST_CASE("a disturbed pair whose sides choose different chunks still comes to an end") {
+  Case old_case{.id = "old"};
+  Case new_case{.id = "new"};
+  Results results{.cases = {{}, {}}};
+  run::Track old_track(old_case, results.cases[0]);
+  run::Track new_track(new_case, results.cases[1]);
+  FakeRunner runner;
+  runner.measure = [&](const Task& task) {
+    REQUIRE(runner.rounds < 100);
+    return Round{.chunk = task.timing.chunk.value_or(task.id == "old" ? 8 : 4),
+                 .samples_ns = {1000},
+                 .disturbance = "a neighbour"};
+  };
+  run::take_rounds({{&new_track, results.cases.data(), &old_track}}, results,
+                   judge::Purpose::verdict, runner, runner);
+  CHECK_EQ(results.cases[1].timing.value().chunk, 8);
+}
+
 TEST_CASE("calibration suggests a threshold that grows with the noise") {
   const auto figures = judge::calibrate(
       run_of({timed("s/quiet", around(1000)), timed("s/noisy", {980, 1020, 1000, 990, 1010})}));

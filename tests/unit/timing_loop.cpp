@@ -70,6 +70,13 @@ TEST_CASE("an automatic chunk is the power of two that fills half a millisecond"
   }
 }
 
+TEST_CASE("an inherited chunk is kept, unless the operation has become far slower") {
+  FakeSubject subject;
+  CHECK_EQ(subject.round({.chunk = 1024, .chunk_is_inherited = true}).chunk, 1024);
+  subject.operation_ns = [](double) { return 10 * millisecond; };
+  CHECK_EQ(subject.round({.chunk = 1024, .chunk_is_inherited = true}).chunk, 1);
+}
+
 TEST_CASE("a sample is the time of one operation, and the host's time is that of a chunk") {
   FakeSubject subject;
   const auto round = subject.round({.chunk = 5000, .samples = 4});

@@ -86,9 +86,10 @@ class CudaDevice final : public Device {
   }
 
   std::unique_ptr<Timer> timer(const Operation& work, Method method) override {
-    if (method == Method::activity) return activity_timer(*this, work);
-    if (method == Method::stream) return stream_timer(work);
-    return gated_graph_timer(work, flags(), static_cast<int>(info_.sm_count));
+    const auto sm_count = static_cast<int>(info_.sm_count);
+    if (method == Method::graph) return gated_graph_timer(work, flags(), sm_count);
+    return with_clock(method == Method::activity ? activity_timer(*this, work) : stream_timer(work),
+                      flags(), sm_count);
   }
 
   Operation fuse(const Operation& operation) override { return launcher_of(capture(operation)); }

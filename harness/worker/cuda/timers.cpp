@@ -1,5 +1,7 @@
 #include "worker/cuda/timers.hpp"
 
+#include <tuple>
+
 #include "core/quantities.hpp"
 
 namespace gpubench::worker::cuda {
@@ -44,35 +46,75 @@ class StreamTimer final : public Timer {
   Span span_;
 };
 
-class GatedGraphTimer final : public Timer {
+/// Reads the SM clock in effect between a gate kernel and the end of the work behind it.
+class ClockProbe {
  public:
-  GatedGraphTimer(const Operation& work, volatile GateFlags* flags, int sm_count)
-      : span_(launcher_of(capture(work))), flags_(flags), sm_count_(sm_count) {
+  ClockProbe(volatile GateFlags* flags, int sm_count) : flags_(flags), sm_count_(sm_count) {
     // A kernel's first launch loads it, which waits for the GPU and so must not be behind the gate.
-    check(enqueue_stamp(flags_, sm_count_, stream()), "reading the clock");
+    enqueue_stop();
     check(cudaStreamSynchronize(stream()), "running the work");
   }
 
-  std::optional<Reading> time() override {
-    flags_->open = 0;
+  void enqueue_start(bool gate_open) const {
+    flags_->open = gate_open ? 1 : 0;
     flags_->expired = 0;
     flags_->stop.ns = 0;
     check(enqueue_gate(flags_, gate_deadline_ns, stream()), "launching the gate");
-    span_.enqueue();
+  }
+
+  void enqueue_stop() const {
     check(enqueue_stamp(flags_, sm_count_, stream()), "reading the clock");
+  }
+
+  std::optional<double> mhz() const {
+    const auto& [start, stop] = std::tie(flags_->start, flags_->stop);
+    if (stop.ns <= start.ns || stop.cycles <= start.cycles) return std::nullopt;
+    return 1000 * static_cast<double>(stop.cycles - start.cycles) /
+           static_cast<double>(stop.ns - start.ns);
+  }
+
+ private:
+  volatile GateFlags* flags_;
+  int sm_count_;
+};
+
+class GatedGraphTimer final : public Timer {
+ public:
+  GatedGraphTimer(const Operation& work, volatile GateFlags* flags, int sm_count)
+      : span_(launcher_of(capture(work))), flags_(flags), clock_(flags, sm_count) {}
+
+  std::optional<Reading> time() override {
+    clock_.enqueue_start(false);
+    span_.enqueue();
+    clock_.enqueue_stop();
     flags_->open = 1;
-    Reading reading{span_.wait_ns()};
-    if (flags_->stop.ns > flags_->start.ns && flags_->stop.cycles > flags_->start.cycles) {
-      reading.clock_mhz = 1000 * static_cast<double>(flags_->stop.cycles - flags_->start.cycles) /
-                          static_cast<double>(flags_->stop.ns - flags_->start.ns);
-    }
-    return flags_->expired == 0 ? std::optional(reading) : std::nullopt;
+    const double ns = span_.wait_ns();
+    return flags_->expired == 0 ? std::optional(Reading{ns, clock_.mhz()}) : std::nullopt;
   }
 
  private:
   Span span_;
   volatile GateFlags* flags_;
-  int sm_count_;
+  ClockProbe clock_;
+};
+
+class ClockedTimer final : public Timer {
+ public:
+  ClockedTimer(std::unique_ptr<Timer> timer, volatile GateFlags* flags, int sm_count)
+      : timer_(std::move(timer)), clock_(flags, sm_count) {}
+
+  std::optional<Reading> time() override {
+    clock_.enqueue_start(true);
+    auto reading = timer_->time();
+    clock_.enqueue_stop();
+    check(cudaStreamSynchronize(stream()), "reading the clock");
+    if (reading) reading->clock_mhz = clock_.mhz();
+    return reading;
+  }
+
+ private:
+  std::unique_ptr<Timer> timer_;
+  ClockProbe clock_;
 };
 
 }  // namespace
@@ -80,6 +122,11 @@ class GatedGraphTimer final : public Timer {
 std::unique_ptr<Timer> gated_graph_timer(const Operation& work, volatile GateFlags* flags,
                                          int sm_count) {
   return std::make_unique<GatedGraphTimer>(work, flags, sm_count);
+}
+
+std::unique_ptr<Timer> with_clock(std::unique_ptr<Timer> timer, volatile GateFlags* flags,
+                                  int sm_count) {
+  return std::make_unique<ClockedTimer>(std::move(timer), flags, sm_count);
 }
 
 std::unique_ptr<Timer> stream_timer(const Operation& work) {

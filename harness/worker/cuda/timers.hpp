@@ -8,6 +8,9 @@ namespace gpubench::worker::cuda {
 /// Times a graph that is queued, with its events, behind a gate, so that no host delay can enter.
 std::unique_ptr<Timer> gated_graph_timer(const Operation& work, volatile GateFlags* flags,
                                          int sm_count);
+/// Adds the SM clock to the readings of a timer that has no gate.
+std::unique_ptr<Timer> with_clock(std::unique_ptr<Timer> timer, volatile GateFlags* flags,
+                                  int sm_count);
 /// Times plain launches between two events.
 std::unique_ptr<Timer> stream_timer(const Operation& work);
 
