@@ -53,6 +53,9 @@ std::optional<int> Options::cc() const {
 
 spec::Options Options::spec_options() const {
   spec::Options options{{specs.begin(), specs.end()}, filters, sets, baselines, threshold_pct()};
+  if (!baselines.empty() && fs::exists(baselines) && !fs::is_directory(baselines)) {
+    throw InputError(fmt::format("--baselines takes a folder, and {} is a file", baselines));
+  }
   options.no_counters = no_counters;
   if (!counters.empty()) {
     options.counters = {"--counters ", words_of(counters)};

@@ -9,8 +9,7 @@
 namespace gpubench::cli {
 
 Output::Output(const Options& options) : options_(options), policy_(options.policy()) {
-  Strings files;
-  if (!options.out.empty()) files.push_back(options.out);
+  if (!options.out.empty()) files_.push_back(options.out);
   for (const auto& typed : options.reports) {
     const auto equals = typed.find('=');
     const auto word = typed.substr(0, equals);
@@ -21,7 +20,7 @@ Output::Output(const Options& options) : options_(options), policy_(options.poli
     const auto& target = targets_.emplace_back(
         Target{*format, equals == std::string::npos ? "" : typed.substr(equals + 1)});
     if (!target.file.empty()) {
-      files.push_back(target.file);
+      files_.push_back(target.file);
     } else if (!std::exchange(table_, false)) {
       throw InputError(
           "only one --report can go to standard output; give the others a file, as in json=FILE");
@@ -30,13 +29,17 @@ Output::Output(const Options& options) : options_(options), policy_(options.poli
   Strings inputs = options.specs;
   append(inputs, options.from);
   append(inputs, {options.old_file, options.new_file});
-  for (const auto& file : files) {
-    for (const auto& input : inputs) {
-      std::error_code ignored;
-      if (fs::equivalent(file, input, ignored))
-        throw InputError(fmt::format("{} is an input, and would be overwritten", file));
-    }
-    ensure_writable(file);
+  for (const auto& input : inputs) protect(input);
+  for (const auto& file : files_) ensure_writable(file);
+}
+
+void Output::protect(const std::string& input) const {
+  for (const auto& file : files_) {
+    std::error_code ignored;
+    if (input.empty() || fs::weakly_canonical(fs::absolute(file), ignored) !=
+                             fs::weakly_canonical(fs::absolute(input), ignored))
+      continue;
+    throw InputError(fmt::format("{} is an input or a baseline, and would be overwritten", file));
   }
 }
 
@@ -46,6 +49,7 @@ void Output::write(const Target& target, const std::string& content) {
 }
 
 void Output::begin(const Results& run, const std::string& why_no_gpu) const {
+  for (const auto& old : run.compared_with) protect(old.source);
   (table_ ? print : print_error)(report::header(run, why_no_gpu));
 }
 

@@ -13,8 +13,11 @@ class Output {
   /// Checks the flags, and that the files can be written, before anything is measured.
   explicit Output(const Options& options);
 
-  /// Prints the header; to standard error if a report has taken standard output.
+  /// Protects the baselines, and prints the header; to standard error if a report has taken
+  /// standard output.
   void begin(const Results& run, const std::string& why_no_gpu) const;
+  /// Refuses to write over a file that the command reads.
+  void protect(const std::string& input) const;
   /// Applies the policy to a judged run, writes all its reports, and says how it ends.
   ExitCode finish(Results& run) const;
   /// Writes the results file alone.
@@ -33,6 +36,7 @@ class Output {
   const Options& options_;
   Policy policy_;
   std::vector<Target> targets_;
+  Strings files_;
   bool table_ = true;
 };
 

@@ -112,7 +112,16 @@ class CaseBuilder {
     const auto target = as_host ? DeviceInfo{.kind = DeviceKind::host} : device_;
     const auto unit = library_unit(
         program.sources, library_source(parts, workload_, target.kind == DeviceKind::cuda), target);
-    const auto& product = require(cache_.get(unit), unit);
+    const auto& product = cache_.get(unit);
+    for (const auto& [hook, code] : product.ok ? decltype(parts.code){} : parts.code) {
+      // The compiler cannot show a line of the spec's, in which each {name} has been replaced.
+      const auto key = "\n" + name_of(hook);
+      if (!mentions("\n" + product.log, key + ":") && !mentions("\n" + product.log, key + "("))
+        continue;
+      throw BuildFailure(fmt::format("'{}' does not build:\n{}\nIt reads: {}", name_of(hook),
+                                     compiler_errors(product), trim(code)));
+    }
+    require(product, unit);
     program.library = product.file;
     return product;
   }

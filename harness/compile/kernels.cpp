@@ -15,14 +15,6 @@ namespace {
 
 constexpr std::size_t max_listed = 20;
 
-std::string without_ptxas_notes(const std::string& log) {
-  auto lines = split(log, '\n');
-  std::erase_if(lines, [](const auto& line) {
-    return line.starts_with("ptxas info") || mentions(line, "bytes stack frame");
-  });
-  return trim(join(lines, "\n"));
-}
-
 std::string listing(Strings names) {
   if (names.size() > max_listed) {
     const auto more = fmt::format("and {} more", names.size() - max_listed);
@@ -42,14 +34,17 @@ bool has_hidden_types(const KernelImage& kernel) {
 }
 
 /// PTX says which parameters are floating-point, though not which are pointers.
-void add_ptx_types(const std::string& ptx, const std::string& symbol, Launch& launch) {
+bool add_ptx_types(const std::string& ptx, const std::string& symbol, Launch& launch) {
   const auto entry = ptx.find(".entry " + symbol + "(");
-  if (entry == std::string::npos) return;
+  if (entry == std::string::npos) return false;
   const auto parameters = split(ptx.substr(entry, ptx.find(')', entry) - entry), ',');
   for (std::size_t i = 0; i < std::min(parameters.size(), launch.args.size()); ++i) {
     if (mentions(parameters[i], ".f32") || mentions(parameters[i], ".f64"))
       launch.args[i].written_as_real = true;
+    if (mentions(parameters[i], ".u") || mentions(parameters[i], ".s"))
+      launch.args[i].written_as_real = false;
   }
+  return true;
 }
 
 class KernelBinder {
@@ -80,7 +75,9 @@ class KernelBinder {
     const auto& cubin = *product->cubin;
     if (!runs_on(cubin.cc, static_cast<int>(device_.cc))) {
       throw BuildFailure(
-          fmt::format("the code is for sm_{}, which does not run on sm_{}", cubin.cc, device_.cc));
+          fmt::format("the code is for sm_{}, which does not run on sm_{}; with no GPU, `check "
+                      "--arch` chooses the target",
+                      cubin.cc, device_.cc));
     }
     program_.cubin = product->file;
     bound_.compiler = product->compiler;
@@ -186,8 +183,7 @@ class KernelBinder {
     }
     const auto& kernel = bound_.kernels.emplace_back(found[0]);
     launch.symbol = kernel.symbol;
-    if (!kernel.signature.parameters) {
-      add_ptx_types(unit_.input, kernel.symbol, launch);
+    if (!kernel.signature.parameters && !add_ptx_types(unit_.input, kernel.symbol, launch)) {
       if (std::ranges::any_of(launch.args, [](const Argument& argument) {
             return !argument.buffer && !argument.type;
           })) {
@@ -230,10 +226,17 @@ class KernelBinder {
 
 }  // namespace
 
+std::string compiler_errors(const Product& product) {
+  auto lines = split(product.log, '\n');
+  std::erase_if(lines, [](const auto& line) {
+    return line.starts_with("ptxas info") || mentions(line, "bytes stack frame");
+  });
+  return trim(join(lines, "\n"));
+}
+
 const Product& require(const Product& product, const Unit& unit) {
   if (product.ok) return product;
-  throw BuildFailure(
-      fmt::format("{} does not build:\n{}", unit.label, without_ptxas_notes(product.log)));
+  throw BuildFailure(fmt::format("{} does not build:\n{}", unit.label, compiler_errors(product)));
 }
 
 KernelImage probed_kernel(const Cubin& cubin, std::size_t index) {

@@ -12,6 +12,8 @@ struct BuildFailure : Error {
   using Error::Error;
 };
 
+/// What the compiler wrote, without its notes on resources.
+std::string compiler_errors(const Product& product);
 /// Throws a `BuildFailure` unless the product was built.
 const Product& require(const Product& product, const Unit& unit);
 

@@ -46,7 +46,7 @@ void add_argument(const std::string& name, const ParameterType& type, bool only_
                   Arguments& arguments) {
   arguments.names.push_back(toml_string(name));
   if (type.pointer) {
-    const auto count = type.vector || !type.element ? "16 * elements" : "elements";
+    const auto count = !type.element ? "16 * elements" : type.vector ? "4 * elements" : "elements";
     arguments.buffers += guessed(fmt::format(R"({} = {{ type = "{}", count = "{}", role = "{}" }})",
                                              name, name_of(type.element.value_or(Element::u8)),
                                              count, type.is_const ? "in" : "inout"));
@@ -151,10 +151,14 @@ class Starter {
     const auto passable = [](const ParameterType& type) {
       return type.pointer || (type.element && !type.vector);
     };
-    if (types.size() != kernel.parameter_sizes.size() || !std::ranges::all_of(types, passable)) {
+    if (types.size() != kernel.parameter_sizes.size()) {
       return fmt::format(
-          "\n# {} is left out: it takes a struct or unknown types; launch it with `call`.\n",
+          "\n# {} is left out: the file does not give its types, so write its `args` by hand.\n",
           signature.text());
+    }
+    if (!std::ranges::all_of(types, passable)) {
+      return fmt::format("\n# {} is left out: it takes a struct; launch it with `call`.\n",
+                         signature.text());
     }
     const auto wholes = std::ranges::count_if(
         types, [](const auto& type) { return !type.pointer && !is_real(*type.element); });

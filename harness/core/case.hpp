@@ -58,6 +58,7 @@ struct Suite {
   std::string name;  ///< As it stands in ids.
   std::filesystem::path file;
   std::filesystem::path baselines;
+  std::filesystem::path root;  ///< What the locations of its cases are relative to.
   std::vector<Case> cases;
 };
 

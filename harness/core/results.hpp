@@ -77,6 +77,7 @@ struct GateResult {
   std::string metric;
   GateState state = GateState::passed;
   std::string message;
+  bool absolute = false;  ///< It broke a limit, which no new baseline would mend.
 };
 
 /// The judgement of one case.

@@ -57,6 +57,13 @@ Verdict compare_with(const OldCases::Entry& old, const CaseResult& now, const Re
   }
 
   verdict.notes = differences(old.result, old.provenance, now, run.provenance_of(now));
+  for (const auto* side : {&*old.result.timing, &*now.timing}) {
+    const auto [least, most] = std::ranges::minmax(side->rounds_ns);
+    if (side->time_ns >= least * 0.999 && side->time_ns <= most * 1.001) continue;
+    add_unique<std::string>(
+        verdict.notes,
+        "a stored time_ns lies outside its rounds_ns, and only the rounds are judged");
+  }
   verdict.code_unchanged = rule.code_unchanged;
   if (rule.code_unchanged) verdict.notes.emplace_back("device code unchanged");
   if (verdict.change_pct.value_or(0) < implausible_change_pct) {

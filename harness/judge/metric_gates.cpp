@@ -60,11 +60,11 @@ GateResult apply_gate(const Gate& gate, const CaseResult& now, const CaseResult*
   const auto reads = fmt::format("{} is {}", gate.metric, format_number(*is));
   if (gate.min && *is < *gate.min) {
     return {gate.metric, GateState::failed,
-            reads + ", below its minimum of " + format_number(*gate.min)};
+            reads + ", below its minimum of " + format_number(*gate.min), true};
   }
   if (gate.max && *is > *gate.max) {
     return {gate.metric, GateState::failed,
-            reads + ", above its maximum of " + format_number(*gate.max)};
+            reads + ", above its maximum of " + format_number(*gate.max), true};
   }
   // With no old side the case's own verdict says that it went unchecked.
   if (!gate.worse_pct || old == nullptr) return {gate.metric, GateState::passed, reads};

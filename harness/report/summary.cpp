@@ -80,9 +80,10 @@ std::string next_step(const Results& run, const Invocation& invocation) {
                 only(*with_outcome(run, Outcome::regressed)[0]));
   }
   if (const auto slower = with_outcome(run, Outcome::regressed); !slower.empty()) {
-    const bool has_old = std::ranges::any_of(
-        slower, [](const auto* result) { return result->verdict->change_pct.has_value(); });
-    if (!has_old) return line("once the code or its gate is mended", "run", only(*slower[0]));
+    for (const auto* result : slower) {
+      if (std::ranges::none_of(result->verdict->gates, &GateResult::absolute)) continue;
+      return line("once the code, or the limit in the spec, is changed", "run", only(*result));
+    }
     return update("if this is intended",
                   slower.size() == 1 ? only(*slower[0]) : invocation.filters + " --only regressed");
   }

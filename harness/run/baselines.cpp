@@ -21,8 +21,27 @@ std::set<std::string> ids_of(const std::vector<Suite>& suites) {
   return ids;
 }
 
+/// The cases' ids, and those that they had before a rename.
+std::set<std::string> claimed_ids(const std::vector<Suite>& suites) {
+  auto ids = ids_of(suites);
+  for (const auto& suite : suites) {
+    for (const auto& bench : suite.cases) ids.insert(bench.was);
+  }
+  return ids;
+}
+
 std::optional<double> time_of(const CaseResult& result) {
   return result.timing ? std::optional(result.timing->time_ns) : std::nullopt;
+}
+
+/// Whether a stored case is that of another spec file with the same suite name, which is not among
+/// these. It is then neither missing nor to be pruned.
+bool belongs_elsewhere(const CaseResult& stored, const Suite& suite,
+                       const std::vector<Suite>& suites, const std::set<std::string>& ids) {
+  if (!stored.location || ids.contains(stored.id)) return false;
+  const auto file = (suite.root / stored.location->file).lexically_normal();
+  std::error_code ignored;
+  return std::ranges::count(suites, file, &Suite::file) == 0 && fs::is_regular_file(file, ignored);
 }
 
 /// The stored cases that a suite's `was` keys name in other suites' files.
@@ -135,6 +154,7 @@ bool update_file(Results& baseline, Results run, const Suite& suite,
 
 judge::OldCases read_baselines(const std::vector<Suite>& suites, Results& run) {
   judge::OldCases old;
+  const auto ids = claimed_ids(suites);
   std::set<fs::path> seen;
   for (const auto& suite : suites) {
     const auto path = store::baseline_path(suite.baselines, run.device.key, suite.name);
@@ -145,8 +165,20 @@ judge::OldCases read_baselines(const std::vector<Suite>& suites, Results& run) {
       run.compared_with.push_back(
           {display_path(path), baseline.has_value(), false, baseline && process::is_edited(path)});
     }
-    if (baseline) old.add(std::move(*baseline));
-    old.add({.device = run.device, .cases = from_other_suites(suite, run.device.key)});
+    if (baseline) {
+      std::erase_if(baseline->cases, [&](const CaseResult& stored) {
+        return belongs_elsewhere(stored, suite, suites, ids);
+      });
+      old.add(std::move(*baseline));
+    }
+    Results renamed{.device = run.device, .cases = from_other_suites(suite, run.device.key)};
+    for (const auto& result : renamed.cases) {
+      const auto former =
+          store::baseline_path(suite.baselines, run.device.key, suite_of(result.id));
+      if (std::ranges::count(run.compared_with, display_path(former), &OldSide::source) == 0)
+        run.compared_with.push_back({display_path(former), true});
+    }
+    old.add(std::move(renamed));
   }
   return old;
 }
@@ -193,17 +225,14 @@ std::vector<BaselineEdit> update_baselines(const std::vector<Suite>& suites, con
 }
 
 std::vector<BaselineEdit> prune_baselines(const std::vector<Suite>& suites) {
-  std::set<std::string> former_ids;
-  for (const auto& suite : suites) {
-    for (const auto& bench : suite.cases) former_ids.insert(bench.was);
-  }
-  const auto ids = ids_of(suites);
+  const auto ids = claimed_ids(suites);
   std::vector<BaselineEdit> edits;
   for (const auto& suite : suites) {
     for (const auto& path : store::find_baselines(suite.baselines, suite.name)) {
       store::edit_baseline(path, [&](Results& baseline) {
         return 0 < std::erase_if(baseline.cases, [&](const CaseResult& result) {
-                 if (ids.contains(result.id) || former_ids.contains(result.id)) return false;
+                 if (ids.contains(result.id) || belongs_elsewhere(result, suite, suites, ids))
+                   return false;
                  edits.push_back({display_path(path),
                                   result.id,
                                   Action::dropped,

@@ -175,7 +175,9 @@ void expand(const Node& bench, Context& context, std::size_t& room,
     if (kept) visit(id_suffix(scope, values), scope);
     any_kept = any_kept || kept;
   }
-  if (!any_kept && where != nullptr) where->fail("'where' leaves this bench with no cases");
+  // With `--set`, one bench of several may well be left with none.
+  if (!any_kept && where != nullptr && !context.has_sets)
+    where->fail("'where' leaves this bench with no cases");
 }
 
 }  // namespace gpubench::spec

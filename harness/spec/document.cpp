@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/quantities.hpp"
+
 namespace gpubench::spec {
 namespace {
 
@@ -93,6 +95,8 @@ const Node* Node::find(std::string_view name) const {
 Node* Node::find(std::string_view name) {
   return const_cast<Node*>(std::as_const(*this).find(name));
 }
+
+bool Node::is_typed_real() const { return mentions(text, ".") && parse_double(text).has_value(); }
 
 std::span<const Node> Node::as_list() const {
   return is(Kind::list) ? std::span<const Node>(items) : std::span(this, 1);

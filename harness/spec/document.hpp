@@ -23,6 +23,8 @@ struct Node {
   bool inherited = false;  ///< From `[defaults]`.
 
   bool is(Kind wanted) const { return kind == wanted; }
+  /// Whether it is a plain number that was typed with a point.
+  bool is_typed_real() const;
   /// A table's entry, or null.
   const Node* find(std::string_view name) const;
   Node* find(std::string_view name);

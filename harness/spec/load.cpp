@@ -59,6 +59,8 @@ class Loader {
       diagnostics_.attempt([&] { load_file(file); });
     diagnostics_.throw_if_any();
     check_sets();
+    if (ids_.empty() && !options_.sets.empty())
+      throw InputError("with these --set values, 'where' leaves no cases");
     check_filters();
     return std::move(specs_);
   }
@@ -68,9 +70,12 @@ class Loader {
     auto document = read_document(file);
     check_schema(document, diagnostics_);
     const auto work_tree = work_tree_of(file.parent_path());
-    Context context{diagnostics_, file.parent_path(),
+    Context context{diagnostics_,
+                    file.parent_path(),
                     work_tree.empty() ? file.parent_path() : work_tree,
-                    document.find("counter_sets"), document.find("override")};
+                    document.find("counter_sets"),
+                    document.find("override"),
+                    !options_.sets.empty()};
     auto suite = read_suite(document, file, context);
 
     const auto* benches = document.find("bench");
@@ -99,7 +104,8 @@ class Loader {
   }
 
   Suite read_suite(const Node& document, const fs::path& file, Context& context) const {
-    Suite suite{encode_id_part(file.stem().string()), file, context.root / "baselines"};
+    Suite suite{encode_id_part(file.stem().string()), file, context.root / "baselines",
+                context.root};
     Scope scope(context);
     scope.read(document, "suite", [&](const Node& table) {
       scope.read(table, "name", [&](const Node& node) { suite.name = read_name(node); });

@@ -133,8 +133,7 @@ class ProgramReader {
   /// Whether a number was typed with a point, here or where its name is defined.
   bool written_as_real(const Node& node) const {
     const auto* definition = scope_.definition(trim(node.text));
-    const auto& typed = definition != nullptr ? definition->text : node.text;
-    return mentions(typed, ".") && parse_double(typed).has_value();
+    return (definition != nullptr ? definition : &node)->is_typed_real();
   }
 
   Argument argument(const Node& node) const {

@@ -175,7 +175,7 @@ void merge(Node& table, const Node& defaults, bool deeper) {
       copy.inherited = true;
       for (auto& inner : copy.items) inner.inherited = true;
     } else if (deeper && own->is(Kind::table) && item.is(Kind::table)) {
-      merge(*own, item, false);
+      merge(*own, item, item.key == "buffers");
     }
   }
 }

@@ -19,6 +19,7 @@ struct Context {
   fs::path root;    ///< The git work tree, else the spec's folder.
   const Node* counter_sets = nullptr;
   const Node* overrides = nullptr;
+  bool has_sets = false;
   std::unordered_map<std::string, Expression> parsed;
 };
 

@@ -1,4 +1,4 @@
-#include <limits>
+#include <algorithm>
 #include <regex>
 
 #include "core/cpp_text.hpp"
@@ -7,25 +7,36 @@
 namespace gpubench::spec {
 namespace {
 
-Variable variable_of(const std::string& name, const Value& value) {
+Variable variable_of(const std::string& name, const Value& value, bool real) {
   const auto* number = std::get_if<Number>(&value);
   if (number == nullptr)
     return {name, std::holds_alternative<bool>(value) ? "bool" : "const char*", to_string(value)};
   const auto whole = number->to_integer();
   // Most C++ that takes a size takes an int, and would not resolve or deduce with anything wider.
   return {name,
-          !whole                       ? "double"
+          !whole || real               ? "double"
           : std::in_range<int>(*whole) ? "int"
                                        : "long long",
           number->to_string()};
 }
 
+/// A value typed with a point is a real, and so are all values of an axis that has one.
+bool is_real_name(const std::string& name, const Node& bench, const Scope& scope) {
+  const auto* axes = bench.find("axes");
+  const auto* axis = axes != nullptr ? axes->find(name) : nullptr;
+  return std::ranges::any_of((axis != nullptr ? axis : scope.definition(name))->as_list(),
+                             &Node::is_typed_real);
+}
+
 /// The axes and params that the spec's C++ names.
-void read_variables(Scope& scope, Workload& workload) {
+void read_variables(const Node& bench, Scope& scope, Workload& workload) {
   const auto tokens = cpp_tokens(spec_code(workload));
   for (const auto& name : scope.names()) {
     if (!contains(tokens, name)) continue;
-    scope.attempt([&] { workload.variables.push_back(variable_of(name, scope.variable(name))); });
+    scope.attempt([&] {
+      workload.variables.push_back(
+          variable_of(name, scope.variable(name), is_real_name(name, bench, scope)));
+    });
   }
 }
 
@@ -55,7 +66,7 @@ void read_users_workload(const Node& key, const Node& bench, Scope& scope, Case&
     refuse_keys(bench, {"kernels"}, "a named kernel", scope);
   }
   read_verify(bench, scope, workload);
-  read_variables(scope, workload);
+  read_variables(bench, scope, workload);
   if (scope.device() != nullptr && scope.device()->kind == DeviceKind::host &&
       !has_host_form(workload)) {
     result.skip_reason = "CUDA code needs a GPU";

@@ -82,6 +82,7 @@ void fields(auto& field, Gates& v) {
 void fields(auto& field, GateResult& v) {
   field("metric", v.metric);
   field("state", v.state);
+  field("absolute", v.absolute);
   field("message", v.message);
 }
 

@@ -107,6 +107,27 @@ TEST_CASE("an automatic chunk is stored, and taken from the baseline") {
   CHECK_EQ(box.results({"run", "s.toml", "--device", "host"}).cases.at(0).timing->chunk, 4096);
 }
 
+TEST_CASE("no report can replace a baseline, and a broken limit is not mended by one") {
+  const HostBox box;
+  box.host({"baseline", "update", "s.toml"}).exits(0);
+  CHECK_HAS(box.host({"run", "s.toml", "--out", baseline_file(box)}).exits(2).err,
+            "would be overwritten");
+  CHECK_HAS(box.host({"run", "s.toml", "--baselines", "s.toml"}).exits(2).err, "takes a folder");
+  box.write("s.toml", box.read("s.toml") + "gate.time_ns = { max = 1 }\n");
+  CHECK_HAS(box.host({"run", "s.toml"}).exits(1).out, "or the limit in the spec");
+}
+
+TEST_CASE("two specs of one suite name leave each other's cases alone") {
+  const HostBox box;
+  box.git({"init", "-q"});
+  box.write("x/s.toml", replace_all(box.read("s.toml"), "name = \"", "name = \"x"));
+  box.host({"baseline", "update", "s.toml", "x"}).exits(0);
+  box.host({"run", "s.toml", "--ci"}).exits(0);
+  CHECK_HAS(box.run({"baseline", "prune", "s.toml"}).exits(0).out, "no baseline was changed");
+  fs::remove(box.path("x/s.toml"));
+  CHECK_HAS(box.run({"baseline", "prune", "s.toml"}).exits(0).out, "2 dropped");
+}
+
 TEST_CASE("a damaged baseline is bad input, and is not overwritten") {
   const HostBox box;
   box.host({"baseline", "update", "s.toml"}).exits(0);

@@ -69,6 +69,10 @@ name = "source"
 source = "broken.cpp"
 call = "g()"
 [[bench]]
+name = "braces"
+params.n = 7
+call = "int v[1]{n};"
+[[bench]]
 name = "command"
 build = ["sh", "-c", "echo no makefile; exit 4"]
 call = "1"
@@ -77,6 +81,7 @@ call = "1"
   CHECK(case_of(results, "b").status == Status::ok);
   CHECK(case_of(results, "source").status == Status::build_failed);
   CHECK_HAS(case_of(results, "source").reason, "broken.cpp:1:18: error:");
+  CHECK_HAS(case_of(results, "braces").reason, "It reads: int v[1]7;");
   CHECK_EQ(case_of(results, "command").reason,
            "the build command ended with exit status 4:\nno makefile");
 }

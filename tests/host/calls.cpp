@@ -14,7 +14,7 @@ name = "b"
 source = "f.cpp"
 defines = { LIMIT = "{tile}" }
 rounds = 1
-params = { tile = 4, big = "2^40", half = 0.5, word = "some text", on = true }
+params = { tile = 4, big = "2^40", half = 0.5, one = 1.0, word = "some text", on = true }
 setup = """
 #include <numeric>
 std::vector<int> plan(tile); std::iota(plan.begin(), plan.end(), 0); kept[0] = 99;
@@ -22,7 +22,7 @@ std::vector<int> plan(tile); std::iota(plan.begin(), plan.end(), 0); kept[0] = 9
 prepare = "std::sort(ids, ids + 50); ++kept[0]"
 call = """
 need(squared<tile> == 16 && LIMIT == 4 && plan[3] == 3, "constants");
-need(big == 1LL << 40 && half == 0.5 && std::string(word) == "some text" && on, "values");
+need(big == 1LL << 40 && half == one / 2 && std::string(word) == "some text" && on, "values");
 need(std::is_sorted(ids, ids + 50) && ids[0] >= -3 && ids[49] <= 3 && ids[0] < ids[49], "prepare");
 need(tables::weights[3] == 3 && ones[1] == 0x3C00 && kept[0] == 100, "fills");
 need(reinterpret_cast<std::uintptr_t>(ids) % 256 == 0, "alignment");

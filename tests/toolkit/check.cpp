@@ -139,6 +139,11 @@ TEST_CASE("prebuilt cubins, PTX and fatbins are checked too") {
   const auto older = box.check(benches, {"--arch", "sm_80"}).exits(3).out;
   CHECK_HAS(older, "the code is for sm_90, which does not run on sm_80");
   CHECK_EQ(older.find("build_failed"), older.rfind("build_failed"));
+  box.write("c.ptx",
+            ".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry c(.param .f32 a, "
+            ".param .u32 n) { ret; }\n");
+  CHECK_HAS(box.check({"source = 'c.ptx'\nkernel = 'c'\nargs = [2, 3.5]"}).exits(2).err,
+            "argument 2 of c is i32, which cannot hold 3.5");
   box.write("p.cubin", box.read("p.cubin").substr(0, 200));
   CHECK_HAS(box.check(benches).exits(3).out, "cut short or damaged");
 }

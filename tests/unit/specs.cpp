@@ -73,6 +73,21 @@ TEST_CASE("defaults merge into tables key by key") {
   CHECK_EQ(cases.at(0).gates.time_pct.value(), 5);
 }
 
+TEST_CASE("a buffer takes from the defaults what it does not say itself") {
+  const auto cases = load_spec(
+      "[defaults]\nbuffers.x = { type = 'i8', count = 1 }\n[[bench]]\nname = 'b'\ncall = "
+      "'f()'\nbuffers.x.count = 20");
+  CHECK_EQ(cases.at(0).workload.buffers.at(0).bytes(), 20);
+}
+
+TEST_CASE("--set may leave one bench with no cases, but not all") {
+  const auto spec =
+      empty_bench("axes.n = [5]\nwhere = 'n > 4'") +
+      "[[bench]]\nname = 'c'\nkernel = 'builtin:empty'\naxes.n = [5]\nwhere = 'n > 2'";
+  CHECK_EQ(ids_of(load_spec(spec, {.sets = {"n=3"}})), "s/c/n=3");
+  CHECK_HAS(error_of([&] { load_spec(spec, {.sets = {"n=1"}}); }), "leaves no cases");
+}
+
 TEST_CASE("--set replaces params, axes and shapes, and --filter selects") {
   const auto spec = empty_bench(
       "axes = { n = [1], s = [{ name = 'x' }, { name = 'y' }] }\nparams.k = 1\nchunk = 'k'");
