@@ -31,10 +31,10 @@ function(gpubench_tests label)
 endfunction()
 
 gpubench_tests(unit USES spec compile judge run report worker
-  FILES comparisons cpp_names expressions judging patterns replay_loop reports results_files specs
-        spec_errors text timing_loop)
-gpubench_tests(host FILES baselines builds calls commands faults verification)
-gpubench_tests(gpu FILES calls counters examples kernels timing)
+  FILES comparisons cpp_names evidence expressions judging patterns replay_loop reports results_files
+        rounds simulation specs spec_errors text timing_loop)
+gpubench_tests(host FILES baselines builds calls commands faults manual overrides paired verification)
+gpubench_tests(gpu FILES calls counters examples kernels runner timing)
 if(GPUBENCH_HAS_CUDA)
   gpubench_tests(toolkit FILES check init)
 endif()

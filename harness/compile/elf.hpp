@@ -2,7 +2,6 @@
 
 #include <elf.h>
 
-#include <cstring>
 #include <map>
 #include <string>
 #include <string_view>
@@ -18,8 +17,8 @@ std::string_view slice(std::string_view bytes, std::size_t offset, std::size_t s
 /// A value at an offset of a binary file; throws `Error` if the file ends sooner.
 template <class T>
 T read_at(std::string_view bytes, std::size_t offset) {
-  T value;
-  std::memcpy(&value, slice(bytes, offset, sizeof value).data(), sizeof value);
+  T value{};
+  slice(bytes, offset, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
 

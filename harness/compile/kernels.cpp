@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "compile/arguments.hpp"
 #include "compile/declarations.hpp"
@@ -123,7 +124,8 @@ class KernelBinder {
       if (bare.ok)
         fail_unknown(*bare.cubin, *launch, " (" + first->substr(first->find(": error") + 2) + ")");
     }
-    return require(product, unit_);
+    require(product, unit_);
+    return product;
   }
 
   std::vector<KernelImage> candidates(const Cubin& cubin, const Launch& launch) {
@@ -234,8 +236,8 @@ std::string compiler_errors(const Product& product) {
   return trim(join(lines, "\n"));
 }
 
-const Product& require(const Product& product, const Unit& unit) {
-  if (product.ok) return product;
+void require(const Product& product, const Unit& unit) {
+  if (product.ok) return;
   throw BuildFailure(fmt::format("{} does not build:\n{}", unit.label, compiler_errors(product)));
 }
 

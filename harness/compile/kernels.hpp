@@ -15,7 +15,7 @@ struct BuildFailure : Error {
 /// What the compiler wrote, without its notes on resources.
 std::string compiler_errors(const Product& product);
 /// Throws a `BuildFailure` unless the product was built.
-const Product& require(const Product& product, const Unit& unit);
+void require(const Product& product, const Unit& unit);
 
 /// The kernels behind a program's launches.
 struct BoundKernels {

@@ -70,7 +70,9 @@ class Starter {
 
   std::string spec() {
     const auto unit = cubin_unit(sources_, {}, device_);
-    const auto& cubin = *require(cache_.get(unit), unit).cubin;
+    const auto& product = cache_.get(unit);
+    require(product, unit);
+    const auto& cubin = *product.cubin;
     std::string benches;
     for (const auto& kernel : cubin.kernels) benches += bench_for_image(cubin, kernel);
     for (const auto& declared : declarations_) {

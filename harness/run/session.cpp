@@ -3,6 +3,7 @@
 #include <ctime>
 
 #include "core/environment.hpp"
+#include "core/error.hpp"
 #include "judge/differences.hpp"
 #include "process/git.hpp"
 #include "run/baselines.hpp"

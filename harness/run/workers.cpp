@@ -116,19 +116,17 @@ std::unique_ptr<process::Child> Workers::open_worker() {
   }
   worker->send("\n", true);
   await(*worker);
-  if (leaving_) leaving_->wait(now_ns() + exit_timeout_ns);
-  leaving_.reset();
   // On the host, starting a process would disturb the samples.
   if (device_.kind == DeviceKind::cuda) next_ = spawn();
   return worker;
 }
 
 Strings Workers::finish() {
-  // Tools that watch processes expect them to end by themselves.
-  if (next_) next_->send({});
-  for (auto* worker : {&next_, &leaving_}) {
-    if (*worker) (*worker)->wait(now_ns() + exit_timeout_ns);
-    worker->reset();
+  if (next_) {
+    // Tools that watch processes expect them to end by themselves.
+    next_->send({});
+    next_->wait(now_ns() + exit_timeout_ns);
+    next_.reset();
   }
   next_is_ready_ = false;
   auto others = watcher_ ? watcher_->other_users() : Strings{};
@@ -155,11 +153,11 @@ std::vector<TaskResult> Workers::serve(const Job& job) {
   }
   const double deadline = now_ns() + exit_timeout_ns;
   const auto last = next_event(*worker, deadline);
-  if (!last || last->kind != EventKind::done)
+  // The next context must not be made before this one is gone. Its buffers would land elsewhere in
+  // the GPU's memory, which moves a 1 us operation by up to 3%.
+  const auto exit = worker->wait(deadline);
+  if (!last || last->kind != EventKind::done || !exit || !exit->ok())
     results.back() = blame(*worker, deadline, exit_timeout_ns);
-  // The host's memory is given back at exit, and the next worker may need it.
-  if (device_.kind == DeviceKind::host) worker->wait(deadline);
-  leaving_ = std::move(worker);
   return results;
 }
 

@@ -53,11 +53,10 @@ class Workers final : public Runner {
   std::string why_no_gpu_;
   Descriptor lock_;
   std::unique_ptr<smi::Watcher> watcher_;
-  // Starting CUDA and taking a context apart take as long as a round's samples, so the next worker
-  // starts while this one works, and the last one ends while the next makes its context.
+  // Starting CUDA takes as long as a round's samples, so the next worker starts while this one
+  // works.
   std::unique_ptr<process::Child> next_;
   bool next_is_ready_ = false;
-  std::unique_ptr<process::Child> leaving_;
 };
 
 }  // namespace gpubench::run

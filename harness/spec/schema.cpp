@@ -34,108 +34,107 @@ std::vector<Key> operator+(std::vector<Key> keys, const std::vector<Key>& more) 
   return keys;
 }
 
-const Type& spec_type() {
-  static const Type text{"a string", {Kind::text}};
-  static const Type texts{"a string or a list of strings", {Kind::text, Kind::list}, &text};
-  static const Type number{"a number or an expression in quotes", {Kind::number, Kind::text}};
-  static const Type numbers{
-      "a number, an expression or a list", {Kind::number, Kind::text, Kind::list}, &number};
-  static const Type condition{"a condition in quotes", {Kind::text, Kind::flag}};
-  static const Type scalar{"a number, a string, true or false",
-                           {Kind::number, Kind::text, Kind::flag}};
-  static const Type scalars = table_of(scalar);
-  static const Type axis_value{"a number, a string or a table",
-                               {Kind::number, Kind::text, Kind::flag, Kind::table},
-                               &scalar};
-  static const Type axis{
-      "a list of values", {Kind::number, Kind::text, Kind::flag, Kind::list}, &axis_value};
-  static const Type axes = table_of(axis);
-  static const Type work = table_with({{"bytes", &number}, {"flops", &number}, {"items", &number}});
-  static const Type formulas = table_of(number);
-  static const Type gate{R"(a percentage such as "2%", false, or a table)",
-                         {Kind::text, Kind::number, Kind::flag, Kind::table},
-                         nullptr,
-                         {{"min", &number}, {"max", &number}, {"worse", &text}, {"better", &text}}};
-  static const Type gates = table_of(gate);
-  static const Type counter_sets = table_of(numbers);
-  static const Type flag{"true or false", {Kind::flag}};
-  static const Type argument{"a buffer's name, a number or an expression",
-                             {Kind::number, Kind::text, Kind::flag, Kind::table},
-                             &scalar};
-  static const Type arguments{"a list", {Kind::list, Kind::text, Kind::number}, &argument};
-  static const Type defines{"a table or a list", {Kind::table, Kind::list, Kind::text}, &scalar};
-  static const std::vector<Key> launch_keys{{"grid", &numbers},     {"block", &numbers},
-                                            {"cluster", &numbers},  {"shared_bytes", &number},
-                                            {"cooperative", &flag}, {"args", &arguments}};
-  static const Type launch = table_with(launch_keys + std::vector<Key>{{"kernel", &text}});
-  static const Type launches{"written [[bench.launch]], in double brackets", {Kind::list}, &launch};
-  static const auto program_keys = launch_keys + std::vector<Key>{{"launch", &launches},
-                                                                  {"source", &texts},
-                                                                  {"include", &texts},
-                                                                  {"defines", &defines},
-                                                                  {"flags", &texts},
-                                                                  {"arch", &text},
-                                                                  {"compile_commands", &text},
-                                                                  {"link", &texts},
-                                                                  {"setup", &text},
-                                                                  {"call", &text},
-                                                                  {"returns", &scalar}};
-  static const Type buffer = table_with({{"type", &text},
-                                         {"count", &number},
-                                         {"role", &text},
-                                         {"fill", &scalar},
-                                         {"range", &numbers},
-                                         {"file", &text},
-                                         {"memory", &text},
-                                         {"symbol", &text},
-                                         {"rtol", &number},
-                                         {"atol", &number}});
-  static const Type buffers = table_of(buffer);
-  static const Type files = table_of(text);
-  static const Type tolerance{
-      "a number, or a table of them by buffer", {Kind::number, Kind::text, Kind::table}, &number};
-  static const Type verify = table_with(program_keys + std::vector<Key>{{"kernel", &text},
-                                                                        {"expect", &files},
-                                                                        {"check", &text},
-                                                                        {"rtol", &tolerance},
-                                                                        {"atol", &tolerance},
-                                                                        {"norm", &text},
-                                                                        {"nan", &text}});
-  static const Type bench =
-      table_with(program_keys + std::vector<Key>{
-                                    {"buffers", &buffers},   {"verify", &verify},
-                                    {"prepare", &text},      {"build", &texts},
-                                    {"kernels", &text},      {"isolate", &flag},
-                                    {"cache", &text},        {"pace", &text},
-                                    {"was", &text},          {"restore", &text},
-                                    {"name", &text},         {"kernel", &texts},
-                                    {"axes", &axes},         {"params", &scalars},
-                                    {"where", &condition},   {"requires", &condition},
-                                    {"chunk", &numbers},     {"work", &work},
-                                    {"method", &text},       {"samples", &number},
-                                    {"warmup", &number},     {"rounds", &number},
-                                    {"budget", &number},     {"timeout", &number},
-                                    {"seed", &number},       {"counters", &numbers},
-                                    {"max_passes", &number}, {"diagnostic_samples", &number},
-                                    {"metrics", &formulas},  {"gate", &gates},
-                                });
-  static const Type benches{"written [[bench]], in double brackets", {Kind::list}, &bench};
-  static const Type exception = table_with({{"cases", &texts},
-                                            {"device", &texts},
-                                            {"reason", &text},
-                                            {"accept", &number},
-                                            {"gate", &gates},
-                                            {"mode", &text}});
-  static const Type exceptions{
-      "written [[override]], in double brackets", {Kind::list}, &exception};
-  static const Type suite = table_with({{"name", &text}, {"baselines", &text}});
-  static const Type spec = table_with({{"suite", &suite},
-                                       {"defaults", &bench},
-                                       {"bench", &benches},
-                                       {"override", &exceptions},
-                                       {"counter_sets", &counter_sets}});
-  return spec;
-}
+/// Every key of a spec, from the values up to the whole file.
+namespace types {
+
+const Type text{"a string", {Kind::text}};
+const Type texts{"a string or a list of strings", {Kind::text, Kind::list}, &text};
+const Type number{"a number or an expression in quotes", {Kind::number, Kind::text}};
+const Type numbers{
+    "a number, an expression or a list", {Kind::number, Kind::text, Kind::list}, &number};
+const Type condition{"a condition in quotes", {Kind::text, Kind::flag}};
+const Type scalar{"a number, a string, true or false", {Kind::number, Kind::text, Kind::flag}};
+const Type scalars = table_of(scalar);
+const Type axis_value{
+    "a number, a string or a table", {Kind::number, Kind::text, Kind::flag, Kind::table}, &scalar};
+const Type axis{
+    "a list of values", {Kind::number, Kind::text, Kind::flag, Kind::list}, &axis_value};
+const Type axes = table_of(axis);
+const Type work = table_with({{"bytes", &number}, {"flops", &number}, {"items", &number}});
+const Type formulas = table_of(number);
+const Type gate{R"(a percentage such as "2%", false, or a table)",
+                {Kind::text, Kind::number, Kind::flag, Kind::table},
+                nullptr,
+                {{"min", &number}, {"max", &number}, {"worse", &text}, {"better", &text}}};
+const Type gates = table_of(gate);
+const Type counter_sets = table_of(numbers);
+const Type flag{"true or false", {Kind::flag}};
+const Type argument{"a buffer's name, a number or an expression",
+                    {Kind::number, Kind::text, Kind::flag, Kind::table},
+                    &scalar};
+const Type arguments{"a list", {Kind::list, Kind::text, Kind::number}, &argument};
+const Type defines{"a table or a list", {Kind::table, Kind::list, Kind::text}, &scalar};
+const std::vector<Key> launch_keys{{"grid", &numbers},     {"block", &numbers},
+                                   {"cluster", &numbers},  {"shared_bytes", &number},
+                                   {"cooperative", &flag}, {"args", &arguments}};
+const Type launch = table_with(launch_keys + std::vector<Key>{{"kernel", &text}});
+const Type launches{"written [[bench.launch]], in double brackets", {Kind::list}, &launch};
+const auto program_keys = launch_keys + std::vector<Key>{{"launch", &launches},
+                                                         {"source", &texts},
+                                                         {"include", &texts},
+                                                         {"defines", &defines},
+                                                         {"flags", &texts},
+                                                         {"arch", &text},
+                                                         {"compile_commands", &text},
+                                                         {"link", &texts},
+                                                         {"setup", &text},
+                                                         {"call", &text},
+                                                         {"returns", &scalar}};
+const Type buffer = table_with({{"type", &text},
+                                {"count", &number},
+                                {"role", &text},
+                                {"fill", &scalar},
+                                {"range", &numbers},
+                                {"file", &text},
+                                {"memory", &text},
+                                {"symbol", &text},
+                                {"rtol", &number},
+                                {"atol", &number}});
+const Type buffers = table_of(buffer);
+const Type files = table_of(text);
+const Type tolerance{
+    "a number, or a table of them by buffer", {Kind::number, Kind::text, Kind::table}, &number};
+const Type verify = table_with(program_keys + std::vector<Key>{{"kernel", &text},
+                                                               {"expect", &files},
+                                                               {"check", &text},
+                                                               {"rtol", &tolerance},
+                                                               {"atol", &tolerance},
+                                                               {"norm", &text},
+                                                               {"nan", &text}});
+const Type bench =
+    table_with(program_keys + std::vector<Key>{
+                                  {"buffers", &buffers},   {"verify", &verify},
+                                  {"prepare", &text},      {"build", &texts},
+                                  {"kernels", &text},      {"isolate", &flag},
+                                  {"cache", &text},        {"pace", &text},
+                                  {"was", &text},          {"restore", &text},
+                                  {"name", &text},         {"kernel", &texts},
+                                  {"axes", &axes},         {"params", &scalars},
+                                  {"where", &condition},   {"requires", &condition},
+                                  {"chunk", &numbers},     {"work", &work},
+                                  {"method", &text},       {"samples", &number},
+                                  {"warmup", &number},     {"rounds", &number},
+                                  {"budget", &number},     {"timeout", &number},
+                                  {"seed", &number},       {"counters", &numbers},
+                                  {"max_passes", &number}, {"diagnostic_samples", &number},
+                                  {"metrics", &formulas},  {"gate", &gates},
+                              });
+const Type benches{"written [[bench]], in double brackets", {Kind::list}, &bench};
+const Type exception = table_with({{"cases", &texts},
+                                   {"device", &texts},
+                                   {"reason", &text},
+                                   {"accept", &number},
+                                   {"gate", &gates},
+                                   {"mode", &text}});
+const Type exceptions{"written [[override]], in double brackets", {Kind::list}, &exception};
+const Type suite = table_with({{"name", &text}, {"baselines", &text}});
+const Type spec = table_with({{"suite", &suite},
+                              {"defaults", &bench},
+                              {"bench", &benches},
+                              {"override", &exceptions},
+                              {"counter_sets", &counter_sets}});
+
+}  // namespace types
 
 void check(Node& node, const Type& type, Diagnostics& diagnostics) {
   if (!contains(type.kinds, node.kind)) {
@@ -183,7 +182,7 @@ void merge(Node& table, const Node& defaults, bool deeper) {
 }  // namespace
 
 void check_schema(Node& document, Diagnostics& diagnostics) {
-  check(document, spec_type(), diagnostics);
+  check(document, types::spec, diagnostics);
 }
 
 Node with_defaults(Node bench, const Node& defaults) {

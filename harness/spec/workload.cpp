@@ -44,7 +44,7 @@ void read_kernels_pattern(const Node& node, Scope& scope, Workload& workload) {
   workload.kernels = scope.text(node);
   workload.kernels_at = node.at;
   try {
-    const std::regex checked(workload.kernels);
+    [[maybe_unused]] const std::regex checked(workload.kernels);
   } catch (const std::regex_error& error) {
     node.fail(fmt::format("'kernels' is not a regular expression: {}", error.what()));
   }

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/enums.hpp"
 #include "core/pattern.hpp"
 
 namespace gpubench::worker {

@@ -2,6 +2,7 @@
 
 #include "core/pattern.hpp"
 #include "judge/exit_code.hpp"
+#include "stats/summary.hpp"
 #include "support/fake_runner.hpp"
 #include "support/sandbox.hpp"
 
