@@ -9,7 +9,7 @@
 namespace gpubench::judge {
 namespace {
 
-// Cards of one model differ by up to 0.2%, which no single runner can show.
+// None is under 0.5%: cards of one model differ too, which no single runner can show.
 constexpr std::array round_thresholds{0.5,  1.0,  1.5,  2.0,  3.0,  5.0,
                                       10.0, 15.0, 20.0, 30.0, 50.0, 100.0};
 constexpr double baseline_rounds = 10;
