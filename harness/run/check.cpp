@@ -85,6 +85,8 @@ class Checker {
     if (target.kind == DeviceKind::cuda) plan_counters(tracks, target);
 
     judge::judge_resources(results, read_baselines(specs.suites, results));
+    // A bare architecture is no device, so no baseline could ever be stored under its name.
+    if (target.key.starts_with("sm_")) results.compared_with.clear();
     return results;
   }
 

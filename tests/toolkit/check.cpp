@@ -54,7 +54,7 @@ TEST_CASE("kernels are found by their C++ names, and each kind of wrong argument
                  "kernel = 'twin'\nargs = ['f']", "kernel = 'by_mode'\nargs = ['nullptr', 0]",
                  "kernel = 'staged<100>'\nargs = ['f']\ngate.static_shared_bytes = { min = 400, "
                  "max = 400 }"});
-  CHECK_HAS(good.exits(0).out, "sm_90, with no GPU or baseline");
+  CHECK_HAS(good.exits(0).out, "sm_90, with no GPU or baseline\n\ncase");
   CHECK_FALSE(mentions(box.run({"check", "s.toml"}).err, "compiling"));
 
   const std::pair<const char*, const char*> cases[] = {
