@@ -20,7 +20,7 @@ const std::vector<CounterSet>& counter_sets() {
   static const std::vector<CounterSet> sets{
       {"default",
        0,
-       "throughput against peak",
+
        {"gpu_memory_peak_pct", "gpu_l2_peak_pct", "gpu_sm_peak_pct", "gpu_tensor_active_pct"}},
   };
   return sets;

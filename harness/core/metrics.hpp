@@ -27,7 +27,6 @@ constexpr auto enum_names(CounterFault) {
 struct CounterSet {
   std::string name;
   int number;
-  std::string purpose;
   Strings metrics;
 };
 

@@ -77,7 +77,7 @@ Child::Child(const Command& command, Output output) {
   std::string program = locate(command);
   const auto input = connect(input_, true);
   const auto events = connect(events_.pipe, false);
-  const auto out = output == Output::shown ? Descriptor() : connect(output_.pipe, false);
+  const auto out = connect(output_.pipe, false);
   const auto err = output == Output::errors_apart ? connect(errors_.pipe, false) : Descriptor();
   bp::environment environment = boost::this_process::environment();
   for (const auto& [name, value] : command.environment) environment[name] = value;
@@ -98,7 +98,6 @@ Child::Child(const Command& command, Output output) {
     if (!command.folder.empty() && ::chdir(command.folder.c_str()) != 0) ::_exit(EXIT_FAILURE);
     ::dup2(input.get(), STDIN_FILENO);
     ::dup2(events.get(), event_descriptor);
-    if (!out) return;
     ::dup2(out.get(), STDOUT_FILENO);
     ::dup2(err ? err.get() : out.get(), STDERR_FILENO);
   };

@@ -34,7 +34,6 @@ class Child {
   enum class Output {
     logged,        ///< Both are kept, for `output()`.
     errors_apart,  ///< Standard error is kept for `errors()` instead.
-    shown,         ///< They go where ours go.
   };
 
   /// Starts the child, with pipes on its standard input and on `event_descriptor`.
