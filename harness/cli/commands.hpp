@@ -13,6 +13,8 @@ ExitCode calibrate_command(const Options& options);
 ExitCode check_command(const Options& options);
 ExitCode init_command(const Options& options);
 ExitCode exec_command(const Options& options);
+ExitCode metrics_command(const Options& options);
+ExitCode doctor_command(const Options& options);
 ExitCode list_command(const Options& options);
 ExitCode baseline_update_command(const Options& options);
 ExitCode baseline_list_command(const Options& options);

@@ -34,6 +34,9 @@ struct Options {
   std::string arch;
   std::string source;
   Strings includes;
+  Strings words;
+  std::string chip;
+  bool list_sets = false;
 
   std::optional<double> threshold_pct() const;
   /// The compute capability that `--arch` names.

@@ -33,6 +33,8 @@ class Grammar {
     add_list();
     add_init();
     add_exec();
+    add_metrics();
+    add_doctor();
   }
 
   ExitCode dispatch(int argc, const char* const* argv) {
@@ -277,6 +279,28 @@ class Grammar {
     add_device(sub);
     add_skip(sub);
     add_ci(sub);
+  }
+
+  void add_metrics() {
+    auto& sub =
+        command(app_, "metrics", "Search the counters, with their cost in passes; needs no GPU",
+                "gpubench metrics bank conflicts --chip GH100", metrics_command);
+    sub.add_option("WORD", options_.words, "Part of a name or a description")->type_name("");
+    sub.add_option("--chip", options_.chip, "A chip such as GA100, in place of this GPU's")
+        ->type_name("CHIP");
+    sub.add_flag("--sets", options_.list_sets, "List the counter sets")
+        ->option_text(" ")
+        ->excludes("WORD");
+    add_device(sub);
+    add_report(sub);
+  }
+
+  void add_doctor() {
+    auto& sub = command(app_, "doctor",
+                        "Check the driver, toolkit and counters, with a remedy for each finding",
+                        "gpubench doctor", doctor_command);
+    add_device(sub);
+    add_report(sub);
   }
 
   void add_list() {

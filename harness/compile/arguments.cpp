@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/architecture.hpp"
 #include "core/enums.hpp"
 #include "core/pattern.hpp"
 
@@ -92,17 +93,6 @@ std::string bind(Argument& argument, const std::string& type, std::size_t size,
   return {};
 }
 
-/// The most shared memory that a block can opt in to.
-std::int64_t max_shared_bytes(int cc) {
-  const int kib = cc < 70                    ? 48
-                  : cc < 75                  ? 96
-                  : cc == 75                 ? 64
-                  : cc == 80 || cc == 87     ? 163
-                  : cc < 90 || cc / 10 == 12 ? 99
-                                             : 227;
-  return std::int64_t{kib} * 1024;
-}
-
 }  // namespace
 
 std::vector<SpecError> bind_arguments(Launch& launch, const KernelImage& kernel,
@@ -132,23 +122,24 @@ void check_launch_limits(const Launch& launch, const KernelImage& kernel, int cc
                ? static_cast<std::int64_t>(kernel.resources.at(metric))
                : 0;
   };
-  const auto threads = launch.block[0] * launch.block[1] * launch.block[2];
+  const auto threads = volume_of(launch.block);
   if (kernel.max_threads > 0 && threads > kernel.max_threads) {
     throw SpecError(launch.block_at, fmt::format("{} is bound to {} threads in a block, not {}",
                                                  name, kernel.max_threads, threads));
   }
   // Registers are given out to whole warps, eight a thread at a time.
-  constexpr std::int64_t block_registers = 65536;
-  if ((resource("registers") + 7) / 8 * 8 * ((threads + 31) / 32 * 32) > block_registers) {
+
+  if ((resource("registers") + 7) / 8 * 8 * ((threads + 31) / 32 * 32) > sm_registers) {
     throw SpecError(launch.block_at,
                     fmt::format("{} threads of {} registers each are more than the {} of a block",
-                                threads, resource("registers"), block_registers));
+                                threads, resource("registers"), sm_registers));
   }
+  const auto* sm = architecture_of(cc);
   if (const auto shared = launch.shared_bytes + resource("static_shared_bytes");
-      shared > max_shared_bytes(cc)) {
+      sm != nullptr && shared > sm->block_shared_bytes()) {
     throw SpecError(
         launch.at, fmt::format("{} would have {} bytes of shared memory, and sm_{} allows {}", name,
-                               shared, cc, max_shared_bytes(cc)));
+                               shared, cc, sm->block_shared_bytes()));
   }
   if (!launch.cluster.empty() && cc < 90) {
     throw SpecError(launch.at, R"(clusters need sm_90 or later; add requires = "device.cc >= 90")");

@@ -50,8 +50,14 @@ class BuildCommands {
 
 class CaseBuilder {
  public:
-  CaseBuilder(Case& bench, const DeviceInfo& device, Cache& cache, std::vector<SpecError>& faults)
-      : bench_(bench), workload_(bench.workload), device_(device), cache_(cache), faults_(faults) {}
+  CaseBuilder(Case& bench, const DeviceInfo& device, Aim aim, Cache& cache,
+              std::vector<SpecError>& faults)
+      : bench_(bench),
+        workload_(bench.workload),
+        device_(device),
+        aim_(aim),
+        cache_(cache),
+        faults_(faults) {}
 
   Code build() {
     if (workload_.builtin) return code_of_builtin(workload_, device_);
@@ -107,8 +113,7 @@ class CaseBuilder {
   }
 
   const Product& build_library(Program& program, const LibraryParts& parts) {
-    // `check` builds host code as the host device would run it, so that it needs no toolkit.
-    const bool as_host = device_.uuid.empty() && has_host_form(workload_);
+    const bool as_host = aim_ == Aim::check && has_host_form(workload_);
     const auto target = as_host ? DeviceInfo{.kind = DeviceKind::host} : device_;
     const auto unit = library_unit(
         program.sources, library_source(parts, workload_, target.kind == DeviceKind::cuda), target);
@@ -140,6 +145,7 @@ class CaseBuilder {
   Case& bench_;
   Workload& workload_;
   const DeviceInfo& device_;
+  Aim aim_;
   Cache& cache_;
   std::vector<SpecError>& faults_;
 };
@@ -158,7 +164,7 @@ void for_each_in_parallel(std::size_t count, std::size_t threads,
 
 }  // namespace
 
-std::vector<Built> build_cases(const std::vector<Case*>& cases, const DeviceInfo& device,
+std::vector<Built> build_cases(const std::vector<Case*>& cases, const DeviceInfo& device, Aim aim,
                                const std::function<void(const std::string&)>& announce) {
   std::vector<Built> built(cases.size());
   BuildCommands commands(announce);
@@ -174,7 +180,7 @@ std::vector<Built> build_cases(const std::vector<Case*>& cases, const DeviceInfo
   for_each_in_parallel(cases.size(), std::min(to_compile, max_builders), [&](std::size_t i) {
     if (!cases[i]->skip_reason.empty() || !built[i].failure.empty()) return;
     try {
-      built[i].code = CaseBuilder(*cases[i], device, cache, faults[i]).build();
+      built[i].code = CaseBuilder(*cases[i], device, aim, cache, faults[i]).build();
     } catch (const SpecError& fault) {
       faults[i].push_back(fault);
     } catch (const Error& error) {

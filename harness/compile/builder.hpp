@@ -12,10 +12,14 @@ struct Built {
   Code code;
 };
 
+/// Why cases are built. To check them with no GPU, plain C++ is built as the host device would run
+/// it, which needs no toolkit.
+enum class Aim { run, check };
+
 /// Runs the cases' `build` commands, compiles their code in parallel, and fills in the built
 /// members of their workloads. A file that does not build fails its own cases; a launch that does
 /// not fit its kernel is an `InputError`. `announce` hears of each command that really runs.
-std::vector<Built> build_cases(const std::vector<Case*>& cases, const DeviceInfo& device,
+std::vector<Built> build_cases(const std::vector<Case*>& cases, const DeviceInfo& device, Aim aim,
                                const std::function<void(const std::string&)>& announce);
 
 }  // namespace gpubench::compile

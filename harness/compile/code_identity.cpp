@@ -31,6 +31,16 @@ void add_kernel(Code& code, const KernelImage& kernel) {
     code.kernels.push_back({name, kernel.resources});
 }
 
+KernelLaunch launch_of(const Launch& launch, const KernelImage& kernel) {
+  auto resources = kernel.resources;
+  return {kernel.signature.name,
+          launch.grid,
+          launch.block,
+          static_cast<std::int64_t>(resources["registers"]),
+          static_cast<std::int64_t>(resources["static_shared_bytes"]),
+          launch.shared_bytes};
+}
+
 std::string describe(Strings launches) {
   const auto count = launches.size();
   launches.resize(std::min(count, max_described));
@@ -55,6 +65,11 @@ Code code_of_launches(const Workload& workload, const std::vector<KernelImage>& 
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     const auto& launch = workload.program->launches.at(i);
     add_kernel(code, kernels[i]);
+    const auto threads = [](const auto& each) {
+      return static_cast<double>(volume_of(each.grid)) * static_cast<double>(volume_of(each.block));
+    };
+    if (!code.main || threads(launch) > threads(*code.main))
+      code.main = launch_of(launch, kernels[i]);
     shapes.push_back(format_shape(launch.grid, launch.block, launch.shared_bytes));
     if (!launch.cluster.empty()) shapes.back() += " cluster " + format_extent(launch.cluster);
     append(parts, {kernels[i].hash, shapes.back(), launch.cooperative ? "cooperative" : ""});
@@ -92,6 +107,16 @@ Code code_of_call(const Workload& workload, const Product& library) {
   }
   code.hash = digest_all(parts);
   return code;
+}
+
+void note_main_launch(Code& code, const std::vector<GpuWork>& work) {
+  std::int64_t longest = -1;
+  for (const auto& item : work) {
+    if (!item.launch || item.end_ns - item.start_ns <= longest) continue;
+    longest = item.end_ns - item.start_ns;
+    code.main = item.launch;
+    code.main->kernel = demangle(item.name).name;
+  }
 }
 
 void add_launches(Code& code, const std::vector<GpuWork>& work) {

@@ -25,12 +25,7 @@ template <class... A> constexpr auto gpubench_twin(void (*)(A...)) {
 
 /// Empty if there is no toolkit.
 fs::path toolkit() {
-  static const fs::path found = [] {
-    const auto roots = toolkit_roots();
-    const auto root = std::ranges::find_if(
-        roots, [](const fs::path& path) { return fs::exists(path / "bin/nvcc"); });
-    return root == roots.end() ? fs::path() : *root;
-  }();
+  static const fs::path found = find_toolkit_program("nvcc").parent_path().parent_path();
   return found;
 }
 

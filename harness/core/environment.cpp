@@ -34,6 +34,13 @@ std::vector<fs::path> toolkit_roots() {
   return roots;
 }
 
+fs::path find_toolkit_program(const std::string& name) {
+  for (const auto& root : toolkit_roots()) {
+    if (auto path = find_program(root / "bin" / name); !path.empty()) return path;
+  }
+  return find_program(name);
+}
+
 fs::path cache_folder() {
   if (!env("GPUBENCH_CACHE").empty()) return fs::absolute(env("GPUBENCH_CACHE"));
   if (!env("XDG_CACHE_HOME").empty()) return fs::absolute(env("XDG_CACHE_HOME")) / "gpubench";

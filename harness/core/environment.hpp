@@ -14,6 +14,8 @@ std::string env(const std::string& name);
 bool env_flag(const std::string& name);
 /// Where a CUDA toolkit may be, best first: `CUDA_HOME`, `CUDA_PATH`, then the usual places.
 std::vector<std::filesystem::path> toolkit_roots();
+/// A program of the toolkit, or else on `PATH`; empty if there is none.
+std::filesystem::path find_toolkit_program(const std::string& name);
 /// Where builds and work trees are kept: `GPUBENCH_CACHE`, or else the user's cache folder.
 std::filesystem::path cache_folder();
 /// The program as `PATH` finds it; empty if it does not.

@@ -20,10 +20,15 @@ enum class TaskKind {
   trace,    ///< Notes what one operation puts on the GPU.
   capture,  ///< Tries to capture it in a graph, and notes what escapes.
   plan,     ///< Plans its counter passes for a chip, with no GPU.
+  search,   ///< Searches a chip's metrics for the words in its id, with no GPU.
   exec,     ///< Runs it once, plainly.
 };
 constexpr auto enum_names(TaskKind) {
-  return std::array{"time", "count", "trace", "capture", "plan", "exec"};
+  return std::array{"time", "count", "trace", "capture", "plan", "search", "exec"};
+}
+
+constexpr bool needs_no_gpu(TaskKind kind) {
+  return kind == TaskKind::plan || kind == TaskKind::search;
 }
 
 /// One case's part of a job.
@@ -69,6 +74,7 @@ struct GpuWork {
   std::int64_t stream = 0;
   std::int64_t start_ns = 0;
   std::int64_t end_ns = 0;
+  std::optional<KernelLaunch> launch;  ///< Of a kernel.
 };
 
 /// What a `trace` or `capture` task saw.
@@ -79,6 +85,14 @@ struct Survey {
   bool empty_graph = false;    ///< The capture succeeded, and holds nothing.
 };
 
+/// An entry of a chip's catalogue.
+struct MetricInfo {
+  std::string name;
+  std::string description;
+  std::string unit;
+  std::int64_t passes = 0;  ///< 0 if they were not worked out.
+};
+
 /// How a task ended.
 struct TaskResult {
   Status status = Status::ok;
@@ -87,6 +101,7 @@ struct TaskResult {
   std::optional<Round> round;
   std::optional<CounterReading> counters;
   std::optional<Survey> survey;
+  std::vector<MetricInfo> metrics;
   std::optional<Telemetry> telemetry;  ///< Added by the program, as is the next.
   double elapsed_ns = 0;  ///< The task's wall time, with its share of the worker's start.
 };

@@ -1,4 +1,5 @@
 #include "core/metrics.hpp"
+#include <algorithm>
 
 namespace gpubench {
 namespace {
@@ -15,16 +16,6 @@ const std::map<std::string, std::string>& stable_names() {
 }
 
 }  // namespace
-
-const std::vector<CounterSet>& counter_sets() {
-  static const std::vector<CounterSet> sets{
-      {"default",
-       0,
-
-       {"gpu_memory_peak_pct", "gpu_l2_peak_pct", "gpu_sm_peak_pct", "gpu_tensor_active_pct"}},
-  };
-  return sets;
-}
 
 const Strings& timing_metrics() {
   static const Strings names{"time_ns",     "cuda_event_ms", "host_overhead_ms", "gpu_gib_s",
@@ -53,8 +44,14 @@ bool is_counter(const std::string& metric) {
 }
 
 bool higher_is_better(std::string_view metric) {
-  return metric.ends_with("_s") || metric.ends_with("_pct") || mentions(metric, "pct_of_peak") ||
-         mentions(metric, "hit_rate") || mentions(metric, ".per_");
+  const auto any_of = [&](std::initializer_list<const char*> parts) {
+    return std::ranges::any_of(parts, [&](const char* part) { return mentions(metric, part); });
+  };
+  if (any_of({"stalled", "conflict", "miss", "diverge", "sectors_per_request", "_replay"}))
+    return false;
+  return metric.ends_with("_s") || metric.ends_with("_pct") ||
+         any_of({"pct_of_peak", "hit_rate", ".per_", "per_inst_executed", "bytes_per_sector",
+                 "uniform.pct", "occupancy_limit", "maximum_warps"});
 }
 
 }  // namespace gpubench

@@ -23,15 +23,6 @@ constexpr auto enum_names(CounterFault) {
                     "gpu_counter_invalid_name",     "gpu_counter_pass_cap_error"};
 }
 
-/// A named list of counters.
-struct CounterSet {
-  std::string name;
-  int number;
-  Strings metrics;
-};
-
-/// The built-in sets.
-const std::vector<CounterSet>& counter_sets();
 /// The metrics that come from timing, `time_ns` among them.
 const Strings& timing_metrics();
 /// The metrics that come from the compiler.

@@ -51,6 +51,14 @@ std::string format_number(double value) {
                                                         : fmt::format("{:.4g}", value);
 }
 
+std::string format_count(double count) {
+  const double size = std::abs(round_digits(count, 3));
+  for (const auto& [unit, letter] : {std::pair{1e12, 'T'}, {1e9, 'G'}, {1e6, 'M'}, {1e3, 'k'}}) {
+    if (size >= unit) return fmt::format("{:.3g} {}", count / unit, letter);
+  }
+  return fmt::format("{:.3g}", count);
+}
+
 std::string format_extent(const std::vector<std::int64_t>& sides) {
   Strings words;
   for (const auto side : sides) words.push_back(std::to_string(side));

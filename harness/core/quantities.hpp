@@ -24,6 +24,8 @@ std::string format_time(double ns);
 std::string format_bytes(double bytes);
 /// Four significant digits, or all digits of a whole number.
 std::string format_number(double value);
+/// "2.1 M": three significant digits.
+std::string format_count(double count);
 /// "128x4": the sides of a grid or block, without the trailing ones.
 std::string format_extent(const std::vector<std::int64_t>& sides);
 /// "grid 128x4 block 256 shared 1024".

@@ -8,6 +8,8 @@
 #include "core/case.hpp"
 #include "core/case_id.hpp"
 #include "core/device_info.hpp"
+#include "core/diagnosis.hpp"
+#include "core/kernel_launch.hpp"
 
 // A member named `unknown` holds, as JSON, the stored fields that this release does not know, so
 // that rewriting a file keeps them.
@@ -98,6 +100,9 @@ struct Verdict {
   std::string waived;      ///< Set if an override keeps the verdict from the exit code.
   Strings edits;           ///< Gates that differ from the old side's.
 
+  std::vector<Finding> causes;  ///< Of a regression, the likeliest first.
+  std::vector<Move> moved;
+
   /// Whether the time's estimate is slower than its gate allows.
   bool is_past_threshold() const {
     return change_pct && threshold_pct && *change_pct > *threshold_pct;
@@ -145,6 +150,7 @@ struct Code {
   std::string launch;  ///< The launch shapes, for a person.
   std::string compiler;
   std::vector<KernelUse> kernels;
+  std::optional<KernelLaunch> main;  ///< The longest launch or, before any has run, the largest.
   std::string unknown;
 };
 
@@ -163,6 +169,9 @@ struct CaseResult {
   std::optional<Code> code;
   std::optional<Timing> timing;
   Metrics metrics;
+  Metrics
+      evidence;  ///< Further counters, which the diagnosis reads and which explain a regression.
+  std::optional<Diagnosis> diagnosis;
   std::vector<CounterProblem> counter_problems;
   Strings notes;
   std::optional<Gates> gates;

@@ -49,6 +49,8 @@ struct CounterSettings {
   Strings metrics;  ///< In order of priority, with sets expanded.
   std::int64_t max_passes = 16;
   std::int64_t samples = 1;
+  bool explain = true;  ///< Also collect, where it is needed, what explains a regression.
+  Strings optional;     ///< The metrics that only a built-in set names, which a chip may lack.
 };
 
 }  // namespace gpubench

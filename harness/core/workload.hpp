@@ -7,6 +7,7 @@
 #include "core/buffer.hpp"
 #include "core/builtin.hpp"
 #include "core/diagnostics.hpp"
+#include "core/kernel_launch.hpp"
 
 // A spec gives a workload. Building it fills in the members marked "built".
 
@@ -36,8 +37,6 @@ struct Argument {
   std::optional<Element> type;      ///< If the spec names one.
   std::vector<std::uint8_t> bytes;  ///< Built: the number in the parameter's type.
 };
-
-using Extent = std::vector<std::int64_t>;
 
 /// One launch of a kernel that the spec names.
 struct Launch {

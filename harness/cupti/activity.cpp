@@ -29,10 +29,16 @@ std::optional<GpuWork> read_record(const CUpti_Activity& record) {
   };
   if (record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
     const auto& kernel = reinterpret_cast<const CUpti_ActivityKernel9&>(record);
-    return item(
-        kernel, kernel.name == nullptr ? "" : kernel.name,
-        format_shape({kernel.gridX, kernel.gridY, kernel.gridZ},
-                     {kernel.blockX, kernel.blockY, kernel.blockZ}, kernel.dynamicSharedMemory));
+    const KernelLaunch launch{"",
+                              {kernel.gridX, kernel.gridY, kernel.gridZ},
+                              {kernel.blockX, kernel.blockY, kernel.blockZ},
+                              kernel.registersPerThread,
+                              kernel.staticSharedMemory,
+                              kernel.dynamicSharedMemory};
+    auto work = item(kernel, kernel.name == nullptr ? "" : kernel.name,
+                     format_shape(launch.grid, launch.block, launch.dynamic_shared_bytes));
+    work.launch = launch;
+    return work;
   }
   if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
     const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpy5&>(record);

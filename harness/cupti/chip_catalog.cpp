@@ -13,6 +13,9 @@ namespace {
 
 constexpr auto fault = CounterFault::profiler;
 
+/// For a counter, a ratio and a throughput.
+constexpr std::array usual_suffixes{".sum", ".ratio", ".avg.pct_of_peak_sustained_elapsed"};
+
 Strings supported_chips() {
   auto chips = GPUBENCH_CUPTI_PARAMS(CUpti_Profiler_Host_GetSupportedChips_Params);
   GPUBENCH_CUPTI(cuptiProfilerHostGetSupportedChips)(fault, &chips);
@@ -36,8 +39,9 @@ ChipCatalog::Host ChipCatalog::make_host() const {
   host.pChipName = chip_.c_str();
   const auto result = GPUBENCH_CUPTI(cuptiProfilerHostInitialize).attempt(&host);
   if (result != CUPTI_SUCCESS && !contains(supported_chips(), chip_)) {
-    throw worker::CounterError(fault, fmt::format("this CUPTI does not know the chip '{}'{}", chip_,
-                                                  suggest_or_list(chip_, supported_chips())));
+    throw worker::CounterError(CounterFault::metric,
+                               fmt::format("this CUPTI does not know the chip '{}'{}", chip_,
+                                           suggest_or_list(chip_, supported_chips())));
   }
   check(result, "cuptiProfilerHostInitialize", fault);
   return {host.pHostObject, [](CUpti_Profiler_Host_Object* object) {
@@ -85,9 +89,8 @@ std::optional<std::int64_t> ChipCatalog::passes(const Strings& metrics) {
   return count.numOfPasses;
 }
 
-std::string ChipCatalog::suggest(const std::string& metric) {
-  std::map<std::string, CUpti_MetricType> types;
-  Strings bases;
+const Strings& ChipCatalog::base_names() {
+  if (!bases_.empty()) return bases_;
   for (const auto type :
        {CUPTI_METRIC_TYPE_COUNTER, CUPTI_METRIC_TYPE_RATIO, CUPTI_METRIC_TYPE_THROUGHPUT}) {
     auto list = GPUBENCH_CUPTI_PARAMS(CUpti_Profiler_Host_GetBaseMetrics_Params);
@@ -95,21 +98,37 @@ std::string ChipCatalog::suggest(const std::string& metric) {
     list.metricType = type;
     GPUBENCH_CUPTI(cuptiProfilerHostGetBaseMetrics)(fault, &list);
     for (std::size_t i = 0; i < list.numMetrics; ++i)
-      types[bases.emplace_back(list.ppMetricNames[i])] = type;
+      types_[bases_.emplace_back(list.ppMetricNames[i])] = type;
   }
+  return bases_;
+}
+
+MetricInfo ChipCatalog::describe(const std::string& metric) {
+  base_names();
+  const auto name = mentions(metric, ".") ? metric : metric + usual_suffixes.at(types_.at(metric));
+  auto properties = GPUBENCH_CUPTI_PARAMS(CUpti_Profiler_Host_GetMetricProperties_Params);
+  properties.pHostObject = host_.get();
+  properties.pMetricName = name.c_str();
+  GPUBENCH_CUPTI(cuptiProfilerHostGetMetricProperties).attempt(&properties);
+  const auto text = [](const char* words) { return words == nullptr ? "" : trim(words); };
+  return {name, text(properties.pDescription),
+          mentions(name, ".pct") ? "percent" : text(properties.pDimUnit)};
+}
+
+std::string ChipCatalog::suggest(const std::string& metric) {
   const auto typed_base = metric.substr(0, metric.find('.'));
-  const auto base = closest(typed_base, bases);
+  const auto base = closest(typed_base, base_names());
   if (base.empty()) return {};
 
   auto list = GPUBENCH_CUPTI_PARAMS(CUpti_Profiler_Host_GetSubMetrics_Params);
   list.pHostObject = host_.get();
-  list.metricType = types[base];
+  list.metricType = static_cast<CUpti_MetricType>(types_[base]);
   list.pMetricName = base.c_str();
   GPUBENCH_CUPTI(cuptiProfilerHostGetSubMetrics)(fault, &list);
   const auto suffix = closest(metric.substr(typed_base.size()),
                               {list.ppSubMetrics, list.ppSubMetrics + list.numOfSubmetrics});
-  constexpr std::array usual{".sum", ".ratio", ".avg.pct_of_peak_sustained_elapsed"};
-  return base + (suffix.empty() ? usual.at(types[base]) : suffix);
+
+  return base + (suffix.empty() ? usual_suffixes.at(types_[base]) : suffix);
 }
 
 std::vector<double> ChipCatalog::evaluate(const Image& data, const Strings& metrics) {

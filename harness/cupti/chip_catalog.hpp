@@ -23,6 +23,8 @@ class ChipCatalog final : public worker::Catalog {
 
   std::string chip() const override { return chip_; }
   std::optional<std::int64_t> passes(const Strings& metrics) override;
+  const Strings& base_names() override;
+  MetricInfo describe(const std::string& metric) override;
   std::string suggest(const std::string& metric) override;
 
   /// The schedule of these metrics for the profiler; empty if the chip lacks one of them.
@@ -39,6 +41,8 @@ class ChipCatalog final : public worker::Catalog {
   Host host_;
   bool host_is_configured_ = false;
   std::map<Strings, Image> configurations_;
+  Strings bases_;
+  std::map<std::string, int> types_;  ///< The `CUpti_MetricType` of each base.
 };
 
 }  // namespace gpubench::cupti

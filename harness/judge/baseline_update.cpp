@@ -50,6 +50,7 @@ bool should_store(const CaseResult& result, const UpdateChoice& choice) {
 CaseResult as_stored(CaseResult result, const Results& run) {
   result.environment = run.provenance_of(result);
   result.verdict.reset();
+  result.diagnosis.reset();
   // A line number would change with every edit above it.
   if (result.location) result.location->line = 0;
   result.was.clear();

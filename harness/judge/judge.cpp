@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "core/counter_sets.hpp"
+#include "diagnose/diagnosis.hpp"
 #include "judge/differences.hpp"
 #include "judge/metric_gates.hpp"
 
@@ -88,7 +90,9 @@ void apply_gates(const CaseResult& now, const CaseResult* old, bool resources_on
     verdict.accepted =
         fmt::format("up to {:g}% is accepted: {}", *accept->accept_pct, accept->reason);
   for (auto gate : now.gates->metrics) {
-    if (resources_only && !contains(resource_metrics(), gate.metric)) continue;
+    const bool is_known = contains(resource_metrics(), gate.metric) ||
+                          (is_launch_metric(gate.metric) && now.metrics.contains(gate.metric));
+    if (resources_only && !is_known) continue;
     if (accept != nullptr && gate.worse_pct)
       gate.worse_pct = std::max(gate.worse_pct, accept->accept_pct);
     auto& applied = verdict.gates.emplace_back(apply_gate(gate, now, old, noise_pct));
@@ -167,7 +171,12 @@ void judge_run(Results& run, const OldCases& old) {
         result,
         entry != nullptr && verdict.result != Outcome::incomparable ? &entry->result : nullptr,
         false, verdict);
+    if (entry != nullptr && verdict.result == Outcome::regressed &&
+        entry->device_key == run.device.key)
+      diagnose::explain(entry->result, result, run.device, verdict);
     result.verdict = std::move(verdict);
+    if (auto diagnosis = diagnose::diagnosis_of(result, run.device))
+      result.diagnosis = std::move(diagnosis);
   }
   for (const auto& [id, entry] : old.entries()) {
     if (present.contains(id) || (run.selection && !run.selection->expects(id))) continue;

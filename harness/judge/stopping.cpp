@@ -23,6 +23,7 @@ Next more_if(bool wanted) { return wanted ? Next::another_round : Next::stop; }
 Next next_step(const Standing& standing) {
   const auto& [now, old, rule, settings, spent_ns, purpose] = standing;
   const std::int64_t rounds = std::ssize(now.rounds_ns);
+  if (purpose == Purpose::profile) return Next::stop;
   if (!now.disturbance.empty()) return more_if(rounds < settings.rounds.value_or(least_rounds));
   if (purpose == Purpose::calibration) return more_if(rounds < calibration_rounds);
   const auto least = purpose == Purpose::baseline ? least_baseline_rounds : least_rounds;

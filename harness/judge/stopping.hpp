@@ -5,7 +5,7 @@
 namespace gpubench::judge {
 
 /// Why a case is being measured.
-enum class Purpose { verdict, baseline, calibration };
+enum class Purpose { verdict, baseline, calibration, profile };
 
 /// What a case needs next.
 enum class Next { stop, another_round, start_confirming };

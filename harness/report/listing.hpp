@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/checkup.hpp"
 #include "core/error.hpp"
 #include "core/results.hpp"
 #include "judge/calibration.hpp"
@@ -21,6 +22,10 @@ Listing list_cases(const std::vector<Suite>& suites);
 
 /// What a runner can resolve, and the thresholds to paste.
 Listing list_calibration(const std::vector<judge::Calibration>& figures, const Style& style);
+/// Metrics or sets of a chip.
+Listing list_metrics(const ChipMetrics& found, const Style& style);
+/// What `doctor` found.
+Listing list_checkups(const std::vector<Checkup>& checkups, const Style& style);
 /// What `check` found for each target, and how it ends.
 Listing list_checks(const std::vector<Results>& targets, ExitCode code, const Style& style);
 

@@ -1,4 +1,4 @@
-gpubench_module(run SOURCES baselines.cpp check.cpp counters.cpp exec.cpp measurement.cpp
+gpubench_module(run SOURCES baselines.cpp catalogue.cpp check.cpp counters.cpp doctor.cpp exec.cpp measurement.cpp
   old_tree.cpp rounds.cpp session.cpp
   survey.cpp track.cpp workers.cpp
   USES core stats store process smi spec compile judge)

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/architecture.hpp"
+#include "core/counter_sets.hpp"
 #include "judge/exit_code.hpp"
 #include "judge/judge.hpp"
 #include "run/baselines.hpp"
@@ -15,15 +17,6 @@ namespace gpubench::run {
 namespace {
 
 constexpr int default_cc = 90;
-
-/// A chip of each compute capability, as CUPTI names it.
-std::string chip_of(std::int64_t cc) {
-  static const std::map<std::int64_t, std::string> chips{
-      {70, "GV100"},  {75, "TU102"},  {80, "GA100"},  {86, "GA102"},
-      {87, "GA10B"},  {89, "AD102"},  {90, "GH100"},  {100, "GB100"},
-      {103, "GB110"}, {110, "GB10B"}, {120, "GB202"}, {121, "GB20B"}};
-  return chips.contains(cc) ? chips.at(cc) : fmt::format("sm_{}", cc);
-}
 
 std::vector<DeviceInfo> choose_targets(const spec::Specs& specs, const Workers& workers,
                                        std::optional<int> cc) {
@@ -48,8 +41,11 @@ std::vector<DeviceInfo> choose_targets(const spec::Specs& specs, const Workers& 
 /// Returns whether the case asks for a counter that it can never get.
 bool add_plan(Track& track, const TaskResult& outcome) {
   auto& result = track.result();
-  if (!outcome.counters || std::ranges::count(outcome.counters->problems, CounterFault::profiler,
-                                              &CounterProblem::fault) > 0) {
+  const auto no_catalogue = [](const CounterProblem& problem) {
+    return problem.fault == CounterFault::profiler ||
+           mentions(problem.message, "not know the chip");
+  };
+  if (!outcome.counters || std::ranges::any_of(outcome.counters->problems, no_catalogue)) {
     result.notes.push_back(
         "counters were not checked: " +
         (outcome.counters ? outcome.counters->problems.back().message : outcome.reason));
@@ -59,7 +55,8 @@ bool add_plan(Track& track, const TaskResult& outcome) {
   result.counter_problems = plan.problems;
   if (plan.passes > 0) result.metrics[replay_passes_metric] = static_cast<double>(plan.passes);
   const auto never_read = [&](const Gate& gate) {
-    return is_counter(gate.metric) && !plan.values.contains(gate.metric);
+    return is_counter(gate.metric) && !is_launch_metric(gate.metric) &&
+           !plan.values.contains(gate.metric);
   };
   return std::ranges::any_of(
              plan.problems,
@@ -74,16 +71,13 @@ class Checker {
 
   Results check(const DeviceInfo& target) {
     auto specs = spec::load(options_, &target);
-    const auto cases = specs.cases();
-    const auto built = compile::build_cases(
-        cases, target, [&](const std::string& step) { progress_.stage(step); });
     Results results{.device = target, .unmeasured = true};
-    results.cases.resize(cases.size());
-    std::vector<Track> tracks;
-    for (std::size_t i = 0; i < cases.size(); ++i)
-      tracks.emplace_back(*cases[i], results.cases[i]).add_build(built[i]);
+    auto tracks = build_tracks(
+        specs.cases(), results.cases, target,
+        workers_.device().kind == target.kind ? compile::Aim::run : compile::Aim::check, progress_);
     if (target.kind == DeviceKind::cuda) plan_counters(tracks, target);
 
+    for (auto& track : tracks) track.add_launch_metrics(target);
     judge::judge_resources(results, read_baselines(specs.suites, results));
     // A bare architecture is no device, so no baseline could ever be stored under its name.
     if (target.key.starts_with("sm_")) results.compared_with.clear();
@@ -97,12 +91,13 @@ class Checker {
     std::vector<Track*> planned;
     Job job;
     for (auto& track : tracks) {
-      if (track.result().status == Status::skipped || track.bench().counters.metrics.empty())
+      if (track.result().status == Status::skipped ||
+          track.task(TaskKind::plan).counters.metrics.empty())
         continue;
       planned.push_back(&track);
       job.tasks.push_back({.kind = TaskKind::plan,
                            .id = track.bench().id,
-                           .counters = track.bench().counters,
+                           .counters = track.task(TaskKind::plan).counters,
                            .chip = chip_of(target.cc)});
     }
     const auto outcomes = workers_.run(job);

@@ -5,7 +5,9 @@
 
 namespace gpubench::run {
 
-/// Replays the timed cases under their counters. Call it only after all timing has ended.
-void take_counters(std::vector<Track>& tracks, Runner& runner, Progress& progress);
+/// Replays timed cases: `own` under the counters that they ask for, and `explained` under those
+/// that a diagnosis reads. Call it only after all timing has ended.
+void take_counters(const std::vector<Track*>& own, const std::vector<Track*>& explained,
+                   Runner& runner, Progress& progress);
 
 }  // namespace gpubench::run

@@ -19,7 +19,7 @@ PlainRun prepare_plain_run(const spec::Options& options, const DeviceChoice& cho
     run.notes.push_back("No GPU, so this runs on the host device: " + workers.why_no_gpu() + ".");
   auto specs = spec::load(options, &workers.device());
   const auto cases = specs.cases();
-  const auto built = compile::build_cases(cases, workers.device(),
+  const auto built = compile::build_cases(cases, workers.device(), compile::Aim::run,
                                           [&](const std::string& step) { progress.stage(step); });
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const auto& bench = *cases[i];

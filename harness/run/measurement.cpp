@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <set>
 
 #include "run/counters.hpp"
 #include "run/rounds.hpp"
@@ -11,42 +13,84 @@
 namespace gpubench::run {
 namespace {
 
+/// Judges a run in which every contest has its result.
+using Judge = std::function<void(Results&)>;
+
+/// Whether a case may be stored, or has a regression to explain.
+bool needs_evidence(const CaseResult& judged, bool paired) {
+  if (!judged.verdict) return false;
+  const auto outcome = judged.verdict->result;
+  return outcome == Outcome::regressed ||
+         (!paired && outcome != Outcome::same && outcome != Outcome::undecided);
+}
+
 /// The cases of one or both sides on their way to results.
 class Measurement {
  public:
   Measurement(const std::vector<Case*>& cases, Workers& workers, Progress& progress)
-      : workers_(workers), progress_(progress), results_(cases.size()) {
-    const auto built = compile::build_cases(cases, workers.device(),
-                                            [&](const std::string& step) { progress.stage(step); });
-    for (std::size_t i = 0; i < cases.size(); ++i)
-      tracks_.emplace_back(*cases[i], results_[i]).add_build(built[i]);
-  }
+      : workers_(workers),
+        progress_(progress),
+        tracks_(build_tracks(cases, results_, workers.device(), compile::Aim::run, progress)) {}
 
   Track& track(std::size_t index) { return tracks_[index]; }
 
-  /// Measures, and moves the first results into `run`, which has a place for each contest.
-  void take(const std::vector<Contest>& contests, judge::Purpose purpose, Results& run) {
-    const bool on_gpu = run.device.kind == DeviceKind::cuda;
-    run.cases.resize(contests.size());
+  /// Measures, and returns the judged run: `header` with a case for each contest.
+  Results take(const std::vector<Contest>& contests, judge::Purpose purpose, Results header,
+               const Judge& judge) {
+    const bool on_gpu = header.device.kind == DeviceKind::cuda;
+    header.cases.resize(contests.size());
     const smi::HostLoad load;
-    if (on_gpu) survey_calls(tracks_, workers_, progress_);
-    take_rounds(contests, run, purpose, workers_, progress_);
+    if (on_gpu) survey_calls(tracks_, purpose == judge::Purpose::profile, workers_, progress_);
+    take_rounds(contests, header, purpose, workers_, progress_);
     const double other_cores = on_gpu ? 0 : std::round(10 * load.other_cores()) / 10;
-    if (on_gpu && purpose != judge::Purpose::calibration)
-      take_counters(tracks_, workers_, progress_);
-    run.other_users = workers_.finish();
-    for (auto& each : tracks_) {
-      each.finish(run.device);
-      if (each.result().timing) each.result().timing->other_cores = other_cores;
+    const auto judged = [&] {
+      for (auto& each : tracks_) {
+        each.finish(header.device);
+        if (each.result().timing) each.result().timing->other_cores = other_cores;
+      }
+      auto run = header;
+      std::copy_n(results_.begin(), contests.size(), run.cases.begin());
+      judge(run);
+      return run;
+    };
+    if (on_gpu && purpose != judge::Purpose::calibration) {
+      std::vector<Track*> timed;
+      for (auto& each : tracks_) {
+        if (each.result().timing) timed.push_back(&each);
+      }
+      take_counters(timed, to_explain(contests, purpose, judged()), workers_, progress_);
+      // A gate on a counter is known to have failed only now.
+      take_counters({}, to_explain(contests, purpose, judged()), workers_, progress_);
     }
-    std::move(results_.begin(), results_.begin() + std::ssize(contests), run.cases.begin());
+    header.other_users = workers_.finish();
+    return judged();
   }
 
  private:
+  /// The tracks that need evidence, and have not been asked for it.
+  std::vector<Track*> to_explain(const std::vector<Contest>& contests, judge::Purpose purpose,
+                                 const Results& run) {
+    std::vector<Track*> wanted;
+    for (std::size_t i = 0; i < contests.size(); ++i) {
+      const auto& contest = contests[i];
+      const auto& counters = contest.now->bench().counters;
+      const bool needed =
+          purpose != judge::Purpose::verdict ||
+          needs_evidence(run.cases[i], !run.compared_with.empty() && run.compared_with[0].paired);
+      if (!needed || counters.metrics.empty() || !counters.explain) continue;
+      for (auto* side : {contest.now, contest.paired}) {
+        if (side != nullptr && side->result().timing && asked_.insert(side).second)
+          wanted.push_back(side);
+      }
+    }
+    return wanted;
+  }
+
   Workers& workers_;
   Progress& progress_;
   std::vector<CaseResult> results_;
   std::vector<Track> tracks_;
+  std::set<const Track*> asked_;
 };
 
 }  // namespace
@@ -59,9 +103,8 @@ Results measure_against(const std::vector<Case*>& cases, const judge::OldCases& 
     const auto* entry = old.find(measurement.track(i).result());
     contests.push_back({&measurement.track(i), entry != nullptr ? &entry->result : nullptr});
   }
-  measurement.take(contests, purpose, header);
-  judge::judge_run(header, old);
-  return header;
+  return measurement.take(contests, purpose, std::move(header),
+                          [&](Results& run) { judge::judge_run(run, old); });
 }
 
 Results measure_paired(const std::vector<Case*>& cases, const std::vector<Case*>& old_cases,
@@ -93,17 +136,16 @@ Results measure_paired(const std::vector<Case*>& cases, const std::vector<Case*>
     contests.push_back(
         {&measurement.track(i), partner != nullptr ? &partner->result() : nullptr, partner});
   }
-  measurement.take(contests, judge::Purpose::verdict, header);
-
-  Results old{.device = header.device, .environment = old_side};
-  for (const auto& contest : contests) {
-    if (contest.old != nullptr) old.cases.push_back(*contest.old);
-  }
-  for (const auto& [id, bench] : unpaired) {
-    if (bench->skip_reason.empty()) old.cases.push_back({.id = id});
-  }
-  judge::judge_run(header, judge::OldCases::paired(std::move(old)));
-  return header;
+  return measurement.take(contests, judge::Purpose::verdict, std::move(header), [&](Results& run) {
+    Results old{.device = run.device, .environment = old_side};
+    for (const auto& contest : contests) {
+      if (contest.old != nullptr) old.cases.push_back(*contest.old);
+    }
+    for (const auto& [id, bench] : unpaired) {
+      if (bench->skip_reason.empty()) old.cases.push_back({.id = id});
+    }
+    judge::judge_run(run, judge::OldCases::paired(std::move(old)));
+  });
 }
 
 }  // namespace gpubench::run

@@ -55,7 +55,7 @@ Session::Session(const spec::Options& options, const DeviceChoice& choice, judge
   if (!against.empty()) {
     against_.emplace(against, options, specs_, header_.device);
     header_.compared_with = {{against_->description(), true, true}};
-  } else if (purpose != judge::Purpose::calibration) {
+  } else if (purpose == judge::Purpose::verdict || purpose == judge::Purpose::baseline) {
     old_ = read_baselines(specs_.suites, header_);
   }
 }

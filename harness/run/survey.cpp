@@ -1,6 +1,8 @@
 #include "run/survey.hpp"
 
+#include <algorithm>
 #include "compile/code_identity.hpp"
+#include "core/counter_sets.hpp"
 
 namespace gpubench::run {
 namespace {
@@ -13,6 +15,8 @@ constexpr const char* escapes =
 void settle(Track& track, const TaskResult& traced, const TaskResult* captured) {
   if (traced.status != Status::ok) return track.fail(traced.status, traced.reason);
   const auto& seen = traced.survey.value();
+  compile::note_main_launch(track.result().code.value(), seen.work);
+  if (!track.bench().workload.is_call()) return;
   const auto method = track.bench().timing.method;
   if (!seen.untraced.empty()) {
     if (method == Method::activity)
@@ -40,20 +44,26 @@ void settle(Track& track, const TaskResult& traced, const TaskResult* captured) 
 
 }  // namespace
 
-void survey_calls(std::vector<Track>& tracks, Runner& runner, Progress& progress) {
+void survey_calls(std::vector<Track>& tracks, bool for_profile, Runner& runner,
+                  Progress& progress) {
   std::vector<Track*> calls;
   Job job;
   const auto needs_capture = [](const Track& track) {
-    return track.bench().timing.method != Method::activity;
+    return track.bench().workload.is_call() && track.bench().timing.method != Method::activity;
   };
   for (auto& track : tracks) {
-    if (track.result().status != Status::ok || !track.bench().workload.is_call()) continue;
+    const auto& bench = track.bench();
+    const bool wants_launch =
+        bench.workload.builtin &&
+        (for_profile || std::ranges::any_of(bench.counters.metrics, is_launch_metric));
+    if (track.result().status != Status::ok || !(bench.workload.is_call() || wants_launch))
+      continue;
     calls.push_back(&track);
     job.tasks.push_back(track.task(TaskKind::trace));
     if (needs_capture(track)) job.tasks.push_back(track.task(TaskKind::capture));
   }
   if (calls.empty()) return;
-  progress.stage("tracing " + count_of(calls.size(), "call"));
+  progress.stage("tracing " + count_of(calls.size(), "case"));
   const auto outcomes = runner.run(job);
   std::size_t next = 0;
   for (auto* track : calls) {

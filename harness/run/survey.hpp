@@ -7,6 +7,7 @@ namespace gpubench::run {
 
 /// Finds out, before any timing, where each call puts its work. One that enqueues nothing, or whose
 /// work the timer would miss, fails; one that cannot be captured falls back to the stream method.
-void survey_calls(std::vector<Track>& tracks, Runner& runner, Progress& progress);
+/// A built-in workload is traced too if its launch is asked for.
+void survey_calls(std::vector<Track>& tracks, bool for_profile, Runner& runner, Progress& progress);
 
 }  // namespace gpubench::run

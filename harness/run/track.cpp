@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/counter_sets.hpp"
+#include "diagnose/occupancy.hpp"
 #include "smi/watcher.hpp"
 #include "stats/summary.hpp"
 
@@ -102,6 +104,7 @@ Task Track::task(TaskKind kind) const {
   Task task{kind, bench_.id, bench_.workload, settings_, bench_.counters};
   // Outputs are compared in the first round only; guard zones and inputs are checked in all.
   task.verify = kind == TaskKind::time && bench_.workload.program && !verified_;
+  std::erase_if(task.counters.metrics, is_launch_metric);
   task.group = group_of(bench_, kind);
   if (result_.timing) task.time_ns = result_.timing->time_ns;
   return task;
@@ -181,8 +184,25 @@ void Track::add_counters(const TaskResult& outcome) {
   append(result_.counter_problems, reading.problems);
 }
 
+void Track::add_evidence(const TaskResult& outcome) {
+  const auto reading = outcome.counters.value_or(CounterReading{});
+  for (const auto& [metric, value] : reading.values)
+    result_.evidence[metric] = round_digits(value, is_count(metric) ? 7 : 4);
+  if (std::ranges::count(reading.problems, CounterFault::pass_cap, &CounterProblem::fault) > 0)
+    add_unique<std::string>(result_.notes,
+                            "max_passes left out some of the counters that explain a regression");
+}
+
+void Track::add_launch_metrics(const DeviceInfo& device) {
+  if (!result_.code || !result_.code->main) return;
+  for (const auto& [metric, value] : diagnose::launch_metrics(*result_.code->main, device)) {
+    if (contains(bench_.counters.metrics, metric)) result_.metrics[metric] = value;
+  }
+}
+
 void Track::finish(const DeviceInfo& device) {
   if (!result_.timing) return;
+  add_launch_metrics(device);
   auto& timing = *result_.timing;
   timing.samples = SampleSummary{std::ssize(samples_ns_),
                                  outliers_,
@@ -219,6 +239,17 @@ void Track::finish(const DeviceInfo& device) {
     if (const auto value = metric.compute(inputs))
       inputs[metric.name] = result_.metrics[metric.name] = *value;
   }
+}
+
+std::vector<Track> build_tracks(const std::vector<Case*>& cases, std::vector<CaseResult>& results,
+                                const DeviceInfo& device, compile::Aim aim, Progress& progress) {
+  const auto built = compile::build_cases(cases, device, aim,
+                                          [&](const std::string& step) { progress.stage(step); });
+  results.resize(cases.size());
+  std::vector<Track> tracks;
+  for (std::size_t i = 0; i < cases.size(); ++i)
+    tracks.emplace_back(*cases[i], results[i]).add_build(built[i]);
+  return tracks;
 }
 
 }  // namespace gpubench::run

@@ -2,6 +2,7 @@
 
 #include "compile/builder.hpp"
 #include "core/job.hpp"
+#include "run/runner.hpp"
 
 namespace gpubench::run {
 
@@ -35,6 +36,10 @@ class Track {
   void set_aside(const TaskResult& outcome);
   /// Takes in the counters; their failure leaves the timing valid.
   void add_counters(const TaskResult& outcome);
+  /// Takes in the counters that a diagnosis reads, as far as they could be had.
+  void add_evidence(const TaskResult& outcome);
+  /// Works out the `launch__*` metrics that the case asks for.
+  void add_launch_metrics(const DeviceInfo& device);
   /// Works out the sample summary, throughput and the user's own metrics.
   void finish(const DeviceInfo& device);
 
@@ -50,5 +55,9 @@ class Track {
   double spent_ns_ = 0;
   bool verified_ = false;
 };
+
+/// Builds cases, and starts a track for each; `results` gets their places, and must not move.
+std::vector<Track> build_tracks(const std::vector<Case*>& cases, std::vector<CaseResult>& results,
+                                const DeviceInfo& device, compile::Aim aim, Progress& progress);
 
 }  // namespace gpubench::run

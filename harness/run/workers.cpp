@@ -25,7 +25,7 @@ std::string last_words(const process::Child& worker) {
 
 /// A counter task also starts the profiler, and runs the work once for each pass.
 double timeout_of(const Task& task) {
-  if (task.kind != TaskKind::count && task.kind != TaskKind::plan) return task.timing.timeout_ns;
+  if (task.kind != TaskKind::count && !needs_no_gpu(task.kind)) return task.timing.timeout_ns;
   const auto passes = static_cast<double>(std::min<std::int64_t>(task.counters.max_passes, 64) *
                                           task.counters.samples);
   return task.timing.timeout_ns + 30 * second + passes * (0.5 * second + 10 * task.time_ns);
@@ -162,7 +162,7 @@ std::vector<TaskResult> Workers::serve(const Job& job) {
 }
 
 std::vector<TaskResult> Workers::run(const Job& job) {
-  if (!job.tasks.empty() && job.tasks[0].kind != TaskKind::plan) take_turn();
+  if (!job.tasks.empty() && !needs_no_gpu(job.tasks[0].kind)) take_turn();
   // In the order in which they first appear, which a paired run alternates.
   std::map<std::string, std::size_t> places;
   std::vector<std::vector<std::size_t>> groups;

@@ -31,6 +31,8 @@ void read_gates(const Node& bench, Scope& scope, const Options& options, Case& r
 void check_override(const Node& entry, const Strings& ids);
 /// The `[[override]]` entries for a case on this device.
 std::vector<const Node*> overrides_for(const Scope& scope, const std::string& id);
+/// Throws the fault of a `launch__*` name that is not one of those worked out here.
+void check_launch_metric(const std::string& name, const Position& at);
 /// The counter sets, the pass cap and the number of diagnostic samples.
 void read_counters(const Node& bench, Scope& scope, const Options& options, Case& result);
 

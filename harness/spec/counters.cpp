@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "core/counter_sets.hpp"
+#include "diagnose/occupancy.hpp"
 #include "spec/bench.hpp"
 
 namespace gpubench::spec {
@@ -11,7 +13,7 @@ constexpr std::int64_t max_diagnostic_samples = 1000;
 /// Turns the names and numbers of sets into the metrics that they hold.
 class Expander {
  public:
-  Expander(Scope& scope, Strings& metrics) : scope_(scope), metrics_(metrics) {}
+  Expander(Scope& scope, CounterSettings& counters) : scope_(scope), counters_(counters) {}
 
   void add(const Node& list) {
     for (const auto& item : list.as_list()) scope_.attempt([&] { add_one(item); });
@@ -30,12 +32,18 @@ class Expander {
     }
     for (const auto& set : counter_sets()) {
       if (word != set.name && word != std::to_string(set.number)) continue;
-      for (const auto& metric : set.metrics) add_unique(metrics_, metric);
+      for (const auto& metric : set.metrics) {
+        if (contains(counters_.metrics, metric)) continue;
+        counters_.metrics.push_back(metric);
+        counters_.optional.push_back(metric);
+      }
       return;
     }
     if (contains(open_, word)) node.fail(fmt::format("the counter set '{}' holds itself", word));
     if (!is_counter(word)) refuse_if_not_a_metric(node, word);
-    add_unique(metrics_, word);
+    if (is_launch_metric(word)) check_launch_metric(word, node.at);
+    add_unique(counters_.metrics, word);
+    std::erase(counters_.optional, word);
   }
 
   /// Only the chip knows its metrics, so a word is refused here only if it looks like a set's name.
@@ -55,11 +63,20 @@ class Expander {
   }
 
   Scope& scope_;
-  Strings& metrics_;
+  CounterSettings& counters_;
   Strings open_;
 };
 
 }  // namespace
+
+void check_launch_metric(const std::string& name, const Position& at) {
+  const auto known = diagnose::launch_metric_names();
+  if (contains(known, name)) return;
+  const auto hint = did_you_mean(name, known);
+  throw SpecError(
+      at, fmt::format("gpubench does not work out '{}'{}", name,
+                      hint.empty() ? "; `gpubench metrics launch__` lists what it does" : hint));
+}
 
 void read_counters(const Node& bench, Scope& scope, const Options& options, Case& result) {
   auto& counters = result.counters;
@@ -70,15 +87,15 @@ void read_counters(const Node& bench, Scope& scope, const Options& options, Case
   });
 
   // The spec's own list is checked even when a flag replaces it.
-  Strings replaced;
-  Expander from_spec(scope, options.counters ? replaced : counters.metrics);
+  CounterSettings replaced;
+  Expander from_spec(scope, options.counters ? replaced : counters);
   const auto* own = bench.find("counters");
   from_spec.add(own != nullptr ? *own
                                : Node{.kind = Node::Kind::text, .text = "default", .at = bench.at});
   if (options.counters) {
     const auto& [flag, words] = *options.counters;
     for (const auto& word : words) {
-      Expander(scope, counters.metrics).add(flag_node(flag + join(words, ","), "counters", word));
+      Expander(scope, counters).add(flag_node(flag + join(words, ","), "counters", word));
     }
   }
   if (options.no_counters) counters.metrics.clear();

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/counter_sets.hpp"
 #include "spec/bench.hpp"
 
 namespace gpubench::spec {
@@ -114,6 +115,7 @@ class GateReader {
   }
 
   void check_known(const std::string& name, const Position& at, Strings others) const {
+    if (is_launch_metric(name)) check_launch_metric(name, at);
     const auto known = known_metrics(result_);
     if (contains(known, name) || is_counter(name)) return;
     append(others, known);

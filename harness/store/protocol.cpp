@@ -91,6 +91,7 @@ void fields(auto& field, TimingSettings& v) {
 
 void fields(auto& field, CounterSettings& v) {
   field("metrics", v.metrics);
+  field("optional", v.optional);
   field("max_passes", v.max_passes, Presence::always);
   field("samples", v.samples, Presence::always);
 }
@@ -127,6 +128,9 @@ void fields(auto& field, CounterReading& v) {
 void fields(auto& field, GpuWork& v) {
   field("name", v.name);
   field("shape", v.shape);
+  field("start_ns", v.start_ns);
+  field("end_ns", v.end_ns);
+  field("launch", v.launch);
 }
 
 void fields(auto& field, Survey& v) {
@@ -136,7 +140,15 @@ void fields(auto& field, Survey& v) {
   field("empty_graph", v.empty_graph);
 }
 
+void fields(auto& field, MetricInfo& v) {
+  field("name", v.name);
+  field("description", v.description);
+  field("unit", v.unit);
+  field("passes", v.passes);
+}
+
 void fields(auto& field, TaskResult& v) {
+  field("metrics", v.metrics);
   field("survey", v.survey);
   field("status", v.status);
   field("reason", v.reason);

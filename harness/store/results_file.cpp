@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "store/diagnosis_fields.hpp"
 #include "store/shared_fields.hpp"
 
 namespace gpubench::store {
@@ -101,6 +102,8 @@ void fields(auto& field, Verdict& v) {
   field("accepted", v.accepted);
   field("waived", v.waived);
   field("edits", v.edits);
+  field("causes", v.causes);
+  field("moved", v.moved);
 }
 
 void fields(auto& field, Provenance& v) {
@@ -123,6 +126,7 @@ void fields(auto& field, Code& v) {
   field("launch", v.launch);
   field("compiler", v.compiler);
   field("kernels", v.kernels);
+  field("main_launch", v.main);
 }
 
 void fields(auto& field, CaseResult& v) {
@@ -139,6 +143,8 @@ void fields(auto& field, CaseResult& v) {
   field("code", v.code);
   field("timing", v.timing);
   field("metrics", v.metrics);
+  field("evidence", v.evidence);
+  field("diagnosis", v.diagnosis);
   field("counter_errors", v.counter_problems);
   field("notes", v.notes);
   field("gates", v.gates);

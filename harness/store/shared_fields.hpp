@@ -21,6 +21,15 @@ void fields(auto& field, DeviceInfo& v) {
   field("peak_gib_s", v.peak_gib_s);
 }
 
+void fields(auto& field, KernelLaunch& v) {
+  field("kernel", v.kernel);
+  field("grid", v.grid);
+  field("block", v.block);
+  field("registers", v.registers);
+  field("static_shared_bytes", v.static_shared_bytes);
+  field("dynamic_shared_bytes", v.dynamic_shared_bytes);
+}
+
 void fields(auto& field, CounterProblem& v) {
   field("error", v.fault);
   field("message", v.message);

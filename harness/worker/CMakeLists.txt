@@ -1,5 +1,5 @@
 gpubench_module(worker SOURCES
-  buffers.cpp comparison.cpp device.cpp instance.cpp library.cpp pass_plan.cpp replay_loop.cpp
+  buffers.cpp comparison.cpp device.cpp instance.cpp library.cpp metric_search.cpp pass_plan.cpp replay_loop.cpp
   survey.cpp tasks.cpp timing_loop.cpp verification.cpp
   USES core stats)
 target_link_libraries(gpubench_worker PRIVATE ${CMAKE_DL_LIBS})

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/counter_sets.hpp"
 #include "core/cpp_text.hpp"
 
 namespace gpubench::worker {
@@ -155,9 +156,8 @@ Replay Instance::replay() {
   const auto wanted = timing.each_operation_alone() ? 1 : operations_per_range(task_.time_ns);
   const auto graphs = (wanted + max_graph_operations - 1) / max_graph_operations;
   const auto each = (wanted + graphs - 1) / graphs;
-  // Metrics that patch the machine code read 0 around a graph, with no error.
-  const bool patched = std::ranges::any_of(
-      task_.counters.metrics, [](const auto& metric) { return mentions(metric, "sass"); });
+
+  const bool patched = std::ranges::any_of(task_.counters.metrics, patches_code);
   const bool fused = timing.method == Method::graph && !patched;
   auto batch = repeated(operation_, each);
   if (fused) batch = device_.fuse(batch);

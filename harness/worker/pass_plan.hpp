@@ -10,13 +10,14 @@ inline constexpr const char* duration_metric = "gpu__time_duration.sum";
 
 /// The metrics that will be collected, and why the others will not.
 struct PassPlan {
-  Strings metrics;
+  Strings metrics;                             ///< As they are reported, with patterns expanded.
+  std::map<std::string, std::string> on_chip;  ///< The chip's name for each.
+  Strings
+      request;  ///< The chip's names and `duration_metric`, in the order that needs fewest passes.
   std::int64_t passes = 0;
   std::vector<CounterProblem> problems;
 };
 
-/// The CUPTI names that collect some metrics: theirs, and `duration_metric`.
-Strings cupti_request(const Strings& metrics);
 /// Takes the metrics in order, leaving out each that is unknown or would go over the cap.
 PassPlan plan_passes(Catalog& catalog, const CounterSettings& settings);
 

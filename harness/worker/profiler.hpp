@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/job.hpp"
 #include "core/metrics.hpp"
 
 namespace gpubench::worker {
@@ -21,6 +22,10 @@ class Catalog {
   virtual ~Catalog() = default;
 
   virtual std::string chip() const = 0;
+  /// All its metrics, without their suffixes.
+  virtual const Strings& base_names() = 0;
+  /// What a metric of the chip measures. A name with no suffix gets the usual one.
+  virtual MetricInfo describe(const std::string& metric) = 0;
   /// The passes that these metrics need together; none if the chip lacks one of them.
   virtual std::optional<std::int64_t> passes(const Strings& metrics) = 0;
   /// A metric of this chip that an unknown name may have meant; empty if there is none.

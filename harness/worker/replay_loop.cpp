@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/counter_sets.hpp"
 #include "stats/summary.hpp"
 #include "worker/pass_plan.hpp"
 
@@ -14,12 +15,6 @@ namespace {
 // A range holds up to 130 us of idle time, which is then under 2% of it.
 constexpr double range_ns = 8 * millisecond;
 constexpr double max_range_operations = 1 << 15;
-
-/// Counts grow with the work; rates, ratios and percentages have a further suffix.
-bool is_count(std::string_view cupti_metric) {
-  const auto rollup = cupti_metric.substr(std::min(cupti_metric.find('.'), cupti_metric.size()));
-  return rollup == ".sum" || rollup == ".avg" || rollup == ".min" || rollup == ".max";
-}
 
 /// One diagnostic sample, by CUPTI name.
 Metrics take_sample(Profiler& profiler, const Strings& names, const Replay& replay,
@@ -47,9 +42,8 @@ Metrics take_sample(Profiler& profiler, const Strings& names, const Replay& repl
   return sample;
 }
 
-void summarise(const std::string& metric, const std::vector<Metrics>& samples, const Replay& replay,
-               CounterReading& reading) {
-  const auto name = cupti_name(metric);
+void summarise(const std::string& metric, const std::string& name,
+               const std::vector<Metrics>& samples, const Replay& replay, CounterReading& reading) {
   stats::Values values;
   for (const auto& sample : samples) {
     double value = sample.at(name);
@@ -86,12 +80,14 @@ CounterReading replay_counters(Profiler& profiler, const CounterSettings& settin
     const auto plan = plan_passes(profiler.catalog(), settings);
     reading.problems = plan.problems;
     if (plan.metrics.empty()) return reading;
-    const auto names = cupti_request(plan.metrics);
+
     std::vector<Metrics> samples;
     while (std::ssize(samples) < settings.samples) {
-      samples.push_back(take_sample(profiler, names, replay, settings.max_passes, reading.passes));
+      samples.push_back(
+          take_sample(profiler, plan.request, replay, settings.max_passes, reading.passes));
     }
-    for (const auto& metric : plan.metrics) summarise(metric, samples, replay, reading);
+    for (const auto& metric : plan.metrics)
+      summarise(metric, plan.on_chip.at(metric), samples, replay, reading);
   } catch (const CounterError& error) {
     profiler.abandon();
     reading.problems.push_back({error.fault, error.what()});

@@ -1,5 +1,6 @@
 #include "worker/tasks.hpp"
 
+#include "worker/metric_search.hpp"
 #include "worker/pass_plan.hpp"
 #include "worker/survey.hpp"
 #include "worker/verification.hpp"
@@ -30,11 +31,15 @@ void time_case(Instance& instance, const Task& task, TaskResult& result) {
   if (task.verify) verify_after_timing(instance, result.round->method);
 }
 
-CounterReading plan_counters(CatalogSource open_catalog, const Task& task) {
+Catalog& catalog_of(CatalogSource open_catalog, const std::string& chip) {
   static std::map<std::string, std::unique_ptr<Catalog>> catalogs;
-  auto& catalog = catalogs[task.chip];
-  if (!catalog) catalog = open_catalog(task.chip);
-  const auto plan = plan_passes(*catalog, task.counters);
+  auto& catalog = catalogs[chip];
+  if (!catalog) catalog = open_catalog(chip);
+  return *catalog;
+}
+
+CounterReading plan_counters(CatalogSource open_catalog, const Task& task) {
+  const auto plan = plan_passes(catalog_of(open_catalog, task.chip), task.counters);
   CounterReading reading{.passes = plan.passes, .problems = plan.problems};
   for (const auto& metric : plan.metrics) reading.values[metric] = 0;
   return reading;
@@ -43,6 +48,10 @@ CounterReading plan_counters(CatalogSource open_catalog, const Task& task) {
 void do_task(Device& device, CatalogSource open_catalog, const Task& task, TaskResult& result) {
   if (task.kind == TaskKind::plan) {
     result.counters = plan_counters(open_catalog, task);
+    return;
+  }
+  if (task.kind == TaskKind::search) {
+    result.metrics = search_metrics(catalog_of(open_catalog, task.chip), task.id);
     return;
   }
   // If there are no counters to be had, the case need not be set up.
@@ -68,7 +77,7 @@ TaskResult run_task(Device& device, CatalogSource open_catalog, const Task& task
   } catch (const WrongOutput& fault) {
     return {.status = Status::wrong_output, .reason = fault.what()};
   } catch (const CounterError& error) {
-    const bool counting = task.kind == TaskKind::count || task.kind == TaskKind::plan;
+    const bool counting = task.kind == TaskKind::count || needs_no_gpu(task.kind);
     if (!counting) return {.status = Status::failed, .reason = error.what()};
     result.counters = CounterReading{.problems = {{error.fault, error.what()}}};
   } catch (const std::exception& error) {

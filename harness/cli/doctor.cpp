@@ -1,0 +1,20 @@
+#include "run/doctor.hpp"
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/output.hpp"
+#include "process/interrupt.hpp"
+
+namespace gpubench::cli {
+
+ExitCode doctor_command(const Options& options) {
+  const process::DeferInterrupts defer;
+  const Output output(options);
+  StatusLine status;
+  const auto checkups = run::examine_machine(options.device_choice(), status);
+  status.clear();
+  output.finish(report::list_checkups(checkups, output_style()));
+  return ExitCode::passed;
+}
+
+}  // namespace gpubench::cli

@@ -1,0 +1,280 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/architecture.hpp"
+#include "diagnose/diagnosis.hpp"
+#include "diagnose/readings.hpp"
+
+// One change moves many counters: a spill adds instructions, a stride adds DRAM traffic, and both
+// add stalls. So each cause claims the growth that follows from it, and a later one is ranked by
+// what is left.
+
+namespace gpubench::diagnose {
+namespace {
+
+constexpr std::size_t most_causes = 3;
+
+double grown(double amount) { return std::fmax(amount, 0); }
+
+std::string went(const std::string& what, double was, double is) {
+  auto text = fmt::format("{} went from {} to {}", what, format_count(was), format_count(is));
+  return was > 0 && is < 10 * was ? fmt::format("{} ({:+.3g}%)", text, 100 * (is / was - 1)) : text;
+}
+
+class Inquiry {
+ public:
+  Inquiry(const Readings& old, const Readings& now)
+      : old_(old),
+        now_(now),
+        added_(grown(1 - old.time_ns / now.time_ns)),
+        causes_(std::max(added_ / 20, 1e-9)),
+        instructions_(rise(counter::instructions)),
+        dram_(grown(now.dram_bytes() - old.dram_bytes())) {}
+
+  std::vector<Finding> causes() && {
+    local_memory();
+    global_accesses();
+    shared_memory();
+    divergence();
+    busy_units();
+    arithmetic();
+    resident_warps();
+    stalls();
+    auto ranked = std::move(causes_).ranked();
+    std::erase_if(ranked, [least = ranked.empty() ? 0 : ranked[0].share_pct / 4](
+                              const Finding& cause) { return cause.share_pct < least; });
+    ranked.resize(std::min(ranked.size(), most_causes));
+    return ranked;
+  }
+
+ private:
+  double rise(const char* metric) const { return grown(now_[metric] - old_[metric]); }
+  /// The share of today's time by which a percentage of the time grew.
+  double rise_of_share(double was_pct, double is_pct) const {
+    return (is_pct - was_pct * old_.time_ns / now_.time_ns) / 100;
+  }
+  double claim_instructions(double count) {
+    count = std::min(grown(count), instructions_);
+    instructions_ -= count;
+    return now_.share_of_instructions(count);
+  }
+  /// A sector that misses brings its neighbour from DRAM too.
+  double claim_sectors(double sectors) {
+    const double bytes = std::min(dram_, 64 * grown(sectors));
+    dram_ -= bytes;
+    return std::fmax(now_.share_of_cycles(sectors), now_.share_of_dram(bytes));
+  }
+  void add(const std::string& kind, double share, const std::string& measured,
+           const std::string& fix) {
+    causes_.add(kind, share, measured, fix);
+    if (std::isfinite(share)) strongest_ = std::max(strongest_, share);
+  }
+
+  void local_memory() {
+    const double sectors = now_.local_sectors() - old_.local_sectors();
+    const bool spilled = now_["spill_bytes"] > old_["spill_bytes"];
+    const auto spills =
+        went("register spills, in bytes,", old_["spill_bytes"], now_["spill_bytes"]);
+    if (sectors > 0.01 * old_.local_sectors()) {
+      // Each access, of four sectors, comes with about one more instruction to make room for it.
+      add("spills", claim_sectors(sectors) + claim_instructions(sectors / 2),
+          (spilled ? spills + ", and " : "") +
+              went("sectors of local memory", old_.local_sectors(), now_.local_sectors()),
+          advice::spills);
+    } else if (spilled && std::isnan(sectors)) {
+      add("spills", added_, spills, advice::spills);
+    }
+  }
+
+  void global_accesses() {
+    for (const auto& access : accesses) {
+      const double was = old_.sectors_per_request(access);
+      const double is = now_.sectors_per_request(access);
+      double more = rise(access.sectors);
+      // Wider loads have more sectors for each request too, but use as much of them.
+      if (is > 1.05 * was && more > 0 && !(now_[access.used_pct] > 0.97 * old_[access.used_pct])) {
+        const double wasted = std::min(more, now_[access.requests] * (is - was));
+        more -= wasted;
+        add(fmt::format("strided_{}s", access.word), claim_sectors(wasted),
+            fmt::format(
+                "global {}s are strided: sectors for each request went from {:.1f} to {:.1f}",
+                access.word, was, is),
+            advice::coalesce);
+      }
+      if (more > 0.001 * old_[access.sectors]) {
+        add(fmt::format("more_{}s", access.word),
+            claim_sectors(more) + claim_instructions(rise(access.requests)),
+            went(fmt::format("sectors of global {}s", access.word), old_[access.sectors],
+                 now_[access.sectors]),
+            "look for data that is moved twice, or for a larger problem");
+      } else if (now_[access.requests] > 1.5 * old_[access.requests]) {
+        add(fmt::format("narrow_{}s", access.word), claim_instructions(4 * rise(access.requests)),
+            went(fmt::format("requests for the same global {}s", access.word),
+                 old_[access.requests], now_[access.requests]),
+            "restore the vector accesses, and the alignment that they need");
+      }
+    }
+    if (dram_ > 0.05 * old_.dram_bytes() && now_.share_of_dram(dram_) > 0.02) {
+      add("cache_misses", now_.share_of_dram(dram_),
+          fmt::format("DRAM traffic went from {} to {} for much the same accesses",
+                      format_bytes(old_.dram_bytes()), format_bytes(now_.dram_bytes())),
+          "reuse data while it is in the cache: tile the loops, or reorder the blocks");
+    }
+  }
+
+  void shared_memory() {
+    const double conflicts = rise(counter::bank_conflicts);
+    const auto useful = [](const Readings& read) {
+      return read[counter::shared_wavefronts] - read[counter::bank_conflicts];
+    };
+    const double growth = useful(old_) > 0 ? useful(now_) / useful(old_) : 1;
+    if (const double worse = conflicts - old_[counter::bank_conflicts] * grown(growth - 1);
+        worse > 0.05 * useful(now_)) {
+      add("bank_conflicts", now_.share_of_cycles(worse),
+          went("shared-memory bank conflicts", old_[counter::bank_conflicts],
+               now_[counter::bank_conflicts]),
+          advice::pad);
+    }
+    if (const double more = useful(now_) - useful(old_);
+        more > 0.1 * useful(old_) && now_.share_of_cycles(more) > 0.01) {
+      add("more_shared", std::max(now_.share_of_cycles(more), claim_instructions(more)),
+          went("shared-memory accesses", useful(old_), useful(now_)),
+          "keep values that are used again in registers");
+    }
+  }
+
+  void divergence() {
+    const double was = old_.threads_per_warp();
+    const double is = now_.threads_per_warp();
+    if (!(is < 0.95 * was)) return;
+    add("divergence", claim_instructions(now_[counter::instructions] * (1 - is / was)),
+        fmt::format("warps diverge: active threads went from {:.1f} to {:.1f} of 32", was, is),
+        advice::converge);
+  }
+
+  void busy_units() {
+    const auto unit = [&](const char* kind, const char* metric, const char* name, const char* fix,
+                          double share) {
+      // A unit that is only as busy as it was merely has more of the same work.
+      if (!(now_[metric] > 1.5 * old_[metric] + 2)) return;
+      add(kind, share + claim_instructions(4 * share * now_.sm_cycles()) / 2,
+          fmt::format("{} went from {:.0f}% to {:.0f}% busy", name, old_[metric], now_[metric]),
+          fix);
+    };
+    const auto share = [&](const char* metric) {
+      return grown(rise_of_share(old_[metric], now_[metric]));
+    };
+    unit("atomics", counter::atomics_pct, "the busiest atomic unit", advice::atomics,
+         share(counter::atomics_pct));
+    // Conversions to and from double run on the special-function pipe.
+    unit("fp64", counter::fp64_pct, "the FP64 pipe", advice::fp64,
+         std::max(share(counter::fp64_pct), share(counter::special_pct)));
+    if (!(share(counter::fp64_pct) > 0.02))
+      unit("special_functions", counter::special_pct, "the special-function pipe", advice::special,
+           share(counter::special_pct));
+    if (old_[counter::tensor_pct] > 10 &&
+        -rise_of_share(old_[counter::tensor_pct], now_[counter::tensor_pct]) >
+            old_[counter::tensor_pct] / 200 * old_.time_ns / now_.time_ns) {
+      add("tensor_cores_lost", std::max(added_, claim_instructions(instructions_)),
+          fmt::format("tensor activity went from {:.0f}% to {:.0f}%", old_[counter::tensor_pct],
+                      now_[counter::tensor_pct]),
+          "check the types, sizes and alignment that the tensor-core path needs");
+    }
+  }
+
+  void arithmetic() {
+    if (!(instructions_ > 0.0005 * old_[counter::instructions])) return;
+    // With the rate of issue as it was, the time grows as the instructions do.
+    const double in_step = std::min(added_, instructions_ / now_[counter::instructions]);
+    add("more_instructions",
+        std::fmax(now_.share_of_instructions(instructions_), strongest_ > added_ / 4 ? 0 : in_step),
+        went("executed instructions", old_[counter::instructions], now_[counter::instructions]),
+        "look for extra arithmetic or checks in the inner loop");
+  }
+
+  void resident_warps() {
+    // Fewer warps cost time only if nothing else accounts for it.
+    const double unexplained = grown(added_ - strongest_);
+    const double kept = now_[counter::occupancy_pct] / old_[counter::occupancy_pct];
+    const auto& [was, is] = std::tie(old_.occupancy, now_.occupancy);
+    if (was && is && is->theoretical_pct < was->theoretical_pct && !(kept > 0.95)) {
+      const auto& [before, after] = std::tie(*old_.result.code->main, *now_.result.code->main);
+      const auto shared = [](const KernelLaunch& launch) {
+        return format_bytes(
+            static_cast<double>(launch.static_shared_bytes + launch.dynamic_shared_bytes));
+      };
+      const auto by =
+          is->limiter == "shared memory"
+              ? fmt::format("shared memory for each block went from {} to {}", shared(before),
+                            shared(after))
+          : is->limiter == "registers"
+              ? fmt::format("registers went from {} to {}", before.registers, after.registers)
+              : fmt::format("the block went from {} to {} threads", volume_of(before.block),
+                            volume_of(after.block));
+      add("occupancy", std::min(unexplained, 1 - is->theoretical_pct / was->theoretical_pct),
+          fmt::format("occupancy fell from {:.0f}% to {:.0f}%, as {}", was->theoretical_pct,
+                      is->theoretical_pct, by),
+          advice::raise(*is));
+      return;
+    }
+    const double busy = now_[counter::busy_sms_pct] / old_[counter::busy_sms_pct];
+    if (now_[counter::blocks] < old_[counter::blocks] && kept * busy < 0.9) {
+      add("small_grid", std::min(unexplained, 1 - kept * busy),
+          went("blocks", old_[counter::blocks], now_[counter::blocks]) +
+              ", which leaves the SMs short of warps",
+          advice::more_blocks);
+    } else if (busy < 0.9) {
+      add("imbalance", std::min(unexplained, 1 - busy),
+          fmt::format("the time in which the SMs have work fell from {:.0f}% to {:.0f}%",
+                      old_[counter::busy_sms_pct], now_[counter::busy_sms_pct]),
+          "look for one slow block, a last partial wave, or more launches");
+    }
+  }
+
+  void stalls() {
+    auto before = old_.stalls();
+    const double unexplained = grown(added_ - 2 * strongest_);
+    for (const auto& [reason, pct] : now_.stalls()) {
+      const char* fix = advice::for_stall(reason);
+      if (fix == nullptr || !before.contains(reason) || pct < before[reason] + 5) continue;
+      causes_.add("stall_" + reason, std::min(unexplained, rise_of_share(before[reason], pct)),
+                  fmt::format("the stall {} went from {:.0f}% to {:.0f}% of the warps' time",
+                              reason, before[reason], pct),
+                  fix);
+    }
+  }
+
+  const Readings& old_;
+  const Readings& now_;
+  double added_;  ///< The share of today's time that is new.
+  Findings causes_;
+  double instructions_;  ///< The growth that no cause has claimed yet, as is the next.
+  double dram_;
+  double strongest_ = 0;
+};
+
+}  // namespace
+
+void explain(const CaseResult& old, const CaseResult& now, const DeviceInfo& device,
+             Verdict& verdict) {
+  if (!old.timing || !now.timing) return;
+  const Readings before(old, device);
+  const Readings after(now, device);
+  verdict.causes = Inquiry(before, after).causes();
+  verdict.moved = largest_moves(before, after);
+  if (old.code && now.code && !old.code->hash.empty() && !now.code->hash.empty() &&
+      old.code->hash != now.code->hash) {
+    verdict.notes.push_back(
+        fmt::format("the code's hash was {:.8}, now {:.8}", old.code->hash, now.code->hash));
+  }
+  if (std::abs(after.mhz / before.mhz - 1) > 0.005)
+    verdict.notes.push_back(
+        fmt::format("the SM clock was {:.0f} MHz, now {:.0f}", before.mhz, after.mhz));
+  if (old.evidence.empty() && !now.evidence.empty())
+    verdict.notes.emplace_back(
+        "the old side has no counters to explain this; `baseline update --all` stores them");
+}
+
+}  // namespace gpubench::diagnose

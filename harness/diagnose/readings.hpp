@@ -1,0 +1,94 @@
+#pragma once
+
+#include "core/counter_sets.hpp"
+#include "core/results.hpp"
+
+// Private to this folder.
+
+namespace gpubench::diagnose {
+
+/// One kind of global access.
+struct Access {
+  const char* word;
+  const char* sectors;
+  const char* requests;
+  const char* used_pct;
+};
+inline constexpr std::array accesses{
+    Access{"load", counter::load_sectors, counter::load_requests, counter::load_used_pct},
+    Access{"store", counter::store_sectors, counter::store_requests, counter::store_used_pct}};
+
+/// A timed case's counters, and the share of its time that an amount of each kind of work takes.
+/// A counter that is absent reads NaN, so that every comparison with it is false.
+class Readings {
+ public:
+  Readings(const CaseResult& measured, const DeviceInfo& gpu);
+
+  double operator[](const std::string& metric) const;
+  double sectors_per_request(const Access& access) const;
+  double threads_per_warp() const;
+  double local_sectors() const;
+  double dram_bytes() const;
+  double sm_cycles() const;
+  /// Percent of the warps' time, by stall reason.
+  Metrics stalls() const;
+
+  /// A bank conflict takes one of an SM's cycles, and so, about, does a sector from L2.
+  double share_of_cycles(double cycles) const { return cycles / sm_cycles(); }
+  /// Each of an SM's four schedulers issues one instruction a cycle.
+  double share_of_instructions(double count) const { return share_of_cycles(count / 4); }
+  double share_of_dram(double bytes) const;
+
+  const CaseResult& result;
+  const DeviceInfo& device;
+  Metrics metrics;
+  double time_ns;
+  double mhz;
+  std::optional<Occupancy> occupancy;
+};
+
+/// Findings, which are ranked by their share of the time.
+class Findings {
+ public:
+  explicit Findings(double least_share) : least_share_(least_share) {}
+  /// Keeps a finding unless its share is too small, or NaN.
+  void add(const std::string& kind, double share, const std::string& measured,
+           const std::string& fix);
+  std::vector<Finding> ranked() &&;
+
+ private:
+  double least_share_;
+  std::vector<Finding> found_;
+};
+
+/// The fixes that both a diagnosis and a regression's causes name.
+namespace advice {
+inline constexpr const char* coalesce =
+    "let neighbouring threads touch neighbouring addresses, or stage through shared memory";
+inline constexpr const char* pad =
+    "pad the tile or swizzle its index, so that a warp's threads use different banks";
+inline constexpr const char* spills =
+    "keep fewer values live, loosen __launch_bounds__ or -maxrregcount, and index local arrays by "
+    "constants only";
+inline constexpr const char* converge = "branch the same way in all 32 threads of a warp";
+inline constexpr const char* more_blocks = "launch more blocks, each with less work";
+inline constexpr const char* atomics =
+    "reduce within the warp or block first, or spread the addresses";
+inline constexpr const char* fp64 =
+    "look for a double literal or function (1.0, sqrt) where float would do";
+inline constexpr const char* special =
+    "hoist divisions, roots, transcendentals and conversions out of the loop";
+/// How to ease the limit that binds.
+std::string raise(const Occupancy& occupancy);
+/// What to do about a stall reason that has no counter of its own; null for the others.
+const char* for_stall(const std::string& reason);
+}  // namespace advice
+
+/// The fixes that a case's counters call for.
+std::vector<Finding> fixes_for(const Readings& read, Bound bound);
+/// None without both FLOPs and bytes.
+std::optional<Roofline> roofline_of(const Readings& read);
+/// The few counters that changed most.
+std::vector<Move> largest_moves(const Readings& old, const Readings& now);
+
+}  // namespace gpubench::diagnose
