@@ -9,6 +9,8 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -39,7 +41,6 @@ def timed(command: list[str], allowed: tuple[int, ...] = (0,)) -> tuple[int, flo
 class Gpubench:
     def __init__(self, program: str, folder: Path) -> None:
         self.program = program
-        self.folder = folder
         self.flags = [SPEC, "--ci", "--baselines", str(folder)]
 
     def store_baseline(self) -> None:
@@ -55,31 +56,31 @@ class Gpubench:
             runs.append(Run(code, seconds, cases))
         return runs
 
-    def beside_neighbour(self, count: int) -> list[Run]:
-        """Runs while another process, which the GPU's lock does not hold back, streams memory."""
-        spec = self.folder / "neighbour.toml"
-        spec.write_text(f"""[[bench]]
+
+@contextmanager
+def neighbour(program: str, folder: Path, seconds: int) -> Iterator[None]:
+    """Another process, which the GPU's lock does not hold back, streams memory meanwhile."""
+    spec = folder / "neighbour.toml"
+    spec.write_text(f"""[[bench]]
 name = "stream"
 call = '''
 std::fputs("streaming\\n", stderr);
-for (auto end = std::time(nullptr) + {20 * count}; std::time(nullptr) < end;) {{
+for (auto end = std::time(nullptr) + {seconds}; std::time(nullptr) < end;) {{
   for (int i = 0; i < 16; ++i) cudaMemsetAsync(data, i, 1 << 30, stream);
   cudaStreamSynchronize(stream);
 }}'''
 setup = "#include <cstdio>\\n#include <ctime>"
 buffers.data = {{ type = "u8", count = "1Gi", role = "scratch" }}
 """)
-        command = [self.program, "exec", str(spec)]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as other:
-            try:
-                if not any(line.startswith("streaming") for line in other.stderr or []):
-                    sys.exit("the neighbour did not start")
-                runs = self.runs(count, "--no-counters")
-                if other.poll() is not None:
-                    sys.exit("the neighbour ended too soon")
-                return runs
-            finally:
-                other.terminate()
+    with subprocess.Popen([program, "exec", str(spec)], stderr=subprocess.PIPE, text=True) as other:
+        try:
+            if not any(line.startswith("streaming") for line in other.stderr or []):
+                sys.exit("the neighbour did not start")
+            yield
+            if other.poll() is not None:
+                sys.exit("the neighbour ended too soon")
+        finally:
+            other.terminate()
 
 
 def report(label: str, runs: list[Run]) -> None:
@@ -157,7 +158,8 @@ def main() -> None:
         slower = ["--no-counters", *ONE_PERCENT_SLOWER, "--filter", "*spin", "--filter", "*fma"]
         report_catches("1% slower, stored", gpubench.runs(10, *slower))
         report_catches("1% slower, paired", gpubench.runs(10, *slower, "--against", "."))
-        report("unchanged, beside a neighbour", gpubench.beside_neighbour(3))
+        with neighbour(options.program, Path(name), 60):
+            report("unchanged, beside a neighbour", gpubench.runs(3, "--no-counters"))
 
         times = [{n: c["timing"]["time_ns"] for n, c in run.cases.items()} for run in unchanged]
         tools = {"gpubench": times}

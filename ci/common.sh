@@ -55,3 +55,16 @@ build() {
   cmake -B "$build_dir" "${generator[@]}" --log-level=NOTICE "$@" >&2
   cmake --build "$build_dir" --target "$target" --parallel "$(nproc)" >&2
 }
+
+# run_benchmark SCRIPT [--prebuilt] ARGUMENT...; with --prebuilt it uses build/bin and build/lib as they are.
+run_benchmark() {
+  local script=$1
+  shift
+  if [[ ${1:-} == --prebuilt ]]; then
+    shift
+  else
+    install_missing python3:python3
+    build gpubench
+  fi
+  exec python3 "$script" --program "$build_dir/bin/gpubench" "$@"
+}

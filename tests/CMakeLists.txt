@@ -34,7 +34,7 @@ gpubench_tests(unit USES spec compile judge run report worker
   FILES comparisons cpp_names evidence expressions judging patterns replay_loop reports results_files
         rounds simulation specs spec_errors text timing_loop)
 gpubench_tests(host FILES baselines builds calls commands faults manual overrides paired verification)
-gpubench_tests(gpu FILES calls counters examples kernels runner timing)
+gpubench_tests(gpu FILES calls commands counters diagnosis examples kernels runner timing)
 if(GPUBENCH_HAS_CUDA)
   gpubench_tests(toolkit FILES check init)
 endif()

@@ -15,6 +15,8 @@ ExitCode init_command(const Options& options);
 ExitCode exec_command(const Options& options);
 ExitCode metrics_command(const Options& options);
 ExitCode doctor_command(const Options& options);
+ExitCode profile_command(const Options& options);
+ExitCode monitor_command(const Options& options);
 ExitCode list_command(const Options& options);
 ExitCode baseline_update_command(const Options& options);
 ExitCode baseline_list_command(const Options& options);

@@ -1,6 +1,7 @@
 #include "cli/options.hpp"
 
 #include <fmt/core.h>
+#include <regex>
 
 #include "core/cpp_text.hpp"
 #include "core/environment.hpp"
@@ -82,6 +83,23 @@ run::DeviceChoice Options::device_choice() const {
 
 judge::UpdateChoice Options::update_choice() const {
   return {all, parse_words<Outcome>("--only", only)};
+}
+
+run::ProfileRequest Options::profile_request() const {
+  if (specs.empty() == command.empty())
+    throw InputError(
+        "profile takes either specs, or a command after --; see `gpubench profile --help`");
+  try {
+    [[maybe_unused]] const std::regex checked(kernels);
+  } catch (const std::regex_error& error) {
+    throw InputError(fmt::format("--kernels is not a regular expression: {}", error.what()));
+  }
+  if (mentions(engine + replay, ",")) throw InputError("--engine and --replay take one word each");
+  run::ProfileRequest request{
+      parse_words<Engine>("--engine", {engine}).at(0), command, {kernels, range}, launch_skip};
+  if (!replay.empty()) request.replay = parse_words<Replayed>("--replay", {replay}).at(0);
+  request.top = static_cast<std::size_t>(top.value_or(request.engine == Engine::automatic ? 3 : 8));
+  return request;
 }
 
 report::Invocation Options::invocation() const {

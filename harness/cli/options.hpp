@@ -5,6 +5,7 @@
 #include "core/results.hpp"
 #include "judge/baseline_update.hpp"
 #include "report/terminal.hpp"
+#include "run/profile.hpp"
 #include "run/workers.hpp"
 #include "spec/load.hpp"
 
@@ -37,6 +38,16 @@ struct Options {
   Strings words;
   std::string chip;
   bool list_sets = false;
+  Strings command;
+  std::string engine = "auto";
+  std::string kernels;
+  std::string range;
+  std::optional<std::int64_t> launch_skip;
+  std::string replay;
+  std::optional<std::int64_t> top;
+  std::string interval = "1s";
+  std::string duration;
+  std::optional<std::int64_t> count;
 
   std::optional<double> threshold_pct() const;
   /// The compute capability that `--arch` names.
@@ -45,6 +56,7 @@ struct Options {
   Policy policy() const;
   run::DeviceChoice device_choice() const;
   judge::UpdateChoice update_choice() const;
+  run::ProfileRequest profile_request() const;
   report::Invocation invocation() const;
 };
 

@@ -58,7 +58,7 @@ void Output::save(const Results& run) const {
 }
 
 ExitCode Output::finish(Results& run) const {
-  run.policy = policy_;
+  if (!run.engine) run.policy = policy_;
   const auto code = judge::exit_code_of(run);
   run.exit_code = static_cast<int>(code);
 
@@ -73,8 +73,10 @@ ExitCode Output::finish(Results& run) const {
   };
   attempt([&] { save(run); });
   for (const auto& target : targets_)
-    attempt([&] { write(target, report::render(run, target.format)); });
-  if (table_) {
+    attempt([&] { write(target, report::render({&run, 1}, target.format)); });
+  if (table_ && run.engine) {
+    print(report::profile_text(run, output_style()));
+  } else if (table_) {
     const auto style = output_style();
     const auto counters = report::counter_table(run, style);
     print("\n" + report::case_table(run, style) + "\n" + (counters.empty() ? "" : counters + "\n") +

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -34,10 +35,18 @@ class Grammar {
     add_init();
     add_exec();
     add_metrics();
+    add_profile();
+    add_monitor();
     add_doctor();
   }
 
   ExitCode dispatch(int argc, const char* const* argv) {
+    // What follows `profile ... --` is another program's command line.
+    if (argc > 1 && std::string_view(argv[1]) == "profile") {
+      const auto* dashes = std::find(argv, argv + argc, std::string_view("--"));
+      if (dashes != argv + argc) options_.command.assign(dashes + 1, argv + argc);
+      argc = static_cast<int>(dashes - argv);
+    }
     try {
       app_.parse(argc, argv);
     } catch (const CLI::CallForVersion& version) {
@@ -108,11 +117,12 @@ class Grammar {
                "Only the cases whose id matches; repeatable");
   }
 
-  void add_selection(CLI::App& sub) {
-    add_specs(sub)->required();
+  CLI::Option* add_selection(CLI::App& sub) {
+    auto* specs = add_specs(sub)->required();
     add_filter(sub);
     repeatable(sub, "--set", options_.sets, "NAME=VALUE",
                "Replace a param, or an axis's list (a,b,c); repeatable");
+    return specs;
   }
 
   void add_baselines(CLI::App& sub) {
@@ -141,13 +151,17 @@ class Grammar {
                "unevaluated");
   }
 
+  void add_out(CLI::App& sub) {
+    sub.add_option("--out", options_.out, "Write the results file")->option_text("FILE");
+  }
+
   void add_judging(CLI::App& sub) {
     sub.add_option_function<std::string>(
            "--threshold", [this](const std::string& text) { options_.threshold = text; },
            "How much slower is a regression, such as 2%")
         ->type_name("PERCENT");
     add_policy(sub);
-    sub.add_option("--out", options_.out, "Write the results file")->option_text("FILE");
+    add_out(sub);
     add_report(sub);
   }
 
@@ -293,6 +307,60 @@ class Grammar {
         ->excludes("WORD");
     add_device(sub);
     add_report(sub);
+  }
+
+  static CLI::Option* whole_number(CLI::App& sub, const char* name,
+                                   std::optional<std::int64_t>& value, std::int64_t least,
+                                   const char* help) {
+    return sub
+        .add_option_function<std::int64_t>(
+            name, [&value](const std::int64_t& number) { value = number; }, help)
+        ->option_text("N")
+        ->check(CLI::Range(least, std::int64_t{1} << 40));
+  }
+
+  void add_profile() {
+    auto& sub =
+        command(app_, "profile", "Find what bounds some cases, or any program after --",
+                "gpubench profile --engine deep --kernels 'flash.*' -- python3 attention.py",
+                profile_command);
+    add_selection(sub)->required(false);
+    sub.add_option("--engine", options_.engine,
+                   "monitor, trace, counters, pc, sass or deep;\nby default a trace, then the "
+                   "hottest kernels' counters")
+        ->type_name("ENGINE");
+    sub.add_option("--kernels", options_.kernels, "Only the kernels whose name matches")
+        ->type_name("REGEX");
+    sub.add_option("--range", options_.range, "Only the work launched in this NVTX range")
+        ->type_name("NAME");
+    whole_number(sub, "--launch-skip", options_.launch_skip, 0,
+                 "Leave out the first launches, or instances of the range");
+    whole_number(sub, "--top", options_.top, 1,
+                 "Look into this many kernels: 3, or 8 with --engine");
+    sub.add_option("--replay", options_.replay,
+                   "How a command's counters get their passes: kernel or application")
+        ->type_name("MODE");
+    add_device(sub);
+    add_skip(sub);
+    add_counters(sub);
+    add_out(sub);
+    add_report(sub);
+  }
+
+  void add_monitor() {
+    auto& sub =
+        command(app_, "monitor", "Show or record the telemetry of all GPUs",
+                "gpubench monitor --interval 200ms --report csv=telemetry.csv", monitor_command);
+    sub.add_option("--interval", options_.interval, "The time between readings; 1s by default")
+        ->type_name("TIME");
+    whole_number(sub, "--count", options_.count, 1, "Stop after this many readings");
+    sub.add_option("--duration", options_.duration, "Stop after this long")
+        ->option_text("TIME")
+        ->excludes("--count");
+    sub.add_option("--out", options_.out, "Also write JSON lines, or CSV if it ends in .csv")
+        ->option_text("FILE");
+    repeatable(sub, "--report", options_.reports, "FORMAT[=FILE]", "csv, or json for JSON lines");
+    add_skip(sub);
   }
 
   void add_doctor() {

@@ -4,7 +4,7 @@ function(gpubench_build_options target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${GPUBENCH_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   target_compile_options(${target} PRIVATE
     $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
-      -Wnon-virtual-dtor -Wno-missing-field-initializers>
+      -Wnon-virtual-dtor -Wno-missing-field-initializers -fno-semantic-interposition>
     $<$<COMPILE_LANGUAGE:CUDA>:-arch=all-major -lineinfo -Xcompiler=-Wall,-Wextra>)
   if(GPUBENCH_WERROR)
     target_compile_options(${target} PRIVATE

@@ -28,7 +28,7 @@ class BuildCommands {
   /// Why the workload's command failed; empty if it did not.
   std::string run(const Workload& workload) {
     if (workload.build.empty()) return {};
-    const auto& folder = workload.program.value().sources.folder;
+    const auto& folder = workload.build_folder;
     const auto [entry, added] = failures_.try_emplace({folder, workload.build});
     if (!added) return entry->second;
     announce_("running the spec's build command");
@@ -61,6 +61,7 @@ class CaseBuilder {
 
   Code build() {
     if (workload_.builtin) return code_of_builtin(workload_, device_);
+    if (workload_.command) return {};
     auto& main = workload_.program.value();
     auto& reference = workload_.verify.reference;
     Code code;
@@ -170,7 +171,7 @@ std::vector<Built> build_cases(const std::vector<Case*>& cases, const DeviceInfo
   BuildCommands commands(announce);
   std::size_t to_compile = 0;
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    if (!cases[i]->skip_reason.empty() || !cases[i]->workload.program) continue;
+    if (!cases[i]->skip_reason.empty() || cases[i]->workload.builtin) continue;
     built[i].failure = commands.run(cases[i]->workload);
     ++to_compile;
   }

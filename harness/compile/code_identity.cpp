@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <regex>
 
 #include "compile/digest.hpp"
@@ -106,6 +107,23 @@ Code code_of_call(const Workload& workload, const Product& library) {
                                              suggest_or_list(workload.kernels, names));
   }
   code.hash = digest_all(parts);
+  return code;
+}
+
+Code code_of_command(const std::vector<KernelGroup>& kernels) {
+  Code code;
+  if (!kernels.empty()) code.main = kernels[0].launch;
+  std::map<std::string, Metrics> resources;
+  Strings shapes;
+  for (const auto& [name, grid, block, registers, static_shared, dynamic_shared, unknown] :
+       kernels | std::views::transform(&KernelGroup::launch)) {
+    resources[name] = {{"registers", registers}, {"static_shared_bytes", static_shared}};
+    add_unique(shapes, format_shape(grid, block, dynamic_shared));
+  }
+  for (const auto& [name, used] : resources) code.kernels.push_back({name, used});
+  // The order of the kernels' times varies by chance.
+  std::ranges::sort(shapes);
+  code.launch = describe(shapes);
   return code;
 }
 

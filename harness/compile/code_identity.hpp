@@ -14,6 +14,8 @@ Code code_of_builtin(const Workload& workload, const DeviceInfo& device);
 Code code_of_launches(const Workload& workload, const std::vector<KernelImage>& kernels);
 /// Of a call, from its library; throws a `SpecError` if `kernels` matches nothing.
 Code code_of_call(const Workload& workload, const Product& library);
+/// Of a command, from the kernels that it launched. It has no hash, as their code is not known.
+Code code_of_command(const std::vector<KernelGroup>& kernels);
 /// Takes the longest of the kernels that were seen to run as the main one.
 void note_main_launch(Code& code, const std::vector<GpuWork>& work);
 /// Adds what a call was seen to launch, which its host code decides.

@@ -21,10 +21,11 @@ enum class TaskKind {
   capture,  ///< Tries to capture it in a graph, and notes what escapes.
   plan,     ///< Plans its counter passes for a chip, with no GPU.
   search,   ///< Searches a chip's metrics for the words in its id, with no GPU.
-  exec,     ///< Runs it once, plainly.
+  watch,    ///< Looks for another user of the GPU, and runs no case.
+  exec,     ///< Runs it once, plainly; with a chunk, that often after a warm-up.
 };
 constexpr auto enum_names(TaskKind) {
-  return std::array{"time", "count", "trace", "capture", "plan", "search", "exec"};
+  return std::array{"time", "count", "trace", "capture", "plan", "search", "watch", "exec"};
 }
 
 constexpr bool needs_no_gpu(TaskKind kind) {
@@ -38,10 +39,11 @@ struct Task {
   Workload workload;
   TimingSettings timing;
   CounterSettings counters;
-  double time_ns = 0;   ///< Of one operation, once it is known.
-  bool verify = false;  ///< Check the outputs before and after timing.
-  std::string chip;     ///< To plan for.
-  std::string group;    ///< Tasks of different groups never share a process.
+  double time_ns = 0;                ///< Of one operation, once it is known.
+  bool verify = false;               ///< Check the outputs before and after timing.
+  std::string chip;                  ///< To plan for.
+  std::vector<KernelGroup> kernels;  ///< Of a command, once it has been timed.
+  std::string group;                 ///< Tasks of different groups never share a process.
 };
 
 /// All that one worker process does.
@@ -57,7 +59,8 @@ struct Round {
   double tick_ns = 0;
   std::optional<double> enqueue_ns;  ///< The host's time to enqueue one chunk with no graph.
   std::optional<double> clock_mhz;   ///< The SM clock in effect.
-  std::string disturbance;           ///< What else used the device, if anything did.
+  std::int64_t launches = 0;
+  std::string disturbance;  ///< What else used the device, if anything did.
 };
 
 /// The counters of one case.
@@ -102,6 +105,7 @@ struct TaskResult {
   std::optional<CounterReading> counters;
   std::optional<Survey> survey;
   std::vector<MetricInfo> metrics;
+  std::vector<KernelGroup> kernels;    ///< Of a command.
   std::optional<Telemetry> telemetry;  ///< Added by the program, as is the next.
   double elapsed_ns = 0;  ///< The task's wall time, with its share of the worker's start.
 };

@@ -10,6 +10,7 @@
 #include "core/device_info.hpp"
 #include "core/diagnosis.hpp"
 #include "core/kernel_launch.hpp"
+#include "core/profile.hpp"
 
 // A member named `unknown` holds, as JSON, the stored fields that this release does not know, so
 // that rewriting a file keeps them.
@@ -58,6 +59,7 @@ struct Timing {
   std::vector<double> rounds_cycles;  ///< SM cycles of one operation in each round; may be empty.
   std::vector<double> rounds_mhz;     ///< The effective SM clock in each round.
   std::string disturbance;            ///< What disturbed the rounds, if retrying did not end it.
+  std::int64_t launches = 0;          ///< Of a command, in the last round.
   double other_cores = 0;  ///< On the host device, the cores that other programs kept busy.
   std::string unknown;
 };
@@ -125,6 +127,8 @@ struct Provenance {
 struct CounterProblem {
   CounterFault fault = CounterFault::collection;
   std::string message;
+
+  bool operator==(const CounterProblem&) const = default;
 };
 
 /// The highest readings of a GPU while a case was timed; zero where it gives none.
@@ -172,6 +176,7 @@ struct CaseResult {
   Metrics
       evidence;  ///< Further counters, which the diagnosis reads and which explain a regression.
   std::optional<Diagnosis> diagnosis;
+  std::optional<Profile> profile;
   std::vector<CounterProblem> counter_problems;
   Strings notes;
   std::optional<Gates> gates;
@@ -213,8 +218,10 @@ struct Results {
   std::optional<Selection> selection;
   std::optional<Policy> policy;
   std::optional<std::int64_t> exit_code;
-  Strings other_users;      ///< Processes that held the GPU too.
-  bool unmeasured = false;  ///< From `check`, so the cases have no times.
+  Strings other_users;           ///< Processes that held the GPU too.
+  bool unmeasured = false;       ///< From `check`, so the cases have no times.
+  std::optional<Engine> engine;  ///< Set in a profile, whose cases have no verdicts.
+  std::vector<GpuSample> telemetry;
   std::vector<CaseResult> cases;
   std::string unknown;
 

@@ -56,6 +56,8 @@ std::string suggest_or_list(std::string_view word, const Strings& candidates);
 std::string shell_quote(std::string_view word);
 /// Valid UTF-8 with no control characters but newline and tab.
 std::string printable(std::string_view text);
+/// The text, or as much of it as fits with "..." in so many bytes.
+std::string clip(std::string_view text, std::size_t bytes);
 /// The number of code points.
 std::size_t display_width(std::string_view text);
 

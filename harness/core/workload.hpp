@@ -8,6 +8,7 @@
 #include "core/builtin.hpp"
 #include "core/diagnostics.hpp"
 #include "core/kernel_launch.hpp"
+#include "core/trace.hpp"
 
 // A spec gives a workload. Building it fills in the members marked "built".
 
@@ -92,16 +93,32 @@ struct Verification {
   std::map<std::string, Tolerance> tolerances;  ///< By buffer.
 };
 
-/// All that it takes to run one operation: a built-in workload, or a program.
+/// What is repeated to give a command's counters their passes.
+enum class Replayed { kernel, application };
+constexpr auto enum_names(Replayed) { return std::array{"kernel", "application"}; }
+
+/// A program of the user's, whose GPU work is watched from inside.
+struct CommandLine {
+  Strings argv;
+  std::string folder;
+  std::map<std::string, std::string> environment;
+  WorkFilter filter;
+  double operations = 1;
+  Replayed replay = Replayed::kernel;
+};
+
+/// All that it takes to run one operation: a built-in workload, a program or a command.
 struct Workload {
   std::optional<Builtin> builtin;
   std::optional<Program> program;
+  std::optional<CommandLine> command;
   std::vector<Buffer> buffers;
   std::vector<Variable> variables;
   std::int64_t seed = 0;
   std::string prepare;
   Verification verify;
-  Strings build;        ///< The command that builds what is linked.
+  Strings build;  ///< The command that builds what is linked.
+  std::string build_folder;
   std::string kernels;  ///< Which kernels of a call the resource gates hold for.
   Position kernels_at;
 

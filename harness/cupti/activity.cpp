@@ -1,102 +1,104 @@
-#include <cupti_activity.h>
-#include <cupti_callbacks.h>
+#include "cupti/activity.hpp"
+
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <cstdlib>
 #include <mutex>
+#include <cstring>
 
-#include "core/quantities.hpp"
-#include "cupti/cupti.hpp"
 #include "cupti/library.hpp"
+#include "worker/profiler.hpp"
 
 namespace gpubench::cupti {
 namespace {
 
-constexpr std::size_t record_buffer_bytes = 1 << 20;
+constexpr std::size_t record_buffer_bytes = 4 << 20;
 
-/// CUPTI's callbacks take no argument of ours, and may come on a thread of its own.
-struct Inbox {
+/// CUPTI's callbacks take no argument of ours. This is never destroyed, as they also come at exit.
+struct Delivery {
   std::mutex mutex;
-  std::vector<GpuWork> work;
-  std::size_t dropped = 0;
-} inbox;
-
-/// Later versions of these records only add fields at the end.
-std::optional<GpuWork> read_record(const CUpti_Activity& record) {
-  const auto item = [](const auto& fields, std::string name, std::string shape) {
-    return GpuWork{std::move(name), std::move(shape), fields.streamId,
-                   static_cast<std::int64_t>(fields.start), static_cast<std::int64_t>(fields.end)};
-  };
-  if (record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
-    const auto& kernel = reinterpret_cast<const CUpti_ActivityKernel9&>(record);
-    const KernelLaunch launch{"",
-                              {kernel.gridX, kernel.gridY, kernel.gridZ},
-                              {kernel.blockX, kernel.blockY, kernel.blockZ},
-                              kernel.registersPerThread,
-                              kernel.staticSharedMemory,
-                              kernel.dynamicSharedMemory};
-    auto work = item(kernel, kernel.name == nullptr ? "" : kernel.name,
-                     format_shape(launch.grid, launch.block, launch.dynamic_shared_bytes));
-    work.launch = launch;
-    return work;
-  }
-  if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
-    const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpy5&>(record);
-    return item(copy, "memcpy", fmt::format("copy of {} bytes", std::uint64_t{copy.bytes}));
-  }
-  if (record.kind != CUPTI_ACTIVITY_KIND_MEMSET) return std::nullopt;
-  const auto& set = reinterpret_cast<const CUpti_ActivityMemset4&>(record);
-  return item(set, "memset", fmt::format("memset of {} bytes", std::uint64_t{set.bytes}));
-}
+  /// Zeroed on CUPTI's thread. A fresh buffer's page faults would slow the launches.
+  std::vector<std::uint8_t*> spare;
+  ActivitySink sink;
+};
+Delivery& delivery = *new Delivery;
 
 void CUPTIAPI lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* max_records) {
-  *buffer = static_cast<std::uint8_t*>(std::calloc(record_buffer_bytes, 1));
-  *size = record_buffer_bytes;
+  const std::lock_guard lock(delivery.mutex);
+  if (delivery.spare.empty())
+    delivery.spare.push_back(static_cast<std::uint8_t*>(std::calloc(record_buffer_bytes, 1)));
+  *buffer = delivery.spare.back();
+  delivery.spare.pop_back();
+  *size = *buffer == nullptr ? 0 : record_buffer_bytes;
   *max_records = 0;
 }
 
 void CUPTIAPI take_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer,
                           std::size_t /*size*/, std::size_t used) {
-  const std::lock_guard lock(inbox.mutex);
-  const auto next = GPUBENCH_CUPTI(cuptiActivityGetNextRecord);
-  for (CUpti_Activity* record = nullptr; next.attempt(buffer, used, &record) == CUPTI_SUCCESS;) {
-    if (auto item = read_record(*record)) inbox.work.push_back(std::move(*item));
+  auto* const next = GPUBENCH_CUPTI(cuptiActivityGetNextRecord).address();
+  std::vector<Decoded> records;
+  for (CUpti_Activity* record = nullptr; next(buffer, used, &record) == CUPTI_SUCCESS;) {
+    if (const auto decoded = decode_record(*record)) records.push_back(*decoded);
   }
   std::size_t dropped = 0;
   GPUBENCH_CUPTI(cuptiActivityGetNumDroppedRecords).attempt(context, stream, &dropped);
-  inbox.dropped += dropped;
-  std::free(buffer);
+  delivery.sink(records, dropped);
+  std::memset(buffer, 0, record_buffer_bytes);
+  const std::lock_guard lock(delivery.mutex);
+  delivery.spare.push_back(buffer);
 }
 
-bool start_tracing() {
-  constexpr auto kind_of_fault = CounterFault::profiler;
-  // Without subscribing, a second tracer would leave both of us with nothing and no error.
-  CUpti_SubscriberHandle subscriber = nullptr;
-  const CUpti_CallbackFunc ignore = [](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {
+/// Only CUDA 13 and later can say; older headers lack this struct.
+std::string name_of_subscriber(CUpti_CallbackFunc callback) {
+  struct Subscriber {
+    std::size_t size;
+    const char* name;
+    char* holder;
+    std::size_t holder_size;
   };
-  GPUBENCH_CUPTI(cuptiSubscribe)(kind_of_fault, &subscriber, ignore, nullptr);
-  GPUBENCH_CUPTI(cuptiActivityRegisterCallbacks)(kind_of_fault, lend_buffer, take_buffer);
-  for (const auto kind : {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-                          CUPTI_ACTIVITY_KIND_MEMSET}) {
-    GPUBENCH_CUPTI(cuptiActivityEnable)(kind_of_fault, kind);
+  std::array<char, 256> holder{};
+  Subscriber ours{sizeof ours, "gpubench", holder.data(), holder.size() - 1};
+  CUpti_SubscriberHandle handle = nullptr;
+  try {
+    Function<CUptiResult(CUpti_SubscriberHandle*, CUpti_CallbackFunc, void*, Subscriber*)>(
+        "cuptiSubscribe_v2")
+        .attempt(&handle, callback, nullptr, &ours);
+  } catch (const worker::CounterError&) {
+    holder = {};
   }
-  return true;
+  return holder[0] != 0 ? holder.data() : "such as torch.profiler or Nsight";
 }
 
 }  // namespace
 
-std::vector<GpuWork> take_activity() {
-  [[maybe_unused]] static const bool started = start_tracing();
+CUpti_SubscriberHandle subscribe(CUpti_CallbackFunc callback) {
+  CUpti_SubscriberHandle handle = nullptr;
+  const auto result = GPUBENCH_CUPTI(cuptiSubscribe).attempt(&handle, callback, nullptr);
+  if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
+    throw worker::CounterError(
+        CounterFault::profiler,
+        fmt::format("another profiler is in the process ({}); run without it",
+                    name_of_subscriber(callback)));
+  }
+  check(result, "cuptiSubscribe", CounterFault::profiler);
+  return handle;
+}
+
+void start_activity(const std::vector<CUpti_ActivityKind>& further, ActivitySink sink) {
+  delivery.sink = std::move(sink);
+  GPUBENCH_CUPTI(cuptiActivityRegisterCallbacks)(CounterFault::profiler, lend_buffer, take_buffer);
+  std::uint8_t zeroed = 1;
+  std::size_t size = sizeof zeroed;
+  GPUBENCH_CUPTI(cuptiActivitySetAttribute).attempt(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &zeroed);
+  std::vector kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+                    CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
+  append(kinds, further);
+  for (const auto kind : kinds) GPUBENCH_CUPTI(cuptiActivityEnable)(CounterFault::profiler, kind);
+}
+
+void flush_activity() {
   GPUBENCH_CUPTI(cuptiActivityFlushAll)(CounterFault::collection,
                                         std::uint32_t{CUPTI_ACTIVITY_FLAG_FLUSH_FORCED});
-  const std::lock_guard lock(inbox.mutex);
-  auto work = std::exchange(inbox.work, {});
-  if (std::exchange(inbox.dropped, 0) > 0 || std::ranges::count(work, 0, &GpuWork::end_ns) > 0) {
-    throw worker::CounterError(CounterFault::collection,
-                               "CUPTI lost records of the GPU's work; use a smaller chunk");
-  }
-  std::ranges::sort(work, {}, &GpuWork::start_ns);
-  return work;
 }
 
 }  // namespace gpubench::cupti

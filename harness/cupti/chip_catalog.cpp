@@ -3,6 +3,7 @@
 #include <cupti_profiler_host.h>
 #include <fmt/core.h>
 
+#include <cupti_range_profiler.h>
 #include <utility>
 
 #include "cupti/cupti.hpp"
@@ -132,6 +133,15 @@ std::string ChipCatalog::suggest(const std::string& metric) {
 }
 
 std::vector<double> ChipCatalog::evaluate(const Image& data, const Strings& metrics) {
+  auto info = GPUBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_GetCounterDataInfo_Params);
+  info.pCounterDataImage = data.data();
+  info.counterDataImageSize = data.size();
+  GPUBENCH_CUPTI(cuptiRangeProfilerGetCounterDataInfo)(CounterFault::collection, &info);
+  // Evaluating a range that is not there crashes.
+  if (info.numTotalRanges == 0)
+    throw worker::CounterError(
+        CounterFault::collection,
+        "the profiler recorded no range; stop any other profiler of this GPU");
   auto names = c_strings(metrics);
   std::vector<double> values(names.size());
   auto evaluation = GPUBENCH_CUPTI_PARAMS(CUpti_Profiler_Host_EvaluateToGpuValues_Params);

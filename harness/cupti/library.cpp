@@ -25,6 +25,8 @@ Strings candidates() {
 }
 
 void* load() {
+  // A command may have its own copy, as PyTorch does, and a second one would not work beside it.
+  if (void* loaded = ::dlopen(candidates().back().c_str(), RTLD_NOW | RTLD_NOLOAD)) return loaded;
   for (const auto& path : candidates()) {
     if (void* library = ::dlopen(path.c_str(), RTLD_NOW)) return library;
   }

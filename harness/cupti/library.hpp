@@ -26,10 +26,13 @@ class Function {
  public:
   explicit Function(const char* name) : name_(name) {}
 
+  /// For a function that is called too often to be looked up each time.
+  Signature* address() const { return reinterpret_cast<Signature*>(symbol(name_)); }
+
   /// Calls it and returns its result.
   template <class... Arguments>
   CUptiResult attempt(Arguments... arguments) const {
-    return reinterpret_cast<Signature*>(symbol(name_))(arguments...);
+    return address()(arguments...);
   }
 
   /// Calls it, and throws a fault of the given kind if it fails.

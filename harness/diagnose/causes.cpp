@@ -39,9 +39,10 @@ class Inquiry {
     shared_memory();
     divergence();
     busy_units();
+    stalls(true);
     arithmetic();
     resident_warps();
-    stalls();
+    stalls(false);
     auto ranked = std::move(causes_).ranked();
     std::erase_if(ranked, [least = ranked.empty() ? 0 : ranked[0].share_pct / 4](
                               const Finding& cause) { return cause.share_pct < least; });
@@ -76,7 +77,7 @@ class Inquiry {
     const double sectors = now_.local_sectors() - old_.local_sectors();
     const bool spilled = now_["spill_bytes"] > old_["spill_bytes"];
     const auto spills =
-        went("register spills, in bytes,", old_["spill_bytes"], now_["spill_bytes"]);
+        went("bytes of register spills", old_["spill_bytes"], now_["spill_bytes"]);
     if (sectors > 0.01 * old_.local_sectors()) {
       // Each access, of four sectors, comes with about one more instruction to make room for it.
       add("spills", claim_sectors(sectors) + claim_instructions(sectors / 2),
@@ -125,6 +126,7 @@ class Inquiry {
   }
 
   void shared_memory() {
+    if (!now_.uses_shared_memory()) return;
     const double conflicts = rise(counter::bank_conflicts);
     const auto useful = [](const Readings& read) {
       return read[counter::shared_wavefronts] - read[counter::bank_conflicts];
@@ -233,13 +235,15 @@ class Inquiry {
     }
   }
 
-  void stalls() {
+  /// Some stalls come from one kind of instruction, and so are a cause; the others may be a symptom.
+  void stalls(bool direct) {
     auto before = old_.stalls();
     const double unexplained = grown(added_ - 2 * strongest_);
     for (const auto& [reason, pct] : now_.stalls()) {
       const char* fix = advice::for_stall(reason);
+      if (contains(Strings{"barrier", "membar", "sleeping", "imc_miss"}, reason) != direct) continue;
       if (fix == nullptr || !before.contains(reason) || pct < before[reason] + 5) continue;
-      causes_.add("stall_" + reason, std::min(unexplained, rise_of_share(before[reason], pct)),
+      add("stall_" + reason, std::min(unexplained, rise_of_share(before[reason], pct)),
                   fmt::format("the stall {} went from {:.0f}% to {:.0f}% of the warps' time",
                               reason, before[reason], pct),
                   fix);

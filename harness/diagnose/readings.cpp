@@ -38,6 +38,11 @@ double Readings::local_sectors() const {
   return (*this)[counter::local_load_sectors] + (*this)[counter::local_store_sectors];
 }
 
+bool Readings::uses_shared_memory() const {
+  const auto& code = result.code;
+  return !code || !code->main || code->kernels.size() > 1 || code->main->static_shared_bytes + code->main->dynamic_shared_bytes > 0;
+}
+
 double Readings::dram_bytes() const {
   return (*this)[counter::dram_read] + (*this)[counter::dram_written];
 }

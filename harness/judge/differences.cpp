@@ -61,6 +61,9 @@ Strings differences(const CaseResult& old, const Provenance& then, const CaseRes
   const auto chunk_of = [](const CaseResult& result) {
     return result.timing && result.timing->chunk > 0 ? std::to_string(result.timing->chunk) : "";
   };
+  if (old.timing && now.timing)
+    note("the launch count", std::to_string(old.timing->launches),
+         std::to_string(now.timing->launches));
   note("chunk", chunk_of(old), chunk_of(now));
   if (!then.card.empty() && !today.card.empty() && then.card != today.card)
     note.list.emplace_back("the old side ran on another card of this model");

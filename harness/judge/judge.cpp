@@ -163,7 +163,7 @@ void judge_run(Results& run, const OldCases& old) {
   for (auto& result : run.cases) {
     present.insert({result.id, result.was});
     result.verdict.reset();
-    if (result.status != Status::ok) continue;
+    if (result.status != Status::ok || !result.timing) continue;
     const auto* entry = old.find(result);
     auto verdict = entry == nullptr ? Verdict{.result = Outcome::is_new}
                                     : compare_with(*entry, result, run, old.is_paired());

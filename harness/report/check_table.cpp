@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "diagnose/occupancy.hpp"
 #include "report/json.hpp"
 #include "report/listing.hpp"
 #include "report/terminal.hpp"
@@ -17,7 +18,8 @@ Grid::Cell check_cell(const CaseResult& result) {
 }
 
 std::string check_table(const Results& run, const Style& style) {
-  Grid grid({"case", ">registers", ">spills", ">stack", ">shared", ">passes", "result"});
+  Grid grid({"case", ">registers", ">spills", ">stack", ">shared", ">passes", ">occupancy",
+             "limited by", "result"});
   for (const auto& result : run.cases) {
     std::vector<Grid::Cell> cells{result.id};
     auto columns = resource_metrics();
@@ -25,9 +27,12 @@ std::string check_table(const Results& run, const Style& style) {
     for (const auto& metric : columns)
       cells.emplace_back(result.metrics.contains(metric) ? format_number(result.metrics.at(metric))
                                                          : "");
+    const auto occupancy = diagnose::occupancy_of(result, run.device.cc);
+    cells.emplace_back(occupancy ? fmt::format("{:.0f}%", occupancy->theoretical_pct) : "");
+    cells.emplace_back(occupancy ? occupancy->limiter : "");
     cells.push_back(check_cell(result));
     grid.add_row(std::move(cells));
-    add_findings(grid, result);
+    for (const auto& line : findings_of(result)) grid.add_note(line);
     for (const auto& note : result.notes) grid.add_note(note);
   }
   return grid.render(style);
@@ -53,7 +58,12 @@ Listing list_checks(const std::vector<Results>& targets, ExitCode code, const St
   auto json = Json::array();
   for (const auto& run : targets) {
     text += header(run, "") + "\n" + check_table(run, style) + counter_problems(run, style) + "\n";
-    json.push_back(Json::parse(store::to_json(run)));
+    auto& cases = json.emplace_back(Json::parse(store::to_json(run)))["cases"];
+    for (std::size_t i = 0; i < run.cases.size(); ++i) {
+      if (const auto occupancy = diagnose::occupancy_of(run.cases[i], run.device.cc))
+        cases[i]["occupancy"] = {{"theoretical_pct", occupancy->theoretical_pct},
+                                 {"limiter", occupancy->limiter}};
+    }
   }
   return {text + check_summary(code, style),
           dump({{"targets", json}, {"exit_code", static_cast<int>(code)}})};

@@ -43,7 +43,7 @@ std::string counter_problems(const Results& run, const Style& style) {
 std::string counter_table(const Results& run, const Style& style) {
   Strings headings{run.device.kind == DeviceKind::host ? "metrics" : "counters"};
   for (const auto& [metric, heading] : columns) headings.emplace_back(heading);
-  headings.emplace_back(">passes");
+  append(headings, {">passes", "bound"});
   Grid grid(headings);
   Strings legend;
   for (const auto& result : run.cases) {
@@ -62,8 +62,10 @@ std::string counter_table(const Results& run, const Style& style) {
       any = true;
     }
     if (!any) continue;
-    if (metrics.contains(replay_passes_metric))
-      cells.emplace_back(format_number(metrics.at(replay_passes_metric)));
+    cells.emplace_back(metrics.contains(replay_passes_metric)
+                           ? format_number(metrics.at(replay_passes_metric))
+                           : "");
+    cells.emplace_back(result.diagnosis ? name_of(result.diagnosis->bound) : "");
     grid.add_row(std::move(cells));
     for (const auto& line : listed) grid.add_note(line);
   }

@@ -6,7 +6,7 @@
 namespace gpubench::report {
 namespace {
 
-constexpr std::size_t gap = 2;
+constexpr std::size_t gutter = 2;
 constexpr std::size_t note_indent = 4;
 
 }  // namespace
@@ -64,7 +64,7 @@ std::vector<std::size_t> Grid::widths() const {
     }
     if (widths[column] == 0) continue;
     widths[column] = std::max(widths[column], display_width(rows_[0].cells[column].text));
-    others += gap + widths[column];
+    others += gutter + widths[column];
   }
   for (const auto& row : rows_) {
     const auto width = display_width(row.cells[0].text);
@@ -83,12 +83,12 @@ std::string Grid::render(const Style& style) const {
       const auto& cell = row.cells[column];
       const auto painted = style.paint(cell.text, cell.tone);
       if (display_width(cell.text) > width[column]) {
-        line += painted + "\n" + std::string(width[column] + gap, ' ');
+        line += painted + "\n" + std::string(width[column] + gutter, ' ');
         continue;
       }
       const std::string padding(width[column] - display_width(cell.text), ' ');
-      line +=
-          (right_aligned_[column] ? padding + painted : painted + padding) + std::string(gap, ' ');
+      line += (right_aligned_[column] ? padding + painted : painted + padding) +
+              std::string(gutter, ' ');
     }
     line.erase(line.find_last_not_of(" \n") + 1);
     text += line + "\n" + row.notes;

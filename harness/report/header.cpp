@@ -9,16 +9,10 @@ std::string header(const Results& run, const std::string& why_no_gpu) {
   const auto line = [&](const char* label, const std::string& text) {
     return wrap(fmt::format("{:<{}}{}", label, indent, text), 0, indent);
   };
-  const auto& device = run.device;
-  Strings facts{device.name.empty() ? device.key : device.name};
-  if (device.kind == DeviceKind::host) facts[0] = "host CPU, " + facts[0];
-  if (!device.driver.empty()) facts.push_back("driver " + device.driver);
-  if (!device.toolkit.empty()) facts.push_back("CUDA toolkit " + device.toolkit);
-
   std::string text;
   if (!why_no_gpu.empty())
     text = wrap(fmt::format("No GPU, so this measures the host device: {}.", why_no_gpu), 0, 0);
-  text += line("device", join(facts, ", "));
+  text += line("device", device_text(run.device));
   if (run.environment && !run.environment->commit.empty()) {
     text += line("commit", run.environment->commit.substr(0, 12) +
                                (run.environment->dirty ? ", with changes" : ""));

@@ -9,21 +9,6 @@
 namespace gpubench::report {
 namespace {
 
-std::string tally(const Results& run) {
-  std::map<std::string, int> counts;
-  for (const auto& result : run.cases) {
-    ++counts[result.verdict              ? name_of(result.verdict->result)
-             : is_failure(result.status) ? "failed"
-                                         : "skipped"];
-  }
-  Strings parts;
-  for (const char* word : {"failed", "regressed", "improved", "same", "undecided", "stale",
-                           "incomparable", "new", "missing", "skipped"}) {
-    if (counts.contains(word)) parts.push_back(fmt::format("{} {}", counts[word], word));
-  }
-  return parts.empty() ? "no cases" : join(parts, ", ");
-}
-
 std::string unchecked_words(const Results& run) {
   Strings words;
   for (const auto kind : judge::unchecked_kinds(run)) words.push_back(name_of(kind));
@@ -49,11 +34,8 @@ std::string summary(const Results& run, const Style& style) {
         unchecked.empty() ? "" : fmt::format(" (warning: --ci would fail on {})", unchecked);
     return style.paint("passed", Tone::good) + ": " + tally(run) + warning + "\n";
   }
-  const char* word = code == ExitCode::regression     ? "REGRESSION"
-                     : code == ExitCode::not_measured ? "NOT MEASURED"
-                                                      : "NOT JUDGED";
   const auto why = code == ExitCode::not_judged ? "; --ci fails on " + unchecked : "";
-  return fmt::format("{}: {} (exit {}{})\n", style.paint(word, Tone::bad), tally(run),
+  return fmt::format("{}: {} (exit {}{})\n", style.paint(outcome_word(run), Tone::bad), tally(run),
                      static_cast<int>(code), why);
 }
 

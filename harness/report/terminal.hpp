@@ -2,6 +2,7 @@
 
 #include "core/results.hpp"
 #include "report/grid.hpp"
+#include "report/wording.hpp"
 
 // The parts of the report for a person at a terminal, in the order that they are printed.
 
@@ -29,13 +30,7 @@ struct Invocation {
 /// The command to type next, as a line; empty if there is nothing to do.
 std::string next_step(const Results& run, const Invocation& invocation);
 
-/// Puts under the last row why its case failed, or failed a gate.
-void add_findings(Grid& grid, const CaseResult& result);
-/// "+1.23%".
-std::string format_change(double percent);
-/// The highest rate that a case reports, with its unit.
-std::string format_throughput(const CaseResult& result);
-/// The spread between a case's rounds; empty with fewer than two.
-std::string format_spread(const Timing& timing);
+/// All of a profile, ending with the bottleneck and the fixes.
+std::string profile_text(const Results& run, const Style& style);
 
 }  // namespace gpubench::report

@@ -10,6 +10,7 @@
 #include "core/environment.hpp"
 #include "process/command.hpp"
 #include "smi/mps.hpp"
+#include "smi/sensors.hpp"
 
 namespace gpubench::run {
 namespace {
@@ -118,6 +119,18 @@ void examine_gpu(Workers& workers, std::vector<Checkup>& found) {
   }
 }
 
+void examine_amd(std::vector<Checkup>& found) {
+  const auto amd = smi::open_amd_sensors();
+  if (amd.installed && amd.gpus.empty()) found.push_back({"AMD", State::note, amd.why_none});
+  for (const auto& gpu : amd.gpus) {
+    gpu->read();
+    found.push_back(
+        {"AMD", State::note,
+         gpu->name + ": `monitor` reads it, but kernels are not timed or counted on AMD",
+         join(gpu->notes, "; ")});
+  }
+}
+
 Checkup explain_absence(const std::string& why) {
   if (mentions(why, "built without"))
     return {"GPU", State::problem, why, "install the toolkit, and build gpubench again"};
@@ -146,6 +159,7 @@ std::vector<Checkup> examine_machine(const DeviceChoice& choice, Progress& progr
   found.push_back(examine_toolkit());
   found.push_back(examine_cupti(cc, progress));
   examine_environment(found);
+  examine_amd(found);
   return found;
 }
 

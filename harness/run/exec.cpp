@@ -9,12 +9,27 @@
 
 namespace gpubench::run {
 
+namespace {
+
+[[noreturn]] void become_command(CommandLine command, const std::string& gpu) {
+  if (!gpu.empty()) command.environment.try_emplace("CUDA_VISIBLE_DEVICES", gpu);
+  for (const auto& [name, value] : command.environment) ::setenv(name.c_str(), value.c_str(), 1);
+  std::vector<char*> argv;
+  for (auto& word : command.argv) argv.push_back(word.data());
+  argv.push_back(nullptr);
+  fs::current_path(command.folder);
+  ::execvp(argv[0], argv.data());
+  throw Error("cannot start " + command.argv[0] + ": " + system_error_text());
+}
+
+}  // namespace
+
 PlainRun prepare_plain_run(const spec::Options& options, const DeviceChoice& choice,
                            Progress& progress) {
   spec::load(options, nullptr);
   Workers workers(choice, progress);
   workers.finish();
-  PlainRun run{workers.selector()};
+  PlainRun run{workers.selector(), workers.confinement()};
   if (!workers.why_no_gpu().empty())
     run.notes.push_back("No GPU, so this runs on the host device: " + workers.why_no_gpu() + ".");
   auto specs = spec::load(options, &workers.device());
@@ -24,7 +39,13 @@ PlainRun prepare_plain_run(const spec::Options& options, const DeviceChoice& cho
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const auto& bench = *cases[i];
     if (!built[i].failure.empty()) throw Error(bench.id + ": " + built[i].failure);
-    if (bench.skip_reason.empty()) {
+    if (bench.workload.command && bench.skip_reason.empty()) {
+      if (cases.size() > 1)
+        throw InputError(
+            bench.id +
+            " is a command, which `exec` runs only alone; choose one case with --filter");
+      run.command = bench.workload.command;
+    } else if (bench.skip_reason.empty()) {
       run.job.tasks.push_back({TaskKind::exec, bench.id, bench.workload});
     } else {
       run.notes.push_back("skipping " + bench.id + ": " + bench.skip_reason);
@@ -34,6 +55,7 @@ PlainRun prepare_plain_run(const spec::Options& options, const DeviceChoice& cho
 }
 
 void become_worker(const PlainRun& run) {
+  if (run.command) become_command(*run.command, run.gpu);
   const auto program = worker_program();
   const int request = ::memfd_create("gpubench-job", MFD_CLOEXEC);
   if (request >= 0 && write_all(request, store::to_json(run.job)) &&

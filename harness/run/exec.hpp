@@ -8,14 +8,17 @@ namespace gpubench::run {
 /// Cases that are built, and ready to be run once each.
 struct PlainRun {
   std::string selector;
+  std::string gpu;  ///< That a command is confined to.
   Job job;
+  std::optional<CommandLine> command;  ///< In place of the job.
   Strings notes;
 };
 
 /// Builds the selected cases; one that does not build is an `Error`.
 PlainRun prepare_plain_run(const spec::Options& options, const DeviceChoice& choice,
                            Progress& progress);
-/// Replaces this process with a worker, so that a tool which wraps it need not follow children.
+/// Replaces this process with a worker or the command, so that a tool which wraps it need not
+/// follow children.
 [[noreturn]] void become_worker(const PlainRun& run);
 
 }  // namespace gpubench::run

@@ -19,12 +19,6 @@ std::string utc_now() {
   return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", ::gmtime_r(&now, &parts))};
 }
 
-Provenance provenance_of(const DeviceInfo& device, const fs::path& spec) {
-  const auto revision = process::revision_of(spec.parent_path());
-  return {program_version(), utc_now(),      revision.commit, revision.dirty,
-          device.driver,     device.toolkit, device.uuid};
-}
-
 /// Takes in how a case that regressed fared beside its baseline's own commit.
 void note_pairing(const CaseResult& paired, const std::string& commit, CaseResult& result) {
   const auto outcome = paired.verdict ? paired.verdict->result : Outcome::undecided;
@@ -39,6 +33,12 @@ void note_pairing(const CaseResult& paired, const std::string& commit, CaseResul
 
 }  // namespace
 
+Provenance provenance_of(const DeviceInfo& device, const fs::path& folder) {
+  const auto revision = process::revision_of(folder);
+  return {program_version(), utc_now(),      revision.commit, revision.dirty,
+          device.driver,     device.toolkit, device.uuid};
+}
+
 // The specs are read twice: first with no device, so that their faults come before anything runs.
 Session::Session(const spec::Options& options, const DeviceChoice& choice, judge::Purpose purpose,
                  const std::string& against, Progress& progress)
@@ -49,7 +49,7 @@ Session::Session(const spec::Options& options, const DeviceChoice& choice, judge
       workers_(choice, progress) {
   header_.device = workers_.device();
   specs_ = spec::load(options, &header_.device);
-  header_.environment = provenance_of(header_.device, specs_.suites.front().file);
+  header_.environment = provenance_of(header_.device, specs_.suites.front().file.parent_path());
   if (!options.filters.empty() || !specs_.selection.set_axes.empty())
     header_.selection = specs_.selection;
   if (!against.empty()) {

@@ -7,6 +7,9 @@
 
 namespace gpubench::run {
 
+/// The circumstances of a measurement made now, of the code in a folder.
+Provenance provenance_of(const DeviceInfo& device, const fs::path& folder);
+
 /// One measuring of some specs on one device, from the files to the verdicts.
 class Session {
  public:

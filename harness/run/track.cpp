@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compile/code_identity.hpp"
 #include "core/counter_sets.hpp"
 #include "diagnose/occupancy.hpp"
 #include "smi/watcher.hpp"
@@ -43,7 +44,8 @@ double footprint_of(const Workload& workload) {
 
 /// Which cases may share a process.
 std::string group_of(const Case& bench, TaskKind kind) {
-  if (bench.isolate) return fmt::format("alone {} {}", bench.id, bench.old_side);
+  if (bench.isolate || bench.workload.command)
+    return fmt::format("alone {} {}", bench.id, bench.old_side);
   // Tracing slows every later launch of its process.
   std::string group =
       kind == TaskKind::time && bench.timing.method == Method::activity ? "traced" : "";
@@ -80,8 +82,12 @@ Track::Track(const Case& bench, CaseResult& result)
 void Track::add_build(const compile::Built& built) {
   if (result_.status != Status::ok) return;
   if (!built.failure.empty()) return fail(Status::build_failed, built.failure);
-  result_.code = built.code;
-  for (const auto& kernel : built.code.kernels) {
+  set_code(built.code);
+}
+
+void Track::set_code(const Code& code) {
+  result_.code = code;
+  for (const auto& kernel : code.kernels) {
     for (const auto& [name, value] : kernel.resources)
       result_.metrics[name] = std::max(result_.metrics[name], value);
   }
@@ -105,6 +111,7 @@ Task Track::task(TaskKind kind) const {
   // Outputs are compared in the first round only; guard zones and inputs are checked in all.
   task.verify = kind == TaskKind::time && bench_.workload.program && !verified_;
   std::erase_if(task.counters.metrics, is_launch_metric);
+  task.kernels = kernels_;
   task.group = group_of(bench_, kind);
   if (result_.timing) task.time_ns = result_.timing->time_ns;
   return task;
@@ -162,6 +169,11 @@ void Track::add_round(const TaskResult& outcome, const std::string& disturbance)
   timing.rounds_ns.push_back(stored(ns));
   timing.time_ns = stored(stats::median(timing.rounds_ns));
   if (!disturbance.empty()) timing.disturbance = disturbance;
+  if (bench_.workload.command) {
+    timing.launches = round.launches;
+    kernels_ = outcome.kernels;
+    set_code(compile::code_of_command(kernels_));
+  }
   if (round.clock_mhz) {
     timing.rounds_mhz.push_back(round_digits(*round.clock_mhz, 5));
     timing.rounds_cycles.push_back(stored(ns * *round.clock_mhz / 1000));
@@ -175,13 +187,10 @@ void Track::add_round(const TaskResult& outcome, const std::string& disturbance)
 }
 
 void Track::add_counters(const TaskResult& outcome) {
-  const auto reading = outcome.counters.value_or(CounterReading{
-      .problems = {{CounterFault::collection, "the replay failed: " + outcome.reason}}});
-  result_.metrics.insert(reading.values.begin(), reading.values.end());
-  if (reading.passes > 0)
-    result_.metrics[replay_passes_metric] = static_cast<double>(reading.passes);
-  for (const auto& problem : reading.problems) result_.metrics[name_of(problem.fault)] = 1;
-  append(result_.counter_problems, reading.problems);
+  add_reading(
+      outcome.counters.value_or(CounterReading{
+          .problems = {{CounterFault::collection, "the replay failed: " + outcome.reason}}}),
+      result_);
 }
 
 void Track::add_evidence(const TaskResult& outcome) {
@@ -239,6 +248,14 @@ void Track::finish(const DeviceInfo& device) {
     if (const auto value = metric.compute(inputs))
       inputs[metric.name] = result_.metrics[metric.name] = *value;
   }
+}
+
+void add_reading(const CounterReading& reading, CaseResult& result) {
+  result.metrics.insert(reading.values.begin(), reading.values.end());
+  if (reading.passes > 0)
+    result.metrics[replay_passes_metric] = static_cast<double>(reading.passes);
+  for (const auto& problem : reading.problems) result.metrics[name_of(problem.fault)] = 1;
+  append(result.counter_problems, reading.problems);
 }
 
 std::vector<Track> build_tracks(const std::vector<Case*>& cases, std::vector<CaseResult>& results,

@@ -44,17 +44,22 @@ class Track {
   void finish(const DeviceInfo& device);
 
  private:
+  void set_code(const Code& code);
   void restart(const Round& first);
 
   const Case& bench_;
   CaseResult& result_;
   TimingSettings settings_;
+  std::vector<KernelGroup> kernels_;
   std::vector<double> samples_ns_;
   std::vector<double> enqueues_ns_;
   std::int64_t outliers_ = 0;
   double spent_ns_ = 0;
   bool verified_ = false;
 };
+
+/// Puts counters, and what went wrong with them, into a result.
+void add_reading(const CounterReading& reading, CaseResult& result);
 
 /// Builds cases, and starts a track for each; `results` gets their places, and must not move.
 std::vector<Track> build_tracks(const std::vector<Case*>& cases, std::vector<CaseResult>& results,

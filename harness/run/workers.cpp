@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "process/interrupt.hpp"
 #include "process/lock.hpp"
+#include "run/injector.hpp"
 #include "store/protocol.hpp"
 
 namespace gpubench::run {
@@ -14,14 +15,6 @@ namespace {
 constexpr double start_timeout_ns = 120 * second;
 constexpr double exit_timeout_ns = 30 * second;
 constexpr int max_libraries = 32;
-
-/// The end of what a worker printed, to follow a reason.
-std::string last_words(const process::Child& worker) {
-  constexpr std::size_t most = 1000;
-  const auto& output = worker.output();
-  const auto tail = trim(output.substr(output.size() - std::min(output.size(), most)));
-  return tail.empty() ? "" : "; its last output:\n" + printable(tail);
-}
 
 /// A counter task also starts the profiler, and runs the work once for each pass.
 double timeout_of(const Task& task) {
@@ -55,6 +48,13 @@ TaskResult blame(process::Child& worker, double deadline_ns, double timeout_ns) 
 }
 
 }  // namespace
+
+std::string last_words(const process::Child& child) {
+  constexpr std::size_t most = 1000;
+  const auto& output = child.output();
+  const auto tail = trim(output.substr(output.size() - std::min(output.size(), most)));
+  return tail.empty() ? "" : "; its last output:\n" + printable(tail);
+}
 
 fs::path worker_program() {
   const auto prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
@@ -161,6 +161,22 @@ std::vector<TaskResult> Workers::serve(const Job& job) {
   return results;
 }
 
+std::string Workers::confinement() const {
+  if (selector_ == "0") return {};
+  return mentions(device_.name, "MIG") ? replace_all(device_.uuid, "GPU-", "MIG-") : device_.uuid;
+}
+
+TaskResult Workers::serve_command(const Task& task) {
+  progress_.item(task.id);
+  if (watcher_) watcher_->take();
+  auto result = run_command_task(task, confinement());
+  if (watcher_) result.telemetry = watcher_->take();
+  if (!result.round) return result;
+  const auto watched = serve({{{.kind = TaskKind::watch, .id = task.id}}}).at(0);
+  if (watched.status == Status::ok) result.round->disturbance = watched.reason;
+  return result;
+}
+
 std::vector<TaskResult> Workers::run(const Job& job) {
   if (!job.tasks.empty() && !needs_no_gpu(job.tasks[0].kind)) take_turn();
   // In the order in which they first appear, which a paired run alternates.
@@ -191,7 +207,9 @@ std::vector<TaskResult> Workers::run_group(const std::vector<Task>& tasks) {
       if (end->workload.program && !end->workload.program->library.empty()) ++libraries;
     }
     try {
-      append(results, serve({{tasks.begin() + std::ssize(results), end}}));
+      const auto next = tasks.begin() + std::ssize(results);
+      append(results,
+             next->workload.command ? std::vector{serve_command(*next)} : serve({{next, end}}));
     } catch (const Error& error) {
       results.resize(tasks.size(), {Status::failed, error.what()});
     }

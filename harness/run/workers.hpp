@@ -18,6 +18,9 @@ struct DeviceChoice {
 /// The worker program, found beside this one.
 fs::path worker_program();
 
+/// The end of what a child printed, to follow a reason.
+std::string last_words(const process::Child& child);
+
 /// Runs jobs in worker processes. When one crashes or hangs, the case in progress takes the blame
 /// and a new worker goes on with the rest.
 class Workers final : public Runner {
@@ -31,6 +34,10 @@ class Workers final : public Runner {
   /// Why `auto` took the host device; empty if it did not.
   const std::string& why_no_gpu() const { return why_no_gpu_; }
   std::vector<TaskResult> run(const Job& job) override;
+  /// Queues for the GPU, so that two runs never disturb each other.
+  void take_turn();
+  /// The GPU that a command must be confined to; empty if it is the one that it takes anyway.
+  std::string confinement() const;
   /// Lets the workers end and frees the GPU for the next in the queue. Returns its other users.
   Strings finish();
 
@@ -38,12 +45,13 @@ class Workers final : public Runner {
   std::unique_ptr<process::Child> spawn() const;
   /// A worker's next event while it starts; throws `Error` if it has none.
   static Event await(process::Child& worker);
-  /// Queues for the GPU, so that two runs never disturb each other.
-  void take_turn();
+
   /// A worker with a context, alone on the device.
   std::unique_ptr<process::Child> open_worker();
   /// Runs tasks that may share a process.
   std::vector<TaskResult> run_group(const std::vector<Task>& tasks);
+  /// Runs a task of a `command` workload, which needs a worker only to look for neighbours.
+  TaskResult serve_command(const Task& task);
   /// Gives a fresh worker a job, and returns results for at least its first task.
   std::vector<TaskResult> serve(const Job& job);
 

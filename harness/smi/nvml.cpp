@@ -1,17 +1,21 @@
 #include "smi/nvml.hpp"
 
-#include <dlfcn.h>
+#include <fmt/core.h>
 
 #include <array>
+#include <cmath>
 
 // Some toolkits lack nvml.h, and these few calls have not changed since they were added.
 
 namespace gpubench::smi {
 namespace {
 
+constexpr int graphics_clock = 0;
 constexpr int sm_clock = 1;
 constexpr int memory_clock = 2;
 constexpr int die_sensor = 0;
+constexpr unsigned long long power_events = 0x4 | 0x80;
+constexpr unsigned long long heat_events = 0x20 | 0x40;
 
 struct ProcessInfo {
   unsigned pid;
@@ -20,45 +24,125 @@ struct ProcessInfo {
   unsigned compute_instance;
 };
 
-/// Whether the function exists and succeeds.
-template <class... Arguments>
-bool call(void* library, const char* name, Arguments... arguments) {
-  void* function = ::dlsym(library, name);
-  return function != nullptr &&
-         reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0;
-}
+/// The second version, which like `nvidia-smi` does not count the driver's own memory as used.
+struct MemoryInfo {
+  unsigned version = sizeof(MemoryInfo) | 2U << 24;
+  unsigned long long total = 0;
+  unsigned long long reserved = 0;
+  unsigned long long free = 0;
+  unsigned long long used = 0;
+};
+
+struct FieldValue {
+  unsigned field;
+  unsigned scope;
+  long long timestamp;
+  long long latency;
+  int type;
+  int status;
+  unsigned long long value;
+};
+
+VendorLibrary load_nvml() { return VendorLibrary({"libnvidia-ml.so.1"}); }
 
 }  // namespace
 
 std::unique_ptr<Nvml> Nvml::open(const std::string& uuid) {
-  void* library = ::dlopen("libnvidia-ml.so.1", RTLD_NOW);
-  if (library == nullptr || !call(library, "nvmlInit_v2")) return nullptr;
+  const auto library = load_nvml();
+  if (!library.call("nvmlInit_v2")) return nullptr;
   for (const auto& name : {uuid, replace_all(uuid, "GPU-", "MIG-")}) {
     void* device = nullptr;
-    if (call(library, "nvmlDeviceGetHandleByUUID", name.c_str(), &device))
-      return std::unique_ptr<Nvml>(new Nvml(library, device));
+    if (library.call("nvmlDeviceGetHandleByUUID", name.c_str(), &device))
+      return std::make_unique<Nvml>(library, device);
   }
   return nullptr;
 }
 
-Telemetry Nvml::read() const {
-  const auto number = [&](const char* name, auto... selector) -> double {
-    unsigned value = 0;
-    return call(library_, name, device_, selector..., &value) ? value : 0;
-  };
-  unsigned long long mask = 0;
-  if (!call(library_, "nvmlDeviceGetCurrentClocksEventReasons", device_, &mask)) {
-    call(library_, "nvmlDeviceGetCurrentClocksThrottleReasons", device_, &mask);
+Nvml::Nvml(VendorLibrary library, void* device) : library_(library), device_(device) {
+  for (const auto& [function, text] :
+       {std::pair{"nvmlDeviceGetName", &name}, {"nvmlDeviceGetUUID", &uuid}}) {
+    std::array<char, 128> letters{};
+    if (library_.call(function, device_, letters.data(), unsigned{letters.size() - 1}))
+      *text = letters.data();
   }
-  return {number("nvmlDeviceGetClockInfo", sm_clock),
-          number("nvmlDeviceGetClockInfo", memory_clock), number("nvmlDeviceGetPowerUsage") / 1000,
-          number("nvmlDeviceGetTemperature", die_sensor), throttle_reasons(mask)};
+}
+
+std::optional<double> Nvml::number(const char* function, auto... selector) const {
+  unsigned value = 0;
+  return library_.call(function, device_, selector..., &value) ? std::optional<double>(value)
+                                                               : std::nullopt;
+}
+
+std::optional<unsigned long long> Nvml::clock_events() const {
+  unsigned long long mask = 0;
+  const bool known = library_.call("nvmlDeviceGetCurrentClocksEventReasons", device_, &mask) ||
+                     library_.call("nvmlDeviceGetCurrentClocksThrottleReasons", device_, &mask);
+  return known ? std::optional(mask) : std::nullopt;
+}
+
+Telemetry Nvml::glance() const {
+  return {number("nvmlDeviceGetClockInfo", sm_clock).value_or(0),
+          number("nvmlDeviceGetClockInfo", memory_clock).value_or(0),
+          number("nvmlDeviceGetPowerUsage").value_or(0) / 1000,
+          number("nvmlDeviceGetTemperature", die_sensor).value_or(0),
+          throttle_reasons(clock_events().value_or(0))};
+}
+
+Metrics Nvml::read() {
+  Metrics values;
+  const auto set = [&](const char* reading, std::optional<double> value, double scale = 1) {
+    if (value) values[reading] = round_digits(*value * scale, 12);
+  };
+  if (std::array<unsigned, 2> busy{};
+      library_.call("nvmlDeviceGetUtilizationRates", device_, busy.data())) {
+    set("gpu_util_pct", busy[0]);
+    set("memory_util_pct", busy[1]);
+  }
+  if (MemoryInfo memory; library_.call("nvmlDeviceGetMemoryInfo_v2", device_, &memory)) {
+    set("memory_used_bytes", memory.used);
+    set("memory_total_bytes", memory.total);
+  }
+  set("temperature_c", number("nvmlDeviceGetTemperature", die_sensor));
+  set("power_w", number("nvmlDeviceGetPowerUsage"), 1e-3);
+  if (unsigned long long mj = 0;
+      library_.call("nvmlDeviceGetTotalEnergyConsumption", device_, &mj)) {
+    if (!first_energy_mj_) first_energy_mj_ = mj;
+    set("energy_j", mj - *first_energy_mj_, 1e-3);
+  }
+  set("graphics_mhz", number("nvmlDeviceGetClockInfo", graphics_clock));
+  set("sm_mhz", number("nvmlDeviceGetClockInfo", sm_clock));
+  set("memory_mhz", number("nvmlDeviceGetClockInfo", memory_clock));
+  if (const auto events = clock_events()) {
+    set("power_throttled", (*events & power_events) != 0);
+    set("thermal_throttled", (*events & heat_events) != 0);
+  }
+  set("pcie_tx_bytes_s", number("nvmlDeviceGetPcieThroughput", 0), 1024);
+  set("pcie_rx_bytes_s", number("nvmlDeviceGetPcieThroughput", 1), 1024);
+  read_links(values);
+  return values;
+}
+
+void Nvml::read_links(Metrics& values) {
+  constexpr unsigned all_links = ~0U;
+  const double now = now_ns();
+  for (const auto& [reading, id] :
+       {std::pair{"nvlink_tx_bytes_s", 138U}, {"nvlink_rx_bytes_s", 139U}}) {
+    FieldValue field{id, all_links};
+    if (!library_.call("nvmlDeviceGetFieldValues", device_, 1, &field) || field.status != 0)
+      continue;
+    const auto kib = static_cast<double>(field.value);
+    if (link_kib_.contains(reading) && kib >= link_kib_[reading])
+      values[reading] =
+          std::round(1024 * (kib - link_kib_[reading]) * second / (now - links_read_ns_));
+    link_kib_[reading] = kib;
+  }
+  links_read_ns_ = now;
 }
 
 std::vector<unsigned> Nvml::processes() const {
   std::array<ProcessInfo, 256> listed{};
   auto count = static_cast<unsigned>(listed.size());
-  if (!call(library_, "nvmlDeviceGetComputeRunningProcesses_v3", device_, &count, listed.data()))
+  if (!library_.call("nvmlDeviceGetComputeRunningProcesses_v3", device_, &count, listed.data()))
     return {};
   std::vector<unsigned> pids;
   for (unsigned i = 0; i < count; ++i) pids.push_back(listed.at(i).pid);
@@ -68,12 +152,41 @@ std::vector<unsigned> Nvml::processes() const {
 Strings throttle_reasons(unsigned long long mask) {
   Strings reasons;
   for (const auto& [bits, words] : {std::pair{0x4ULL, "the power cap"},
-                                    {0x60ULL, "heat"},
+                                    {heat_events, "heat"},
                                     {0x80ULL, "the power brake"},
                                     {0x8ULL, "a hardware slowdown"}}) {
     if ((mask & bits) != 0) reasons.emplace_back(words);
   }
   return reasons;
+}
+
+Sensors open_nvidia_sensors() {
+  constexpr int no_permission = 4;
+  const auto library = load_nvml();
+  if (!library) return {.why_none = "NVML (libnvidia-ml.so.1) is not installed"};
+  Sensors sensors{.installed = true, .why_none = "NVML lists no GPU"};
+  const auto note = [&](int status) {
+    sensors.why_none =
+        status == no_permission
+            ? "NVML denies this user access to /dev/nvidia*"
+            : fmt::format("NVML could not start (error {}); is the driver loaded?", status);
+  };
+  unsigned count = 0;
+  if (const int status = library.status("nvmlInit_v2"); status != 0) {
+    note(status);
+  } else {
+    library.call("nvmlDeviceGetCount_v2", &count);
+  }
+  for (unsigned index = 0; index < count; ++index) {
+    void* device = nullptr;
+    if (const int status = library.status("nvmlDeviceGetHandleByIndex_v2", index, &device);
+        status != 0) {
+      note(status);
+    } else {
+      sensors.gpus.push_back(std::make_unique<Nvml>(library, device));
+    }
+  }
+  return sensors;
 }
 
 }  // namespace gpubench::smi

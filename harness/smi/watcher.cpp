@@ -25,7 +25,7 @@ Watcher::Watcher(const std::string& uuid)
 
 void Watcher::poll() {
   const std::lock_guard lock(mutex_);
-  if (nvml_) merge_telemetry(seen_, nvml_->read());
+  if (nvml_) merge_telemetry(seen_, nvml_->glance());
 }
 
 std::optional<Telemetry> Watcher::take() {

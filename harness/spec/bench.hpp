@@ -14,9 +14,12 @@ void read_case(const Node& bench, Scope& scope, const Options& options, Case& re
 void read_workload(const Node& bench, Scope& scope, Case& result);
 /// A built-in workload, named by `kernel`.
 void read_builtin(const Node& kernel, Scope& scope, Case& result);
+/// A `command`, and the keys that go with it.
+void read_command(const Node& key, const Node& bench, Scope& scope, Case& result);
 /// The buffers of the user's workload.
 void read_buffers(const Node& bench, Scope& scope, Workload& workload);
-/// Which of `kernel`, `launch` and `call` a table has, or null; its own wins over a default.
+/// Which of `kernel`, `launch`, `call` and `command` a table has, or null; its own wins over a
+/// default.
 const Node* workload_key(const Node& table, Scope& scope);
 /// The program that `key` of `table` starts. What the table lacks is taken from the bench.
 Program read_program(const Node& key, const Node& table, const Node& bench, Scope& scope,

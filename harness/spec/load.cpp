@@ -209,6 +209,16 @@ std::vector<Case*> Specs::cases() {
   return all;
 }
 
+double parse_duration(const std::string& flag, const std::string& text, double least_ns) {
+  Diagnostics diagnostics;
+  Context context{diagnostics};
+  double ns = 0;
+  diagnostics.attempt(
+      [&] { ns = Scope(context).duration(flag_node(flag + " " + text, flag, text), least_ns); });
+  diagnostics.throw_if_any();
+  return ns;
+}
+
 Specs load(const Options& options, const DeviceInfo* device) {
   return Loader(options, device).load();
 }

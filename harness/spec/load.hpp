@@ -40,4 +40,10 @@ struct Specs {
 /// depend on one are left unresolved, and the ids are still right.
 Specs load(const Options& options, const DeviceInfo* device);
 
+/// The nanoseconds in the value of a flag, such as "100ms"; throws `InputError`.
+double parse_duration(const std::string& flag, const std::string& text, double least_ns);
+
+/// One case that runs a command, with the counters that the options name.
+Specs specs_of_command(const Strings& argv, const Options& options);
+
 }  // namespace gpubench::spec

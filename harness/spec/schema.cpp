@@ -44,6 +44,7 @@ const Type numbers{
     "a number, an expression or a list", {Kind::number, Kind::text, Kind::list}, &number};
 const Type condition{"a condition in quotes", {Kind::text, Kind::flag}};
 const Type scalar{"a number, a string, true or false", {Kind::number, Kind::text, Kind::flag}};
+const Type words{"a list of strings", {Kind::list, Kind::text}, &scalar};
 const Type scalars = table_of(scalar);
 const Type axis_value{
     "a number, a string or a table", {Kind::number, Kind::text, Kind::flag, Kind::table}, &scalar};
@@ -101,24 +102,45 @@ const Type verify = table_with(program_keys + std::vector<Key>{{"kernel", &text}
                                                                {"atol", &tolerance},
                                                                {"norm", &text},
                                                                {"nan", &text}});
-const Type bench =
-    table_with(program_keys + std::vector<Key>{
-                                  {"buffers", &buffers},   {"verify", &verify},
-                                  {"prepare", &text},      {"build", &texts},
-                                  {"kernels", &text},      {"isolate", &flag},
-                                  {"cache", &text},        {"pace", &text},
-                                  {"was", &text},          {"restore", &text},
-                                  {"name", &text},         {"kernel", &texts},
-                                  {"axes", &axes},         {"params", &scalars},
-                                  {"where", &condition},   {"requires", &condition},
-                                  {"chunk", &numbers},     {"work", &work},
-                                  {"method", &text},       {"samples", &number},
-                                  {"warmup", &number},     {"rounds", &number},
-                                  {"budget", &number},     {"timeout", &number},
-                                  {"seed", &number},       {"counters", &numbers},
-                                  {"max_passes", &number}, {"diagnostic_samples", &number},
-                                  {"metrics", &formulas},  {"gate", &gates},
-                              });
+const Type bench = table_with(program_keys + std::vector<Key>{
+                                                 {"command", &words},
+                                                 {"env", &scalars},
+                                                 {"cwd", &text},
+                                                 {"range", &text},
+                                                 {"launch_skip", &number},
+                                                 {"operations", &number},
+                                                 {"replay", &text},
+                                                 {"buffers", &buffers},
+                                                 {"verify", &verify},
+                                                 {"prepare", &text},
+                                                 {"build", &texts},
+                                                 {"kernels", &text},
+                                                 {"isolate", &flag},
+                                                 {"cache", &text},
+                                                 {"pace", &text},
+                                                 {"was", &text},
+                                                 {"restore", &text},
+                                                 {"name", &text},
+                                                 {"kernel", &texts},
+                                                 {"axes", &axes},
+                                                 {"params", &scalars},
+                                                 {"where", &condition},
+                                                 {"requires", &condition},
+                                                 {"chunk", &numbers},
+                                                 {"work", &work},
+                                                 {"method", &text},
+                                                 {"samples", &number},
+                                                 {"warmup", &number},
+                                                 {"rounds", &number},
+                                                 {"budget", &number},
+                                                 {"timeout", &number},
+                                                 {"seed", &number},
+                                                 {"counters", &numbers},
+                                                 {"max_passes", &number},
+                                                 {"diagnostic_samples", &number},
+                                                 {"metrics", &formulas},
+                                                 {"gate", &gates},
+                                             });
 const Type benches{"written [[bench]], in double brackets", {Kind::list}, &bench};
 const Type exception = table_with({{"cases", &texts},
                                    {"device", &texts},

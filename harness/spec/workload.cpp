@@ -56,6 +56,12 @@ void read_users_workload(const Node& key, const Node& bench, Scope& scope, Case&
     workload.build =
         node.is(Node::Kind::list) ? scope.texts(node) : Strings{"sh", "-c", scope.text(node)};
   });
+  workload.build_folder = scope.context().folder;
+  if (key.key == "command") {
+    scope.read(bench, "kernels",
+               [&](const Node& node) { read_kernels_pattern(node, scope, workload); });
+    return read_command(key, bench, scope, result);
+  }
   read_buffers(bench, scope, workload);
   workload.program = read_program(key, bench, bench, scope, workload);
   scope.read(bench, "prepare", [&](const Node& node) { workload.prepare = scope.text(node); });
@@ -85,7 +91,7 @@ void refuse_keys(const Node& table, const Strings& keys, const std::string& what
 }
 
 const Node* workload_key(const Node& table, Scope& scope) {
-  const Strings keys{"kernel", "launch", "call"};
+  const Strings keys{"kernel", "launch", "call", "command"};
   const Node* chosen = nullptr;
   // The table's own keys come before the inherited ones.
   for (const auto& item : table.items) {
@@ -103,7 +109,10 @@ const Node* workload_key(const Node& table, Scope& scope) {
 void read_workload(const Node& bench, Scope& scope, Case& result) {
   scope.attempt([&] {
     const auto* key = workload_key(bench, scope);
-    if (key == nullptr) bench.fail("this bench has no 'kernel', 'launch' or 'call'");
+    if (key == nullptr) bench.fail("this bench has no 'kernel', 'launch', 'call' or 'command'");
+    if (key->key != "command")
+      refuse_keys(bench, {"env", "cwd", "range", "launch_skip", "operations", "replay"},
+                  "'" + key->key + "'; it belongs to 'command'", scope);
     if (key->key == "kernel" && key->is(Node::Kind::list)) key = scope.definition("kernel");
     const bool builtin = key->key == "kernel" && (scope.text(*key).starts_with("builtin:") ||
                                                   bench.find("source") == nullptr);

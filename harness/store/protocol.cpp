@@ -1,5 +1,6 @@
 #include "store/protocol.hpp"
 
+#include "store/profile_fields.hpp"
 #include "store/shared_fields.hpp"
 
 namespace gpubench::store {
@@ -162,6 +163,39 @@ void fields(auto& field, Event& v) {
   field("device", v.device);
   field("result", v.result);
   field("message", v.message);
+}
+
+void fields(auto& field, Pick& v) {
+  field("symbol", v.symbol);
+  field("ordinal", v.ordinal);
+  field("count", v.count, Presence::always);
+}
+
+void fields(auto& field, Injection& v) {
+  field("mode", v.mode);
+  field("picks", v.picks);
+  field("counters", v.counters);
+  field("pass", v.pass);
+}
+
+void fields(auto& field, Harvest& v) {
+  field("pick", v.pick, Presence::always);
+  field("fault", v.fault);
+  field("counters", v.counters);
+  field("instructions", v.instructions);
+  field("cubin", v.cubin);
+}
+
+std::string to_json(const Injection& request) { return dump(Writer::write(request), 1); }
+
+Injection parse_injection(std::string_view text) {
+  return read_value<Injection>(parse_json(text, "the request"), "the request");
+}
+
+std::string to_json(const Harvest& harvest) { return dump(Writer::write(harvest), -1); }
+
+Harvest parse_harvest(std::string_view line) {
+  return read_value<Harvest>(parse_json(line, "the probe's report"), "the probe's report");
 }
 
 std::string to_json(const Job& job) { return dump(Writer::write(job), 1); }

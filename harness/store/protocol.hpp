@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/injection.hpp"
 #include "core/job.hpp"
 
 namespace gpubench::store {
@@ -11,6 +12,11 @@ namespace gpubench::store {
 std::string to_json(const Job& job);
 /// The job in such a text.
 Job parse_job(std::string_view text);
+/// The same for the injected library.
+std::string to_json(const Injection& request);
+Injection parse_injection(std::string_view text);
+std::string to_json(const Harvest& harvest);
+Harvest parse_harvest(std::string_view line);
 /// An event as one line.
 std::string to_json(const Event& event);
 /// The event in a line; an `InputError` if it holds none.

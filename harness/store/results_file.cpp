@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "store/diagnosis_fields.hpp"
+#include "store/profile_fields.hpp"
 #include "store/shared_fields.hpp"
 
 namespace gpubench::store {
@@ -46,6 +47,7 @@ void fields(auto& field, Timing& v) {
   field("rounds_cycles", v.rounds_cycles);
   field("rounds_mhz", v.rounds_mhz);
   field("disturbance", v.disturbance);
+  field("launches", v.launches);
   field("other_cores", v.other_cores);
 }
 
@@ -145,6 +147,7 @@ void fields(auto& field, CaseResult& v) {
   field("metrics", v.metrics);
   field("evidence", v.evidence);
   field("diagnosis", v.diagnosis);
+  field("profile", v.profile);
   field("counter_errors", v.counter_problems);
   field("notes", v.notes);
   field("gates", v.gates);
@@ -178,6 +181,8 @@ void fields(auto& field, Results& v) {
   field("exit_code", v.exit_code);
   field("other_users", v.other_users);
   field("unmeasured", v.unmeasured);
+  field("engine", v.engine);
+  field("telemetry", v.telemetry);
   field("cases", v.cases, Presence::required);
 }
 
@@ -207,7 +212,11 @@ std::string fault_of(const CaseResult& result) {
   if (suite_of(result.id).empty()) return "has no suite in its id";
   if (result.gates && result.gates->time_pct.value_or(1) <= 0)
     return "has a threshold that is not positive";
-  if (!result.timing) return result.status == Status::ok ? R"(is "ok" but has no "timing")" : "";
+  if (result.code && result.code->main &&
+      (result.code->main->grid.size() != 3 || result.code->main->block.size() != 3))
+    return "has a launch whose grid or block lacks a side";
+  if (!result.timing)
+    return result.status == Status::ok && !result.profile ? R"(is "ok" but has no "timing")" : "";
   const auto& timing = *result.timing;
   const auto negative = [](double ns) { return ns < 0; };
   if (negative(timing.time_ns) || std::ranges::any_of(timing.rounds_ns, negative)) {

@@ -64,6 +64,8 @@ class Device {
   /// Does the work and returns what the GPU ran for it; throws `CounterError` if that cannot be
   /// seen.
   virtual std::vector<GpuWork> trace(const Operation& work) = 0;
+  /// Tells a profiler that wraps us that the work to look at starts or stops.
+  virtual void mark_for_profiler(bool /*start*/) {}
   /// Enqueues a trifle on each stream that the timers' events wait for.
   virtual void mark_timed_streams() = 0;
 };

@@ -16,6 +16,17 @@ namespace {
 constexpr double range_ns = 8 * millisecond;
 constexpr double max_range_operations = 1 << 15;
 
+Metrics by_name(const Strings& names, const std::vector<double>& values) {
+  if (std::ranges::all_of(values, [](double value) { return value == 0; })) {
+    throw CounterError(
+        CounterFault::collection,
+        "every counter read zero; check that this machine exposes counters, with `ncu`");
+  }
+  Metrics sample;
+  for (std::size_t i = 0; i < names.size(); ++i) sample[names[i]] = values.at(i);
+  return sample;
+}
+
 /// One diagnostic sample, by CUPTI name.
 Metrics take_sample(Profiler& profiler, const Strings& names, const Replay& replay,
                     std::int64_t cap, std::int64_t& passes) {
@@ -31,15 +42,7 @@ Metrics take_sample(Profiler& profiler, const Strings& names, const Replay& repl
     replay.reset();
     last = profiler.pass(replay.work);
   }
-  const auto values = profiler.decode();
-  if (std::ranges::all_of(values, [](double value) { return value == 0; })) {
-    throw CounterError(
-        CounterFault::collection,
-        "every counter read zero; check that this machine exposes counters, with `ncu`");
-  }
-  Metrics sample;
-  for (std::size_t i = 0; i < names.size(); ++i) sample[names[i]] = values.at(i);
-  return sample;
+  return by_name(names, profiler.decode());
 }
 
 void summarise(const std::string& metric, const std::string& name,
@@ -71,6 +74,14 @@ void summarise(const std::string& metric, const std::string& name,
 std::int64_t operations_per_range(double time_ns) {
   return static_cast<std::int64_t>(
       std::clamp(std::ceil(range_ns / std::max(time_ns, 1.0)), 1.0, max_range_operations));
+}
+
+CounterReading reading_of(const PassPlan& plan, const std::vector<double>& values) {
+  CounterReading reading{.passes = plan.passes, .problems = plan.problems};
+  const std::vector samples{by_name(plan.request, values)};
+  for (const auto& metric : plan.metrics)
+    summarise(metric, plan.on_chip.at(metric), samples, {}, reading);
+  return reading;
 }
 
 CounterReading replay_counters(Profiler& profiler, const CounterSettings& settings,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/job.hpp"
+#include "worker/pass_plan.hpp"
 #include "worker/profiler.hpp"
 
 namespace gpubench::worker {
@@ -15,6 +16,9 @@ struct Replay {
 
 /// How many operations a range needs, so that its idle time does not dilute the percentages.
 std::int64_t operations_per_range(double time_ns);
+
+/// The reading of one launch, from the values of a plan's request.
+CounterReading reading_of(const PassPlan& plan, const std::vector<double>& values);
 
 /// Replays the work until the counters' passes are done, and never past the cap. No metric is
 /// decoded from part of its passes. What goes wrong with the counters is returned as problems.

@@ -14,6 +14,23 @@ namespace {
 constexpr double watch_ns = 3 * millisecond;
 constexpr double max_absence_ns = 50 * microsecond;
 
+std::string disturbance_of(double absent_ns) {
+  return absent_ns > max_absence_ns
+             ? "another process is using the GPU: it was taken from us for " +
+                   format_time(absent_ns)
+             : "";
+}
+
+void run_plainly(Instance& instance, const TimingSettings& timing) {
+  if (timing.chunk) {
+    instance.run_plain(1);
+    instance.reset();
+  }
+  instance.device().mark_for_profiler(true);
+  instance.run_plain(timing.chunk.value_or(1));
+  instance.device().mark_for_profiler(false);
+}
+
 void time_case(Instance& instance, const Task& task, TaskResult& result) {
   auto settings = task.timing;
   if (instance.device().info().kind == DeviceKind::host) settings.method = Method::host;
@@ -22,11 +39,9 @@ void time_case(Instance& instance, const Task& task, TaskResult& result) {
   auto& device = instance.device();
   const double absent_before = device.longest_absence_ns(watch_ns);
   result.round = time_round(instance, settings, clock, result.notes);
-  if (const double absent = std::max(absent_before, device.longest_absence_ns(watch_ns));
-      absent > max_absence_ns) {
-    result.round->disturbance =
-        "another process is using the GPU: it was taken from us for " + format_time(absent);
-  }
+  if (auto why = disturbance_of(std::max(absent_before, device.longest_absence_ns(watch_ns)));
+      !why.empty())
+    result.round->disturbance = std::move(why);
   check_untouched(instance, "while it was timed, the operation");
   if (task.verify) verify_after_timing(instance, result.round->method);
 }
@@ -54,6 +69,10 @@ void do_task(Device& device, CatalogSource open_catalog, const Task& task, TaskR
     result.metrics = search_metrics(catalog_of(open_catalog, task.chip), task.id);
     return;
   }
+  if (task.kind == TaskKind::watch) {
+    result.reason = disturbance_of(device.longest_absence_ns(2 * watch_ns));
+    return;
+  }
   // If there are no counters to be had, the case need not be set up.
   auto* profiler = task.kind == TaskKind::count ? &device.profiler() : nullptr;
   Instance::with(device, task, [&](Instance& instance) {
@@ -62,7 +81,7 @@ void do_task(Device& device, CatalogSource open_catalog, const Task& task, TaskR
       result.counters = replay_counters(*profiler, task.counters, instance.replay());
     if (task.kind == TaskKind::trace) result.survey = trace_operation(instance);
     if (task.kind == TaskKind::capture) result.survey = trace_capture(instance);
-    if (task.kind == TaskKind::exec) instance.run_plain(1);
+    if (task.kind == TaskKind::exec) run_plainly(instance, task.timing);
   });
   // A fault that surfaced later would be blamed on the next case.
   device.synchronize();

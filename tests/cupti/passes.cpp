@@ -1,6 +1,7 @@
 #include "cupti/cupti.hpp"
 #include "support/sandbox.hpp"
 #include "worker/pass_plan.hpp"
+#include "core/counter_sets.hpp"
 
 // These use the real CUPTI host API, which needs no GPU.
 

@@ -1,5 +1,6 @@
 #include "support/sandbox.hpp"
 
+#include <algorithm>
 #include "process/git.hpp"
 #include "store/results_file.hpp"
 
@@ -55,7 +56,7 @@ Ran Sandbox::run(const Strings& arguments) const {
 }
 
 Results Sandbox::results(Strings arguments, int expected_code) const {
-  append(arguments, {"--report", "json"});
+  arguments.insert(std::ranges::find(arguments, "--"), {"--report", "json"});
   return run(arguments).exits(expected_code).results();
 }
 

@@ -20,6 +20,11 @@ struct FakeProfiler final : worker::Profiler, worker::Catalog {
     }
     return total;
   }
+  const Strings& base_names() override {
+    static const Strings names{"u__1", "u__2", "u__3", "u__4", "u__5"};
+    return names;
+  }
+  MetricInfo describe(const std::string& metric) override { return {metric}; }
   std::string suggest(const std::string& /*metric*/) override { return "u__1.sum"; }
 
   worker::Catalog& catalog() override { return *this; }

@@ -1,3 +1,4 @@
+#include <cuda_profiler_api.h>
 #include "cupti/cupti.hpp"
 #include "kernels/builtin/cuda.hpp"
 #include "worker/cuda/driver.hpp"
@@ -109,6 +110,10 @@ class CudaDevice final : public Device {
     work();
     synchronize();
     return cupti::take_activity();
+  }
+
+  void mark_for_profiler(bool start) override {
+    check(start ? cudaProfilerStart() : cudaProfilerStop(), "marking the work");
   }
 
   /// Work on the legacy stream is ordered with ours, and so is timed too.

@@ -1,0 +1,78 @@
+#include "run/monitor.hpp"
+
+#include <fcntl.h>
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "process/interrupt.hpp"
+#include "report/samples.hpp"
+
+namespace gpubench::cli {
+namespace {
+
+using Form = report::SampleLines::Form;
+
+/// A place that gets each line as it comes, so that an interrupt loses nothing.
+struct LiveTarget {
+  report::SampleLines lines;
+  std::string path;  ///< Standard output if empty.
+  Descriptor file;
+
+  void write(const std::string& text) const {
+    if (path.empty()) return print(text);
+    if (!write_all(file.get(), text))
+      throw InputError("cannot write " + path + ": " + system_error_text());
+  }
+};
+
+std::vector<LiveTarget> live_targets(const Options& options) {
+  std::vector<LiveTarget> targets;
+  for (const auto& typed : options.reports) {
+    const auto word = typed.substr(0, typed.find('='));
+    if (word != "csv" && word != "json")
+      throw InputError("--report: monitor writes csv or json, not '" + word + "'");
+    targets.push_back({{word == "csv" ? Form::csv : Form::json},
+                       typed.substr(std::min(typed.size(), word.size() + 1))});
+  }
+  if (!options.out.empty())
+    targets.push_back({{options.out.ends_with(".csv") ? Form::csv : Form::json}, options.out});
+  const auto printed = std::ranges::count(targets, "", &LiveTarget::path);
+  if (printed > 1)
+    throw InputError(
+        "only one --report can go to standard output; give the others a file, as in csv=FILE");
+  if (printed == 0) targets.push_back({{Form::text}});
+  return targets;
+}
+
+}  // namespace
+
+ExitCode monitor_command(const Options& options) {
+  const process::DeferInterrupts defer;
+  auto targets = live_targets(options);
+  const double interval_ns = spec::parse_duration("--interval", options.interval, millisecond);
+  auto count = options.count;
+  if (!options.duration.empty())
+    count = 1 + static_cast<std::int64_t>(spec::parse_duration("--duration", options.duration, 0) /
+                                          interval_ns);
+  run::Monitor monitor(options.skip_without_gpu);
+  for (auto& target : targets) {
+    target.lines = {target.lines.form, monitor.names(), monitor.columns()};
+    if (!target.path.empty()) {
+      ensure_writable(target.path);
+      target.file =
+          Descriptor(::open(target.path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    }
+    target.write(target.lines.heading());
+  }
+  Strings said;
+  monitor.watch(interval_ns, count, [&](const std::vector<GpuSample>& samples) {
+    for (const auto& target : targets) target.write(target.lines.lines(samples));
+    for (const auto& note : monitor.notes()) {
+      if (!contains(said, note)) print_error(said.emplace_back(note) + "\n");
+    }
+  });
+  return ExitCode::passed;
+}
+
+}  // namespace gpubench::cli

@@ -1,0 +1,132 @@
+#include "diagnose/listing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "core/files.hpp"
+#include "diagnose/readings.hpp"
+
+namespace gpubench::diagnose {
+namespace {
+
+void add_to(Metrics& sums, const Metrics& more) {
+  for (const auto& [name, value] : more) sums[name] += value;
+}
+
+std::string place_of(const SourceLine& line) {
+  if (line.line > 0)
+    return fmt::format("{}:{}", fs::path(line.file).filename().string(), line.line);
+  return fmt::format("offset 0x{:04x}", line.instructions.at(0).offset);
+}
+
+std::vector<Finding> fixes_of(const std::vector<SourceLine>& lines) {
+  Metrics all;
+  double samples = 0;
+  for (const auto& line : lines) {
+    add_to(all, line.counts);
+    samples += sum_of(line.stalls);
+  }
+  // In cycles of an SM, which issues four instructions in one.
+  const double cycles = all["sectors"] + all["wavefronts"] + all["executed"] / 4;
+  Findings fixes(0.03);
+  for (const auto& line : lines) {
+    auto counts = line.counts;
+    const auto waste = [&](const char* kind, const std::string& unit, const char* what,
+                           const char* fix) {
+      const double ideal = counts["ideal_" + unit];
+      if (ideal <= 0 || counts[unit] < 1.5 * ideal) return;
+      fixes.add(kind, (counts[unit] - ideal) / cycles,
+                fmt::format("{}: {} take {:.1f} times the ideal {}", place_of(line), what,
+                            counts[unit] / ideal, unit),
+                fix);
+    };
+    waste("strided_access", "sectors", "strided global accesses", advice::coalesce);
+    waste("bank_conflicts", "wavefronts", "shared accesses have bank conflicts, and", advice::pad);
+    if (const double threads = counts["threads"] / counts["executed"]; threads < 24) {
+      fixes.add(
+          "divergence", counts["executed"] / 4 * (1 - threads / 32) / cycles,
+          fmt::format("{}: {:.1f} of a warp's 32 threads are active", place_of(line), threads),
+          advice::converge);
+    }
+  }
+  auto ranked = std::move(fixes).ranked();
+  const auto hottest = std::ranges::max_element(
+      lines, {}, [](const SourceLine& line) { return sum_of(line.stalls); });
+  if (!ranked.empty() || samples == 0) return ranked;
+  const auto& [reason, count] = *std::ranges::max_element(
+      hottest->stalls, {}, [](const auto& entry) { return entry.second; });
+  if (const char* fix = advice::for_stall(reason); fix != nullptr && count > samples / 4) {
+    ranked.push_back({"stall_" + reason,
+                      fmt::format("{}: {:.0f}% of all samples wait here, in the stall {}",
+                                  place_of(*hottest), 100 * count / samples, reason),
+                      fix, round_digits(100 * count / samples / 3, 2)});
+  }
+  return ranked;
+}
+
+}  // namespace
+
+std::map<std::int64_t, std::string> parse_disassembly(std::string_view text,
+                                                      const std::string& symbol) {
+  std::map<std::int64_t, std::string> instructions;
+  bool inside = false;
+  for (const auto& raw : split(text, '\n')) {
+    const auto line = trim(raw);
+    if (line.starts_with(".text.") && line.ends_with(':')) inside = line == ".text." + symbol + ":";
+    const auto end = line.find("*/");
+    if (!inside || !line.starts_with("/*") || end == std::string::npos || end < 2) continue;
+    std::int64_t offset = 0;
+    if (std::from_chars(line.data() + 2, line.data() + end, offset, 16).ptr != line.data() + end)
+      continue;
+    const auto rest = line.substr(end + 2);
+    instructions[offset] = trim(rest.substr(0, rest.find(';')));
+  }
+  return instructions;
+}
+
+KernelListing make_listing(const std::string& kernel, const std::vector<Instruction>& readings,
+                           const std::map<std::int64_t, std::string>& disassembly,
+                           const std::function<Strings(const std::string& file)>& read_source) {
+  std::map<std::int64_t, Instruction> by_offset;
+  for (const auto& reading : readings) {
+    auto& instruction = by_offset[reading.offset];
+    if (reading.line > 0)
+      std::tie(instruction.file, instruction.line) = std::tie(reading.file, reading.line);
+    add_to(instruction.counts, reading.counts);
+    add_to(instruction.stalls, reading.stalls);
+  }
+  // An instruction with no line stands for one.
+  std::map<std::tuple<std::string, std::int64_t, std::int64_t>, SourceLine> by_place;
+  for (const auto& [offset, instruction] : by_offset) {
+    auto& line = by_place[{instruction.file, instruction.line, instruction.line > 0 ? 0 : offset}];
+    add_to(line.counts, instruction.counts);
+    add_to(line.stalls, instruction.stalls);
+    const auto text = disassembly.find(offset);
+    line.instructions.push_back({.offset = offset,
+                                 .text = text == disassembly.end() ? "" : text->second,
+                                 .counts = instruction.counts,
+                                 .stalls = instruction.stalls});
+  }
+  KernelListing listing{kernel};
+  std::map<std::string, Strings> sources;
+  for (auto& [place, line] : by_place) {
+    const auto& [file, number, offset] = place;
+    if (number > 0) {
+      if (!sources.contains(file)) sources[file] = read_source(file);
+      line.file = file;
+      line.line = number;
+      if (number <= std::ssize(sources[file]))
+        line.text = trim(sources[file][number - 1]).substr(0, 300);
+    }
+    listing.lines.push_back(std::move(line));
+  }
+  if (sources.empty())
+    listing.notes.emplace_back(
+        "the code has no line information; build it with -lineinfo to see source lines");
+  listing.fixes = fixes_of(listing.lines);
+  return listing;
+}
+
+}  // namespace gpubench::diagnose

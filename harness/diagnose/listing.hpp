@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+
+#include "core/profile.hpp"
+
+namespace gpubench::diagnose {
+
+/// The instructions of one function in `nvdisasm`'s output, by their offset.
+std::map<std::int64_t, std::string> parse_disassembly(std::string_view text,
+                                                      const std::string& symbol);
+
+/// Adds up what was counted and sampled at each offset, puts it on source lines, and finds what
+/// stands out. `read_source` gives the lines of a file.
+KernelListing make_listing(const std::string& kernel, const std::vector<Instruction>& readings,
+                           const std::map<std::int64_t, std::string>& disassembly,
+                           const std::function<Strings(const std::string& file)>& read_source);
+
+}  // namespace gpubench::diagnose

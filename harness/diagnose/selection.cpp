@@ -1,0 +1,190 @@
+#include "diagnose/selection.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <regex>
+
+#include "core/counter_sets.hpp"
+#include "core/error.hpp"
+#include "stats/summary.hpp"
+
+namespace gpubench::diagnose {
+namespace {
+
+/// Says what was sought in vain, and the first few names that the trace has of that kind.
+[[noreturn]] void fail_to_find(const Trace& trace, Activity::Kind kind, const std::string& what) {
+  constexpr std::size_t most = 8;
+  Strings names;
+  for (const auto& activity : trace.activities) {
+    if (activity.kind == kind && names.size() < most)
+      add_unique(names, trace.name_of(activity).substr(0, 80));
+  }
+  throw Error(what + (names.empty() ? "" : "; it has " + join(names, ", ")));
+}
+
+std::vector<KernelGroup> group_kernels(const Trace& trace, const Activities& work,
+                                       double operations) {
+  std::map<std::tuple<std::uint32_t, std::array<std::uint32_t, 3>, std::array<std::uint16_t, 3>,
+                      std::uint32_t>,
+           KernelGroup>
+      by_shape;
+  for (const auto* kernel : work) {
+    if (kernel->kind != Activity::Kind::kernel) continue;
+    auto& group =
+        by_shape[{kernel->name, kernel->grid, kernel->block, kernel->dynamic_shared_bytes}];
+    if (group.count++ == 0) {
+      group.symbol = trace.symbols.at(kernel->name);
+      group.launch = kernel->launch(trace.name_of(*kernel));
+    }
+    if (group.ordinal < 0 && !kernel->in_graph) group.ordinal = kernel->ordinal;
+    group.total_ns += kernel->ns();
+    group.each_operation = static_cast<double>(group.count) / operations;
+  }
+  std::vector<KernelGroup> groups;
+  for (auto& [shape, group] : by_shape) groups.push_back(std::move(group));
+  std::ranges::stable_sort(groups, std::greater{}, &KernelGroup::total_ns);
+  return groups;
+}
+
+/// Narrows the work to the range's instances, and returns the GPU's time in each.
+stats::Values keep_ranges(const Trace& trace, const WorkFilter& filter, Activities& work) {
+  stats::Values times;
+  Activities kept;
+  std::int64_t instances = 0;
+  for (const auto& range : trace.activities) {
+    if (range.kind != Activity::Kind::range || trace.name_of(range) != filter.range ||
+        ++instances <= filter.skip)
+      continue;
+    const auto inside = launched_inside(work, range);
+    times.push_back(covered_ns({inside.begin(), inside.end()}));
+    kept.insert(kept.end(), inside.begin(), inside.end());
+  }
+  if (instances == 0)
+    fail_to_find(trace, Activity::Kind::range,
+                 fmt::format("the command closes no NVTX range '{}'", filter.range));
+  if (times.empty())
+    throw Error(fmt::format("the range '{}' has {}, and the launch skip leaves out {}",
+                            filter.range, count_of(instances, "instance"), filter.skip));
+  if (stats::median(times) == 0)
+    throw Error(fmt::format("most instances of the range '{}' launch no matching work on the GPU",
+                            filter.range));
+  work = std::move(kept);
+  return times;
+}
+
+}  // namespace
+
+Activities work_by_launch(const Trace& trace) {
+  Activities work;
+  for (const auto& activity : trace.activities) {
+    if (activity.on_gpu()) work.push_back(&activity);
+  }
+  std::ranges::stable_sort(
+      work, {}, [](const Activity* each) { return std::pair(each->process, each->launched_ns); });
+  return work;
+}
+
+std::span<const Activity* const> launched_inside(const Activities& work, const Activity& range) {
+  const auto key = [](const Activity* each) { return std::pair(each->process, each->launched_ns); };
+  return {std::ranges::lower_bound(work, std::pair(range.process, range.start_ns), {}, key),
+          std::ranges::upper_bound(work, std::pair(range.process, range.end_ns), {}, key)};
+}
+
+double covered_ns(Activities work) {
+  std::ranges::sort(work, {}, &Activity::start_ns);
+  std::int64_t busy = 0;
+  std::int64_t reached = 0;
+  for (const auto* item : work) {
+    busy += std::max<std::int64_t>(0, item->end_ns - std::max(item->start_ns, reached));
+    reached = std::max(reached, item->end_ns);
+  }
+  return static_cast<double>(busy);
+}
+
+Selected select_work(const Trace& trace, const WorkFilter& filter, double operations) {
+  Selected selected{work_by_launch(trace)};
+  auto& work = selected.work;
+  if (work.empty()) throw Error("the command put no work on the GPU");
+  if (filter.range.empty() || !filter.kernels.empty()) {
+    const std::regex pattern(filter.kernels);
+    std::vector<bool> matches;
+    for (const auto& name : trace.names) matches.push_back(std::regex_search(name, pattern));
+    std::erase_if(work, [&](const Activity* each) {
+      return each->kind != Activity::Kind::kernel || !matches[each->name];
+    });
+    if (work.empty()) {
+      fail_to_find(
+          trace, Activity::Kind::kernel,
+          filter.kernels.empty()
+              ? "the command launches no kernel"
+              : fmt::format("the command launches no kernel that matches '{}'", filter.kernels));
+    }
+  }
+  if (filter.range.empty()) {
+    if (std::ssize(work) <= filter.skip)
+      throw Error(fmt::format("the launch skip leaves out {}, and only {} match", filter.skip,
+                              work.size()));
+    std::ranges::stable_sort(work, {}, &Activity::launched_ns);
+    work.erase(work.begin(), work.begin() + filter.skip);
+    for (const auto* kernel : work) selected.time_ns += kernel->ns() / operations;
+  } else {
+    const auto times = keep_ranges(trace, filter, work);
+    selected.time_ns = stats::median(times) / operations;
+    operations *= static_cast<double>(times.size());
+  }
+  selected.groups = group_kernels(trace, work, operations);
+  for (const auto& group : selected.groups) selected.launches += group.count;
+  return selected;
+}
+
+std::vector<KernelGroup> kernels_in_range(const Trace& trace, const std::string& range,
+                                          std::vector<KernelGroup> groups) {
+  const auto work = work_by_launch(trace);
+  Activities inside;
+  double instances = 0;
+  for (const auto& each : trace.activities) {
+    if (each.kind != Activity::Kind::range || trace.name_of(each) != range) continue;
+    std::ranges::copy(launched_inside(work, each), std::back_inserter(inside));
+    ++instances;
+  }
+  const auto found = group_kernels(trace, inside, instances);
+  for (auto& group : groups) {
+    const auto same = std::ranges::find(found, group.launch, &KernelGroup::launch);
+    group = same != found.end() ? *same : KernelGroup{};
+  }
+  return groups;
+}
+
+CounterReading combine_readings(const std::vector<KernelGroup>& groups,
+                                const std::vector<std::optional<CounterReading>>& readings) {
+  CounterReading all;
+  Metrics weights;
+  std::map<std::string, std::size_t> readers;
+  for (std::size_t i = 0; i < readings.size(); ++i) {
+    if (!readings[i]) continue;
+    all.passes = std::max(all.passes, readings[i]->passes);
+    for (const auto& problem : readings[i]->problems) add_unique(all.problems, problem);
+    for (const auto& [metric, value] : readings[i]->values) {
+      all.values[metric] +=
+          value * (is_count(metric) ? groups[i].each_operation : groups[i].total_ns);
+      weights[metric] += groups[i].total_ns;
+      ++readers[metric];
+    }
+  }
+  for (const auto& [metric, weight] : weights) {
+    if (!is_count(metric)) {
+      all.values[metric] = round_digits(all.values[metric] / std::max(weight, 1.0), 6);
+    } else if (readers[metric] < groups.size()) {
+      all.values.erase(metric);
+      add_unique(all.problems,
+                 {CounterFault::collection,
+                  fmt::format("counts were left out, as only {} of {} kernels and shapes could be "
+                              "replayed; narrow 'kernels' to a few that no graph launches",
+                              readers[metric], groups.size())});
+    }
+  }
+  return all;
+}
+
+}  // namespace gpubench::diagnose

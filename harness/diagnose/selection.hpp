@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+
+#include "core/job.hpp"
+#include "core/trace.hpp"
+
+namespace gpubench::diagnose {
+
+/// Some of a trace's activities.
+using Activities = std::vector<const Activity*>;
+
+/// The part of a trace that is measured.
+struct Selected {
+  Activities work;     ///< In the order of launching.
+  double time_ns = 0;  ///< Of one operation.
+  std::int64_t launches = 0;
+  std::vector<KernelGroup> groups;  ///< Longest first.
+};
+
+/// Applies a filter. The time is that of the kernels over `operations` or, with a range, the median
+/// of its instances. A filter that leaves nothing is an `Error` that says what the trace has.
+Selected select_work(const Trace& trace, const WorkFilter& filter, double operations);
+
+/// All GPU work, by process and then by the time of its launch.
+Activities work_by_launch(const Trace& trace);
+/// The part of such a list that a range's process launched while it was open, on any thread.
+std::span<const Activity* const> launched_inside(const Activities& work, const Activity& range);
+/// The time in which at least one of these ran.
+double covered_ns(Activities work);
+
+/// These groups, with the launches and the time that they have inside a range's instances.
+std::vector<KernelGroup> kernels_in_range(const Trace& trace, const std::string& range,
+                                          std::vector<KernelGroup> groups);
+
+/// One reading for all groups, from that of one launch of each: counts add up, and the others are
+/// weighted by time. Counts are left out unless every group has a reading.
+CounterReading combine_readings(const std::vector<KernelGroup>& groups,
+                                const std::vector<std::optional<CounterReading>>& readings);
+
+}  // namespace gpubench::diagnose

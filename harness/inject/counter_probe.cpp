@@ -1,0 +1,61 @@
+#include <fmt/core.h>
+
+#include "cupti/range_profiler.hpp"
+#include "inject/probe.hpp"
+#include "worker/replay_loop.hpp"
+
+namespace gpubench::inject {
+namespace {
+
+class CounterProbe final : public Probe {
+ public:
+  explicit CounterProbe(const Target& target)
+      : session_(target.session),
+        one_pass_(session_.request.mode == Injection::Mode::pass),
+        profiler_(target.device, target.context,
+                  one_pass_ ? cupti::RangeProfiler::Mode::one_pass
+                            : cupti::RangeProfiler::Mode::kernel_replay),
+        plan_(worker::plan_passes(profiler_.catalog(), session_.request.counters)) {}
+
+  void before(std::size_t pick) override {
+    if (plan_.metrics.empty()) return;
+    const auto earlier = one_pass_ ? read_if_present(image_file(pick)) : "";
+    profiler_.resume(plan_.request, static_cast<std::size_t>(session_.request.pass),
+                     {earlier.begin(), earlier.end()});
+    profiler_.start();
+  }
+
+  Harvest after(std::size_t pick) override {
+    if (plan_.metrics.empty()) return {.counters = CounterReading{.problems = plan_.problems}};
+    profiler_.stop();
+    Harvest harvest;
+    if (one_pass_ && session_.request.pass + 1 < plan_.passes) {
+      const auto& image = profiler_.collect();
+      write_atomically(image_file(pick),
+                       {reinterpret_cast<const char*>(image.data()), image.size()});
+    } else {
+      harvest.counters = worker::reading_of(plan_, profiler_.decode());
+    }
+    // An enabled profiler would go on to the next pass.
+    if (one_pass_) profiler_.abandon();
+    return harvest;
+  }
+
+ private:
+  fs::path image_file(std::size_t pick) const {
+    return session_.folder / fmt::format("{}.image", pick);
+  }
+
+  const Session& session_;
+  bool one_pass_;
+  cupti::RangeProfiler profiler_;
+  worker::PassPlan plan_;
+};
+
+}  // namespace
+
+std::unique_ptr<Probe> make_counter_probe(const Target& target) {
+  return std::make_unique<CounterProbe>(target);
+}
+
+}  // namespace gpubench::inject

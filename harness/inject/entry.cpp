@@ -1,0 +1,147 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <mutex>
+
+#include "core/environment.hpp"
+#include "cupti/activity.hpp"
+#include "cupti/library.hpp"
+#include "inject/tool.hpp"
+#include "store/protocol.hpp"
+#include "worker/cuda/driver.hpp"
+#include "worker/profiler.hpp"
+
+// The driver and NVTX load this library into a user's command, and call the two functions below.
+
+namespace gpubench::inject {
+namespace {
+
+/// Never destroyed, as callbacks come until the very end.
+struct State {
+  Session session;
+  std::unique_ptr<Tool> tool;
+  int pid = 0;
+  std::mutex mutex;
+  std::vector<CUcontext> contexts;
+};
+State& state = *new State;
+
+/// No fault of ours may reach the command.
+template <class Step>
+void guarded(const Step& step) {
+  try {
+    step();
+  } catch (const worker::CounterError& error) {
+    state.session.deliver({.fault = CounterProblem{error.fault, error.what()}});
+  } catch (const std::exception& error) {
+    state.session.deliver({.fault = CounterProblem{CounterFault::collection, error.what()}});
+  }
+}
+
+void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
+  if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
+    const auto& module = *static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor);
+    return state.tool->on_module({module.pCubin, module.cubinSize});
+  }
+  const std::lock_guard lock(state.mutex);
+  std::erase(state.contexts, resource.context);
+  if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) state.contexts.push_back(resource.context);
+}
+
+void CUPTIAPI on_callback(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                          const void* data) {
+  if (!state.tool) return;
+  guarded([&] {
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+      return on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
+    state.tool->on_call(*static_cast<const CUpti_CallbackData*>(data));
+  });
+}
+
+void at_exit() {
+  // A forked child inherits the handler, but not the GPU.
+  if (::getpid() != state.pid) return;
+  guarded([] {
+    const auto contexts = [] {
+      const std::lock_guard lock(state.mutex);
+      return state.contexts;
+    }();
+    state.tool->wind_down();
+    // A kernel that still runs would be recorded with no end.
+    for (auto* context : contexts) {
+      if (GPUBENCH_DRIVER(cuCtxSetCurrent)(context) == CUDA_SUCCESS)
+        GPUBENCH_DRIVER(cuCtxSynchronize)();
+    }
+    state.tool->finish();
+  });
+}
+
+/// Returns whether the library is at work.
+bool start() {
+  static std::atomic_flag started;
+  if (started.test_and_set() || env(injection_variable).empty())
+    return state.session.subscriber != nullptr;
+  auto& session = state.session;
+  state.pid = ::getpid();
+  session.folder = env(injection_variable);
+  session.stem = session.folder / fmt::format("{}-{:.0f}", state.pid, now_ns());
+  guarded([&] {
+    session.request = store::parse_injection(read_bytes(session.folder / injection_request));
+    session.subscriber = cupti::subscribe(on_callback);
+    for (const auto id :
+         {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING})
+      GPUBENCH_CUPTI(cuptiEnableCallback)(CounterFault::profiler, 1U, session.subscriber,
+                                          CUPTI_CB_DOMAIN_RESOURCE, id);
+    state.tool = session.request.records() ? make_recorder(session) : make_picker(session);
+    std::atexit(at_exit);
+  });
+  return state.tool != nullptr;
+}
+
+}  // namespace
+
+void Session::deliver(const Harvest& harvest) const {
+  const auto path = stem.string() + harvest_extension;
+  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  write_all(file.get(), store::to_json(harvest));
+}
+
+void Session::watch(const Strings& prefixes, bool enable) const {
+  // A newer CUPTI than the one built against has more functions.
+  constexpr CUpti_CallbackId most_functions = 2048;
+  auto* const find_name = GPUBENCH_CUPTI(cuptiGetCallbackName).address();
+  for (CUpti_CallbackId id = 1; id < most_functions; ++id) {
+    const char* name = nullptr;
+    if (find_name(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) != CUPTI_SUCCESS || name == nullptr)
+      continue;
+    for (const auto& prefix : prefixes) {
+      if (std::string_view(name).starts_with(prefix))
+        GPUBENCH_CUPTI(cuptiEnableCallback)
+            .attempt(enable ? 1U : 0U, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
+    }
+  }
+}
+
+}  // namespace gpubench::inject
+
+// NOLINTBEGIN(readability-identifier-naming): the callers fix these names.
+extern "C" int InitializeInjection() {
+  gpubench::inject::start();
+  return 1;
+}
+
+/// Naming CUPTI itself to NVTX would load a second copy beside the one that PyTorch brings.
+extern "C" int InitializeInjectionNvtx2(void* export_table) {
+  using namespace gpubench;
+  auto result = CUPTI_ERROR_UNKNOWN;
+  if (inject::start()) {
+    inject::guarded([&] {
+      result = cupti::Function<CUptiResult(void*)>("cuptiNvtxInitialize2").attempt(export_table);
+    });
+  }
+  return result == CUPTI_SUCCESS ? 1 : 0;
+}
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,110 @@
+#include <cupti.h>
+
+#include <algorithm>
+
+#include "cupti/library.hpp"
+#include "inject/probe.hpp"
+#include "worker/cuda/driver.hpp"
+
+namespace gpubench::inject {
+namespace {
+
+/// A launch that a graph captures does not run, and so has no ordinal.
+bool is_captured(const CUpti_CallbackData& call) {
+  const std::string_view function = call.functionName;
+  // A cooperative launch starts with the same parameters as a plain one.
+  auto* stream =
+      function.starts_with("cuLaunchKernelEx")
+          ? static_cast<const cuLaunchKernelEx_params*>(call.functionParams)->config->hStream
+          : static_cast<const cuLaunchCooperativeKernel_params*>(call.functionParams)->hStream;
+  if (stream == nullptr && function.ends_with("_ptsz")) stream = CU_STREAM_PER_THREAD;
+  auto status = CU_STREAM_CAPTURE_STATUS_NONE;
+  GPUBENCH_DRIVER(cuStreamIsCapturing)(stream, &status);
+  return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+class Picker final : public Tool {
+ public:
+  explicit Picker(const Session& session) : session_(session) {
+    session.watch({"cuLaunchKernel", "cuLaunchCooperativeKernel"});
+    session.watch({"cuLaunchCooperativeKernelMultiDevice"}, false);
+    if (session.request.mode < Injection::Mode::pc) return;
+    GPUBENCH_CUPTI(cuptiEnableCallback)(CounterFault::profiler, 1U, session.subscriber,
+                                        CUPTI_CB_DOMAIN_RESOURCE,
+                                        CUPTI_CBID_RESOURCE_MODULE_LOADED);
+  }
+
+  void on_module(std::string_view cubin) override { cubins_.add(cubin); }
+
+  void on_call(const CUpti_CallbackData& call) override {
+    // Other threads' launches wait while one is probed, so the lock is held from entry to exit.
+    thread_local std::optional<std::size_t> probed;
+    if (call.callbackSite == CUPTI_API_EXIT) {
+      if (!probed) return;
+      const std::lock_guard lock(mutex_, std::adopt_lock);
+      return finish_launch(*std::exchange(probed, std::nullopt), call.context);
+    }
+    if (probed || call.symbolName == nullptr) return;
+    std::unique_lock lock(mutex_);
+    const auto pick = pick_of(call);
+    if (!pick || broken_) return;
+    broken_ = true;
+    synchronize();
+    probe_of(call.context).before(*pick);
+    probed = pick;
+    lock.release();
+  }
+
+ private:
+  static void synchronize() {
+    worker::cuda::check(GPUBENCH_DRIVER(cuCtxSynchronize)(), "running the command's work");
+  }
+
+  std::optional<std::size_t> pick_of(const CUpti_CallbackData& call) {
+    const auto& picks = session_.request.picks;
+    const std::string_view symbol = call.symbolName;
+    if (std::ranges::find(picks, symbol, &Pick::symbol) == picks.end() || is_captured(call))
+      return std::nullopt;
+    const auto ordinal = launches_[call.symbolName]++;
+    const auto pick = std::ranges::find_if(picks, [&](const Pick& each) {
+      return each.symbol == symbol && ordinal >= each.ordinal &&
+             ordinal < each.ordinal + each.count;
+    });
+    return pick == picks.end() ? std::nullopt : std::optional<std::size_t>(pick - picks.begin());
+  }
+
+  Probe& probe_of(CUcontext context) {
+    auto& probe = probes_[context];
+    if (probe) return *probe;
+    Target target{session_, cubins_, context, 0};
+    GPUBENCH_DRIVER(cuCtxGetDevice)(&target.device);
+    const auto mode = session_.request.mode;
+    probe = mode == Injection::Mode::pc     ? make_pc_probe(target)
+            : mode == Injection::Mode::sass ? make_sass_probe(target)
+                                            : make_counter_probe(target);
+    return *probe;
+  }
+
+  void finish_launch(std::size_t pick, CUcontext context) {
+    synchronize();
+    auto harvest = probe_of(context).after(pick);
+    harvest.pick = static_cast<std::int64_t>(pick);
+    session_.deliver(harvest);
+    broken_ = false;
+  }
+
+  const Session& session_;
+  Cubins cubins_;
+  std::mutex mutex_;
+  std::map<std::string, std::int64_t> launches_;
+  std::map<CUcontext, std::unique_ptr<Probe>> probes_;
+  bool broken_ = false;  ///< Stays set after a fault, which leaves CUPTI in an unknown state.
+};
+
+}  // namespace
+
+std::unique_ptr<Tool> make_picker(const Session& session) {
+  return std::make_unique<Picker>(session);
+}
+
+}  // namespace gpubench::inject

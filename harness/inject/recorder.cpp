@@ -1,0 +1,115 @@
+#include <unistd.h>
+
+#include <atomic>
+#include <mutex>
+#include <cupti_driver_cbid.h>
+
+#include "cupti/activity.hpp"
+#include "cupti/library.hpp"
+#include "inject/tool.hpp"
+#include "store/trace_file.hpp"
+
+namespace gpubench::inject {
+namespace {
+
+using store::Record;
+
+const Strings& functions_that_enqueue() {
+  static const auto& names = *new Strings{"cuLaunch", "cuGraphLaunch", "cuMemcpy", "cuMemset"};
+  return names;
+}
+
+class Recorder final : public Tool {
+ public:
+  explicit Recorder(const Session& session)
+      : session_(session), writer_(session.stem.string() + trace_extension) {
+    const auto mode = session.request.mode;
+    std::vector<CUpti_ActivityKind> further;
+    if (mode != Injection::Mode::work) further.push_back(CUPTI_ACTIVITY_KIND_MARKER);
+    if (mode == Injection::Mode::trace)
+      append(further, {CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER});
+    cupti::start_activity(
+        further, [this](const auto& records, std::size_t dropped) { take(records, dropped); });
+    // Under a tool, the runtime makes this call for each launch.
+    if (mode == Injection::Mode::trace) GPUBENCH_CUPTI(cuptiActivityEnableDriverApi).attempt(CUPTI_DRIVER_TRACE_CBID_cuKernelGetName, std::uint8_t{0});
+    session.watch({"cuProfilerSt"});
+    session.watch(functions_that_enqueue());
+  }
+
+  void on_call(const CUpti_CallbackData& call) override {
+    if (call.callbackSite != CUPTI_API_ENTER) return;
+    const std::string_view function = call.functionName;
+    if (function.starts_with("cuProfilerSt"))
+      return stamp(function == "cuProfilerStart" ? Record::profiler_start : Record::profiler_stop,
+                   call);
+    // Stamping a launch costs far less than recording its call, and is all that a range needs.
+    const bool stamps = session_.request.mode == Injection::Mode::ranges;
+    if (stamps) stamp(Record::launch, call);
+    if (launched_.test_and_set()) return;
+    if (!stamps) session_.watch(functions_that_enqueue(), false);
+    const std::lock_guard lock(mutex_);
+    writer_.add(Record::first_launch, {});
+    writer_.flush();
+  }
+
+  void wind_down() override { GPUBENCH_CUPTI(cuptiActivityDisable).attempt(CUPTI_ACTIVITY_KIND_DRIVER); }
+
+  void finish() override {
+    cupti::flush_activity();
+    take({}, 0);
+    const std::lock_guard lock(mutex_);
+    writer_.add(Record::end, {.bytes = dropped_});
+    writer_.flush();
+  }
+
+ private:
+  void stamp(Record record, const CUpti_CallbackData& call) {
+    static auto* const read_clock = GPUBENCH_CUPTI(cuptiGetTimestamp).address();
+    std::uint64_t now = 0;
+    read_clock(&now);
+    const std::lock_guard lock(stamps_mutex_);
+    stamps_.push_back({record, call.correlationId, static_cast<std::int64_t>(now)});
+  }
+
+  void take(const std::vector<cupti::Decoded>& records, std::size_t dropped) {
+    const std::lock_guard lock(mutex_);
+    dropped_ += static_cast<std::int64_t>(dropped);
+    for (auto record : records) {
+      record.activity.process = process_;
+      writer_.add(record.ends_range ? Record::range_end : Record::activity, record.activity,
+                  record.name);
+    }
+    {
+      const std::lock_guard swapping(stamps_mutex_);
+      std::swap(stamps_, taken_stamps_);
+    }
+    for (const auto& stamp : taken_stamps_)
+      writer_.add(stamp.record,
+                  {.start_ns = stamp.ns, .process = process_, .correlation = stamp.correlation});
+    taken_stamps_.clear();
+  }
+
+  struct Stamp {
+    Record record;
+    std::uint32_t correlation;
+    std::int64_t ns;
+  };
+
+  const Session& session_;
+  const std::uint32_t process_ = static_cast<std::uint32_t>(::getpid());
+  std::atomic_flag launched_;
+  std::mutex mutex_;
+  store::TraceWriter writer_;
+  std::int64_t dropped_ = 0;
+  std::mutex stamps_mutex_;  ///< Apart, so that no launch waits for the file.
+  std::vector<Stamp> stamps_;
+  std::vector<Stamp> taken_stamps_;
+};
+
+}  // namespace
+
+std::unique_ptr<Tool> make_recorder(const Session& session) {
+  return std::make_unique<Recorder>(session);
+}
+
+}  // namespace gpubench::inject

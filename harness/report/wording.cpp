@@ -1,0 +1,229 @@
+#include "report/wording.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "judge/exit_code.hpp"
+#include "stats/summary.hpp"
+
+namespace gpubench::report {
+namespace {
+
+std::string signed_number(double value) {
+  const double size = std::abs(value);
+  if (size >= 1e5) return fmt::format("{:+.0e}", value);
+  return fmt::format("{:+.{}f}", value, size >= 100 ? 0 : size >= 10 ? 1 : 2);
+}
+
+std::string roofline_text(const Roofline& roof) {
+  return fmt::format(
+      "roofline: {}{:.3g} FLOPs for each byte ({}), against a balance of {:.3g}; {}{:.3g} of "
+      "{:.3g} TFLOP/s ({})",
+      roof.lower_bound ? "at least " : "", roof.flops_per_byte,
+      roof.lower_bound ? "a lower bound, as tensor work is not counted"
+      : roof.counted   ? "counted"
+                       : "declared",
+      roof.balance, roof.lower_bound ? "at least " : "", roof.tflop_s, roof.peak_tflop_s,
+      roof.pipe);
+}
+
+std::string occupancy_text(const Occupancy& occupancy) {
+  return fmt::format(
+      "occupancy: {}{:.0f}% theoretical, limited by {}; an SM holds {} by registers, {} by shared "
+      "memory, {} by warps and {} at most",
+      occupancy.achieved_pct ? fmt::format("{:.0f}% achieved of ", *occupancy.achieved_pct) : "",
+      occupancy.theoretical_pct, occupancy.limiter, count_of(occupancy.by_registers, "block"),
+      occupancy.by_shared, occupancy.by_warps, occupancy.by_blocks);
+}
+
+}  // namespace
+
+Standing standing_of(const CaseResult& result) {
+  if (is_failure(result.status)) return Standing::failed;
+  if (!result.verdict) {
+    if (result.status == Status::ok) return Standing::passed;
+    return result.skip_passes ? Standing::skipped : Standing::unchecked;
+  }
+  const auto& verdict = *result.verdict;
+  if (verdict.result == Outcome::regressed)
+    return verdict.waived.empty() ? Standing::regressed : Standing::unchecked;
+  if (std::ranges::count(verdict.gates, GateState::unevaluated, &GateResult::state) > 0)
+    return Standing::unchecked;
+  if (verdict.result == Outcome::improved) return Standing::improved;
+  return verdict.result == Outcome::same ? Standing::passed : Standing::unchecked;
+}
+
+std::vector<const CaseResult*> worst_first(const Results& run) {
+  std::vector<const CaseResult*> cases;
+  for (const auto& result : run.cases) cases.push_back(&result);
+  std::ranges::stable_sort(cases, {}, [](const CaseResult* result) {
+    const auto standing = standing_of(*result);
+    return std::pair(
+        standing, standing == Standing::regressed ? -result->verdict->change_pct.value_or(0) : 0);
+  });
+  return cases;
+}
+
+std::string verdict_word(const CaseResult& result) {
+  if (is_failure(result.status) || !result.verdict) return name_of(result.status);
+  const auto& verdict = *result.verdict;
+  return verdict.result == Outcome::same && !verdict.threshold_pct ? "time not gated"
+                                                                   : name_of(verdict.result);
+}
+
+std::string format_change(double percent) { return signed_number(percent) + "%"; }
+
+std::string change_text(const CaseResult& result) {
+  if (!result.verdict || !result.verdict->change_pct) return {};
+  auto text = format_change(*result.verdict->change_pct);
+  const auto& interval = result.verdict->interval_pct;
+  if (interval.size() != 2) return text;
+  return fmt::format("{} [{}, {}]", text, signed_number(interval[0]), signed_number(interval[1]));
+}
+
+std::string format_throughput(const CaseResult& result) {
+  // Where a case knows both, the rate that is nearer a GPU's peak says more.
+  constexpr double balance_flops_per_byte = 10;
+  const bool compute =
+      result.work && result.work->flops > balance_flops_per_byte * result.work->bytes;
+  for (const auto& [metric, unit] : {std::pair{"gpu_gib_s", "GiB/s"},
+                                     {"host_gib_s", "GiB/s"},
+                                     {"gpu_tflop_s", "TFLOP/s"},
+                                     {"host_gflop_s", "GFLOP/s"},
+                                     {"items_s", "items/s"}}) {
+    const auto found = result.metrics.find(metric);
+    if (found == result.metrics.end() || (compute && mentions(metric, "gib"))) continue;
+    return fmt::format(
+        "{} {}",
+        found->second < 1e5 ? format_number(found->second) : fmt::format("{:.3g}", found->second),
+        unit);
+  }
+  return {};
+}
+
+std::string format_spread(const Timing& timing) {
+  if (timing.rounds_ns.size() < 2) return {};
+  const double spread = stats::spread_pct(timing.rounds_ns);
+  return fmt::format("{:.{}f}%", spread, spread < 10 ? 2 : 1);
+}
+
+std::string finding_text(const Finding& finding) { return finding.measured + "; " + finding.fix; }
+
+Strings findings_of(const CaseResult& result) {
+  Strings lines{result.reason};
+  if (result.verdict) {
+    const auto& verdict = *result.verdict;
+    append(lines, {verdict.reason, verdict.accepted,
+                   verdict.result != Outcome::same ? verdict.waived : ""});
+    if (verdict.result == Outcome::regressed && verdict.is_past_threshold() && result.timing &&
+        !verdict.baseline_rounds_ns.empty()) {
+      const auto at =
+          verdict.baseline_commit.empty() ? "" : " at " + verdict.baseline_commit.substr(0, 12);
+      lines.push_back(fmt::format("was {}{}, now {}; the threshold is {:g}%",
+                                  format_time(stats::median(verdict.baseline_rounds_ns)), at,
+                                  format_time(result.timing->time_ns), *verdict.threshold_pct));
+    }
+    for (const auto& gate : verdict.gates) {
+      if (gate.state != GateState::passed)
+        lines.push_back(fmt::format("gate {}: {}", name_of(gate.state), gate.message));
+    }
+    for (const auto& cause : verdict.causes)
+      lines.push_back((&cause == verdict.causes.data() ? "likely cause: " : "also: ") +
+                      finding_text(cause));
+    for (const auto& move : verdict.moved)
+      lines.push_back(fmt::format("moved: {} from {} to {}", move.metric, format_count(move.was),
+                                  format_count(move.is)));
+  }
+  std::erase(lines, "");
+  return lines;
+}
+
+Strings remarks_of(const CaseResult& result) {
+  Strings notes = result.notes;
+  if (result.verdict) append(notes, result.verdict->notes);
+  if (result.telemetry && !result.telemetry->throttled_by.empty())
+    notes.push_back("the GPU was throttled by " + join(result.telemetry->throttled_by, " and "));
+  return notes;
+}
+
+Strings diagnosis_facts(const Diagnosis& diagnosis) {
+  Strings facts;
+  if (diagnosis.roofline) facts.push_back(roofline_text(*diagnosis.roofline));
+  if (diagnosis.occupancy) facts.push_back(occupancy_text(*diagnosis.occupancy));
+  append(facts, diagnosis.facts);
+  Strings stalls;
+  for (const auto& stall : diagnosis.stalls)
+    stalls.push_back(fmt::format("{} {:.0f}%", stall.name, stall.pct));
+  if (!stalls.empty()) facts.push_back("stalls: " + join(stalls, ", "));
+  return facts;
+}
+
+std::vector<Finding> fixes_of(const CaseResult& result) {
+  auto fixes = result.diagnosis ? result.diagnosis->fixes : std::vector<Finding>{};
+  if (!result.profile) return fixes;
+  const auto summary = result.profile->summary.value_or(TraceSummary{});
+  // The gaps around one operation of a spec are the harness's, and the timer leaves them out.
+  if (result.timing && result.timing->method != Method::graph) append(fixes, summary.fixes);
+  for (const auto& listing : result.profile->listings) {
+    const auto kernel = std::ranges::find(summary.kernels, listing.kernel, &Total::name);
+    for (auto fix : listing.fixes) {
+      if (kernel != summary.kernels.end() && summary.span_ns > 0)
+        fix.share_pct *= std::min(1.0, kernel->ns / summary.span_ns);
+      fixes.push_back(std::move(fix));
+    }
+  }
+  std::ranges::stable_sort(fixes, std::greater{}, &Finding::share_pct);
+  return fixes;
+}
+
+Strings edits_of(const Results& run) {
+  std::map<std::string, Strings> cases;
+  for (const auto& result : run.cases) {
+    for (const auto& edit : result.verdict ? result.verdict->edits : Strings{})
+      cases[edit].push_back(result.id);
+  }
+  Strings edits;
+  for (const auto& old : run.compared_with) {
+    if (old.edited) edits.push_back("the baseline " + old.source);
+  }
+  for (const auto& [edit, ids] : cases)
+    edits.push_back(
+        fmt::format("{} ({})", edit, ids.size() == 1 ? ids[0] : count_of(ids.size(), "case")));
+  return edits;
+}
+
+std::string tally(const Results& run) {
+  std::map<std::string, int> counts;
+  for (const auto& result : run.cases) {
+    ++counts[result.verdict                ? name_of(result.verdict->result)
+             : is_failure(result.status)   ? "failed"
+             : result.status == Status::ok ? "measured"
+                                           : "skipped"];
+  }
+  Strings parts;
+  for (const char* word : {"failed", "regressed", "improved", "same", "undecided", "stale",
+                           "incomparable", "new", "missing", "measured", "skipped"}) {
+    if (counts.contains(word)) parts.push_back(fmt::format("{} {}", counts[word], word));
+  }
+  return parts.empty() ? "no cases" : join(parts, ", ");
+}
+
+std::string outcome_word(const Results& run) {
+  const auto code = judge::exit_code_of(run);
+  return code == ExitCode::passed         ? "passed"
+         : code == ExitCode::regression   ? "REGRESSION"
+         : code == ExitCode::not_measured ? "NOT MEASURED"
+                                          : "NOT JUDGED";
+}
+
+std::string device_text(const DeviceInfo& device) {
+  Strings facts{device.name.empty() ? device.key : device.name};
+  if (device.kind == DeviceKind::host) facts[0] = "host CPU, " + facts[0];
+  if (!device.driver.empty()) facts.push_back("driver " + device.driver);
+  if (!device.toolkit.empty()) facts.push_back("CUDA toolkit " + device.toolkit);
+  return join(facts, ", ");
+}
+
+}  // namespace gpubench::report

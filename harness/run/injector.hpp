@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/files.hpp"
+#include "core/injection.hpp"
+#include "process/child.hpp"
+
+namespace gpubench::run {
+
+/// Runs a program as often as is needed, with our library in it. Faults are `CommandFault`s.
+class Injector {
+ public:
+  Injector(process::Command command, std::string input, double timeout_ns)
+      : command_(std::move(command)), input_(std::move(input)), timeout_ns_(timeout_ns) {}
+
+  /// Runs it as it is.
+  void run_plain() const;
+  /// What it does, with the names of its kernels demangled.
+  Trace record(Injection::Mode mode);
+  /// What the picked launches give, and the faults of the probes.
+  std::vector<Harvest> probe(const Injection& request);
+  /// The counters of one launch of each group; none for a group that was not replayed.
+  std::vector<std::optional<CounterReading>> count(const std::vector<KernelGroup>& groups,
+                                                   const CounterSettings& counters,
+                                                   Replayed replay);
+  /// Where the files that harvests name are.
+  const fs::path& folder() const { return folder_.path(); }
+
+ private:
+  void run(const process::Command& command) const;
+  std::vector<fs::path> files(const char* extension) const;
+
+  process::Command command_;
+  std::string input_;
+  double timeout_ns_;
+  TemporaryFolder folder_;
+};
+
+/// A command did not run to a good end.
+struct CommandFault : Error {
+  CommandFault(Status how, const std::string& message) : Error(message), status(how) {}
+  Status status;
+};
+
+/// The injector of a `command` workload. `gpu` is the UUID to confine it to; empty for none.
+Injector injector_of(const Task& task, const std::string& gpu);
+/// Times or counts a `command` workload.
+TaskResult run_command_task(const Task& task, const std::string& gpu);
+/// The outcome of a round, from the trace of one run.
+TaskResult round_of(const Trace& trace, const CommandLine& command);
+
+}  // namespace gpubench::run

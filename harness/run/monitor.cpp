@@ -1,0 +1,64 @@
+#include "run/monitor.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/quantities.hpp"
+#include "process/interrupt.hpp"
+#include "smi/xgmi.hpp"
+
+namespace gpubench::run {
+
+Monitor::Monitor(bool skip_without_gpu) {
+  auto nvidia = smi::open_nvidia_sensors();
+  auto amd = smi::open_amd_sensors();
+  has_amd_ = !amd.gpus.empty();
+  gpus_ = std::move(nvidia.gpus);
+  std::ranges::move(amd.gpus, std::back_inserter(gpus_));
+  if (gpus_.empty())
+    throw Error(fmt::format("no GPU to monitor: {}, and {}", nvidia.why_none, amd.why_none),
+                skip_without_gpu ? ExitCode::no_gpu : ExitCode::not_measured);
+}
+
+Strings Monitor::names() const {
+  Strings names;
+  for (const auto& gpu : gpus_) names.push_back(gpu->name);
+  return names;
+}
+
+Strings Monitor::columns() const {
+  auto columns = smi::sensor_names();
+  if (has_amd_) append(columns, smi::xgmi_names());
+  return columns;
+}
+
+Strings Monitor::notes() const {
+  Strings notes;
+  for (const auto& gpu : gpus_) {
+    for (const auto& note : gpu->notes) add_unique(notes, note);
+  }
+  return notes;
+}
+
+void Monitor::watch(double interval_ns, std::optional<std::int64_t> count,
+                    const std::function<void(const std::vector<GpuSample>&)>& take) {
+  const double start = now_ns();
+  double due = start;
+  for (std::int64_t taken = 0; !count || taken < *count; ++taken) {
+    // After a slow reading the next is not hurried.
+    due = std::max(due, now_ns());
+    while (now_ns() < due) process::pause(std::min(due - now_ns(), 50 * millisecond));
+    process::check_interrupt();
+    std::vector<GpuSample> samples;
+    for (const auto& gpu : gpus_)
+      samples.push_back(
+          {std::round((due - start) / millisecond) / 1000, std::ssize(samples), gpu->read()});
+    take(samples);
+    due += interval_ns;
+  }
+}
+
+}  // namespace gpubench::run

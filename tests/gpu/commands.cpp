@@ -1,0 +1,108 @@
+#include <algorithm>
+
+#include "core/counter_sets.hpp"
+#include "core/environment.hpp"
+#include "support/sandbox.hpp"
+
+namespace gpubench::test {
+namespace {
+
+/// The program of `program.cu`, built once.
+std::string test_program() {
+  static const TemporaryFolder folder;
+  static const auto built =
+      process::run({{find_toolkit_program("nvcc"), "-O2", "-lineinfo", "-arch=native", "-o",
+                     folder.path() / "program", project_file("tests/gpu/program.cu"), "-ldl"}},
+                   300 * second);
+  REQUIRE_EQ(built.output, "");
+  return folder.path() / "program";
+}
+
+CaseResult run_program(const Sandbox& box, const std::string& mode, const std::string& keys,
+                       int code = 0) {
+  box.write("s.toml", "[[bench]]\nname = 'b'\nrounds = 1\ncommand = ['" + test_program() + "', '" +
+                          mode + "']\n" + keys);
+  return box.results({"run", "s.toml"}, code).cases.at(0);
+}
+
+std::int64_t line_marked(const std::string& mark) {
+  const auto text = read_bytes(project_file("tests/gpu/planted.cu"));
+  return 1 + std::count(text.begin(), text.begin() + static_cast<std::ptrdiff_t>(text.find(mark)),
+                        '\n');
+}
+
+std::string texts_of(const std::vector<Finding>& fixes) {
+  std::string text;
+  for (const auto& fix : fixes) text += fix.kind + " " + fix.measured + "\n";
+  return text;
+}
+
+}  // namespace
+
+TEST_CASE("a command is timed by its kernels or by a range, with its children") {
+  const Sandbox box;
+  const auto kernels =
+      run_program(box, "steps", "kernels = 'poly'\nlaunch_skip = 2\noperations = 9\ncounters = []")
+          .timing.value();
+  CHECK_EQ(kernels.launches, 18);
+  const auto range =
+      run_program(box, "steps", "range = 'step'\nlaunch_skip = 1\ncounters = []").timing.value();
+  CHECK_EQ(range.launches, 18);
+  CHECK(range.time_ns == doctest::Approx(kernels.time_ns).epsilon(0.1));
+  CHECK_EQ(run_program(box, "fork", "counters = []").timing.value().launches, 60);
+}
+
+TEST_CASE("a command that fails, matches nothing or loses records is a failure with its cause") {
+  const Sandbox box;
+  CHECK_HAS(run_program(box, "fail", "", 3).reason, "exit status 7");
+  CHECK_HAS(run_program(box, "steps", "kernels = 'flash'", 3).reason,
+            "no kernel that matches 'flash'; it has polynomial, tiny");
+  CHECK_HAS(run_program(box, "vanish", "", 3).reason, "were lost");
+}
+
+TEST_CASE("kernel replay and application replay count the same") {
+  const Sandbox box;
+  const std::string keys =
+      "kernels = 'poly'\nlaunch_skip = 2\nmax_passes = 3\ncounters = ['stable']\n";
+  const auto by_kernel = run_program(box, "steps", keys);
+  const auto by_application = run_program(box, "steps", keys + "replay = 'application'");
+  CHECK_EQ(by_kernel.metrics.at(counter::load_sectors), 18 << 21);
+  CHECK(by_application.metrics.at(replay_passes_metric) > 1);
+  for (const auto& metric : counter_sets()[2].metrics)
+    CHECK_EQ(by_application.metrics.at(metric), by_kernel.metrics.at(metric));
+}
+
+TEST_CASE("profile names a host sleep, a needless synchronisation and a copy that could overlap") {
+  const Sandbox box;
+  const auto results = box.results({"profile", "--", test_program(), "stalls"});
+  const auto summary = results.cases.at(0).profile.value().summary.value();
+  for (const char* kind : {"host_work", "needless_sync", "copy_could_overlap"})
+    CHECK_HAS(texts_of(summary.fixes), kind);
+  // What lies outside cudaProfilerStart and Stop is left out.
+  CHECK_EQ(summary.kernels.size(), 1);
+  CHECK_EQ(summary.kernels.at(0).count, 7);
+  CHECK_HAS(case_of(results, "kernel=polynomial").diagnosis.value().reason, "compute-bound");
+  CHECK_FALSE(results.telemetry.empty());
+}
+
+TEST_CASE("deep puts a strided load and a bank conflict on their source lines") {
+  const Sandbox box;
+  const auto profile = box.results({"profile", "--engine", "deep", "--", test_program(), "lines"})
+                           .cases.at(0)
+                           .profile.value();
+  CHECK(profile.engine == Engine::deep);
+  std::string found;
+  for (const auto& listing : profile.listings) found += texts_of(listing.fixes);
+  CHECK_HAS(found, "strided_access planted.cu:" +
+                       std::to_string(line_marked("// the strided load")) + ":");
+  CHECK_HAS(found, "bank_conflicts planted.cu:" +
+                       std::to_string(line_marked("// the bank conflict")) + ":");
+  const auto of_spec = box.run({"profile", project_file("tests/gpu/planted.toml"), "--set", "bad=1",
+                                "--filter", "*bank*", "--engine", "deep"})
+                           .exits(0)
+                           .out;
+  CHECK_HAS(of_spec, "const float value = tile[x][y];");
+  CHECK_HAS(of_spec, "LDS");
+}
+
+}  // namespace gpubench::test
