@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_dir=${GPUBENCH_BUILD_DIR:-build}
 
-# What the build needs, as PACKAGE:PROOF. The proof is a program, or a header if it has a dot, so
+# What the build needs, as PACKAGE:PROOF. The proof is a program, a header or a Python module, so
 # that a library which came by another route counts too.
 build_needs=(
   g++:c++ cmake:cmake ninja-build:ninja git:git
@@ -14,7 +14,18 @@ build_needs=(
   liblz4-dev:lz4.h libxxhash-dev:xxhash.h libzstd-dev:zstd.h
 )
 
+# What the tests in tests/interop need besides.
+# shellcheck disable=SC2034
+test_needs=(
+  python3-jsonschema:jsonschema.py python3-markdown-it:markdown_it.py python3-yaml:yaml.py
+  python3-prometheus-client:prometheus_client.py
+)
+
 is_present() {
+  if [[ $1 == *.py ]]; then
+    /usr/bin/python3 -c "import ${1%.py}" 2>/dev/null
+    return
+  fi
   if [[ $1 != *.h* ]]; then
     command -v "$1" >/dev/null
     return

@@ -31,13 +31,23 @@ function(gpubench_tests label)
 endfunction()
 
 gpubench_tests(unit USES spec compile judge run report worker
-  FILES comparisons cpp_names evidence expressions judging patterns replay_loop reports results_files
-        rounds simulation specs spec_errors text timing_loop)
-gpubench_tests(host FILES baselines builds calls commands faults manual overrides paired verification)
+  FILES comparisons cpp_names diagnosis evidence expressions histories judging patterns replay_loop reports results_files
+        rounds simulation specs spec_errors text timing_loop traces)
+gpubench_tests(host FILES baselines builds calls commands faults fleet machine manual overrides paired verification)
+add_library(vendor-libraries MODULE support/vendor_libraries.cpp)
+gpubench_build_options(vendor-libraries)
+add_dependencies(gpubench-host-tests vendor-libraries)
 gpubench_tests(gpu FILES calls commands counters diagnosis examples kernels runner timing)
 if(GPUBENCH_HAS_CUDA)
   gpubench_tests(toolkit FILES check init)
 endif()
 if(GPUBENCH_HAS_CUPTI)
-  gpubench_tests(cupti USES cupti FILES passes)
+  gpubench_tests(cupti USES cupti diagnose FILES passes records)
 endif()
+
+# These read gpubench's output with other people's parsers, which the system's Python has.
+foreach(file browser formats packages workflows)
+  add_test(NAME interop/${file} COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/interop/${file}.py)
+  set_tests_properties(interop/${file} PROPERTIES LABELS interop SKIP_RETURN_CODE 77 TIMEOUT 900
+    ENVIRONMENT GPUBENCH_BUILD=${PROJECT_BINARY_DIR})
+endforeach()

@@ -1,9 +1,14 @@
-gpubench_module(cli SOURCES
-  baseline_prune.cpp baseline_show.cpp baseline_update.cpp calibrate.cpp check.cpp compare.cpp console.cpp
-  doctor.cpp exec.cpp init.cpp list.cpp metrics.cpp monitor.cpp options.cpp output.cpp profile.cpp run.cpp
-  APART parse.cpp
-  USES core store process spec compile judge run report LIBRARIES cli11)
+gpubench_module(cli
+  SOURCES baseline_prune.cpp baseline_show.cpp baseline_update.cpp bisect.cpp calibrate.cpp check.cpp
+          compare.cpp console.cpp doctor.cpp exec.cpp history.cpp init.cpp list.cpp metrics.cpp
+          monitor.cpp options.cpp output.cpp profile.cpp report.cpp run.cpp
+  USES core store process spec compile judge run report)
+gpubench_module(grammar
+  SOURCES grammar/commands.cpp grammar/dispatch.cpp grammar/flags.cpp grammar/generate.cpp
+  USES cli
+  LIBRARIES cli11)
 
 add_executable(gpubench main.cpp)
-target_link_libraries(gpubench PRIVATE gpubench_cli)
+add_executable(gpubench::gpubench ALIAS gpubench)
+target_link_libraries(gpubench PRIVATE gpubench_grammar)
 gpubench_build_options(gpubench)

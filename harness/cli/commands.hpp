@@ -3,7 +3,7 @@
 #include "cli/options.hpp"
 #include "core/error.hpp"
 
-// One function for each command; `parse.cpp` says what each does.
+// One function for each command; `grammar/commands.cpp` says what each does.
 
 namespace gpubench::cli {
 
@@ -17,6 +17,9 @@ ExitCode metrics_command(const Options& options);
 ExitCode doctor_command(const Options& options);
 ExitCode profile_command(const Options& options);
 ExitCode monitor_command(const Options& options);
+ExitCode report_command(const Options& options);
+ExitCode history_command(const Options& options);
+ExitCode bisect_command(const Options& options);
 ExitCode list_command(const Options& options);
 ExitCode baseline_update_command(const Options& options);
 ExitCode baseline_list_command(const Options& options);

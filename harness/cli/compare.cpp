@@ -5,7 +5,8 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "judge/judge.hpp"
-#include "store/results_file.hpp"
+#include "judge/merge.hpp"
+#include "store/result_sets.hpp"
 
 namespace gpubench::cli {
 namespace {
@@ -24,13 +25,23 @@ void apply_filters(const Strings& filters, Results& old, Results& run) {
   }
 }
 
+Results read_side(const Strings& paths, const Output& output) {
+  auto runs = store::read_runs(paths);
+  for (auto& [file, run] : runs) {
+    output.protect(file);
+    std::erase_if(run.cases, [](const CaseResult& result) { return result.is_missing(); });
+  }
+  return judge::pool_runs(std::move(runs));
+}
+
 }  // namespace
 
 ExitCode compare_command(const Options& options) {
   const Output output(options);
   const auto threshold_pct = options.threshold_pct();
-  auto old = store::read_results(options.old_file);
-  auto run = store::read_results(options.new_file);
+  const auto [old_paths, new_paths] = options.sides();
+  auto old = read_side(old_paths, output);
+  auto run = read_side(new_paths, output);
   apply_filters(options.filters, old, run);
   if (threshold_pct) {
     for (auto& result : run.cases) {
@@ -39,7 +50,8 @@ ExitCode compare_command(const Options& options) {
       result.gates->by_flag = true;
     }
   }
-  run.compared_with = {{options.old_file, true}};
+  run.compared_with = {{join(old_paths, ", "), true}};
+  run.engine.reset();
   judge::OldCases old_cases;
   old_cases.add(std::move(old));
   judge::judge_run(run, old_cases);

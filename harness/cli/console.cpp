@@ -7,9 +7,14 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "process/interrupt.hpp"
+#include "report/formats.hpp"
 
 namespace gpubench::cli {
 namespace {
+
+std::string for_the_log(std::string_view text) {
+  return env_flag("GITHUB_ACTIONS") ? report::without_workflow_commands(text) : std::string(text);
+}
 
 bool is_terminal(int descriptor) { return ::isatty(descriptor) == 1 && env("TERM") != "dumb"; }
 
@@ -21,7 +26,9 @@ void print(std::string_view text) {
   throw InputError("cannot write to standard output: " + system_error_text());
 }
 
-void print_error(std::string_view text) { write_all(STDERR_FILENO, text); }
+void print_text(std::string_view text) { print(for_the_log(text)); }
+
+void print_error(std::string_view text) { write_all(STDERR_FILENO, for_the_log(text)); }
 
 report::Style output_style() { return {is_terminal(STDOUT_FILENO) && env("NO_COLOR").empty()}; }
 

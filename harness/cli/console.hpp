@@ -10,7 +10,9 @@ namespace gpubench::cli {
 
 /// Writes to standard output; a failure, such as a full disk, is an `Error`.
 void print(std::string_view text);
-/// Writes to standard error.
+/// The same, for a person. Under GitHub Actions no line of it can be a workflow command.
+void print_text(std::string_view text);
+/// Writes such text to standard error.
 void print_error(std::string_view text);
 /// Colour if standard output is a terminal and `NO_COLOR` is not set.
 report::Style output_style();

@@ -1,11 +1,15 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "run/shards.hpp"
 
 namespace gpubench::cli {
 
 ExitCode list_command(const Options& options) {
   const Output output(options);
-  output.finish(report::list_cases(spec::load(options.spec_options(), nullptr).suites));
+  const auto wanted = options.spec_options();
+  auto specs = spec::load(wanted, nullptr);
+  if (wanted.shard) run::keep_shard(specs, *wanted.shard, true);
+  output.finish(report::list_cases(specs.suites));
   return ExitCode::passed;
 }
 

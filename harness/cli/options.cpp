@@ -31,6 +31,26 @@ std::vector<E> parse_words(const char* flag, const Strings& lists) {
   return values;
 }
 
+Shard parse_shard(const std::string& text) {
+  std::smatch parts;
+  if (std::regex_match(text, parts, std::regex(R"((\d{1,5})/(\d{1,5}))"))) {
+    Shard shard{std::stoi(parts[1]), std::stoi(parts[2])};
+    if (shard.index >= 1 && shard.index <= shard.count) return shard;
+  }
+  throw InputError(
+      fmt::format("--shard takes I/N with I from 1 to N, such as 2/3, not '{}'", text));
+}
+
+/// The GPU that CTest gave this test, as in "id:3,slots:1"; "auto" if it gave none.
+std::string gpu_from_ctest() {
+  const auto given = env("CTEST_RESOURCE_GROUP_0_GPUS");
+  if (given.empty()) return "auto";
+  std::smatch id;
+  if (std::regex_search(given, id, std::regex(R"(^id:(\d{1,4}),)"))) return id[1];
+  throw InputError(fmt::format(
+      "CTest gave the GPU '{}'; in its resource file, each id must be a GPU's index", given));
+}
+
 std::string flags(const char* flag, const Strings& values) {
   std::string text;
   for (const auto& value : values) text += fmt::format(" {} {}", flag, shell_quote(value));
@@ -52,12 +72,24 @@ std::optional<int> Options::cc() const {
   throw InputError(fmt::format("--arch takes a name such as sm_90, not '{}'", arch));
 }
 
+std::pair<Strings, Strings> Options::sides() const {
+  if (results.size() == 2 && old_files.empty() && new_files.empty())
+    return {{results[0]}, {results[1]}};
+  if (results.empty() && !old_files.empty() && !new_files.empty()) return {old_files, new_files};
+  throw InputError(
+      "compare takes OLD and NEW, or else --old FILE... and --new FILE...; see `gpubench compare "
+      "--help`");
+}
+
 spec::Options Options::spec_options() const {
   spec::Options options{{specs.begin(), specs.end()}, filters, sets, baselines, threshold_pct()};
   if (!baselines.empty() && fs::exists(baselines) && !fs::is_directory(baselines)) {
     throw InputError(fmt::format("--baselines takes a folder, and {} is a file", baselines));
   }
   options.no_counters = no_counters;
+  options.only_case = only_case;
+  options.isolate = isolate;
+  if (!shard.empty()) options.shard = parse_shard(shard);
   if (!counters.empty()) {
     options.counters = {"--counters ", words_of(counters)};
   } else if (const auto listed = env("GPUBENCH_COUNTERS"); !listed.empty()) {
@@ -78,7 +110,10 @@ run::DeviceChoice Options::device_choice() const {
     throw InputError(fmt::format(
         "--device takes auto, host, a GPU's index or its UUID (GPU-...), not '{}'", device));
   }
-  return {index ? std::to_string(std::stoi(device)) : device, policy().ci, skip_without_gpu};
+  return {index              ? std::to_string(std::stoi(device))
+          : device == "auto" ? gpu_from_ctest()
+                             : device,
+          policy().ci, skip_without_gpu};
 }
 
 judge::UpdateChoice Options::update_choice() const {
@@ -108,7 +143,8 @@ report::Invocation Options::invocation() const {
   auto text = specs.empty() ? "SPEC" : join(quoted, " ");
   if (!baselines.empty()) text += flags("--baselines", {baselines});
   return {text, (device == "auto" ? "" : flags("--device", {device})) + flags("--set", sets),
-          flags("--filter", filters), new_file};
+          flags("--filter", only_case.empty() ? filters : Strings{only_case}),
+          results.size() == 2 ? results[1] : ""};
 }
 
 }  // namespace gpubench::cli

@@ -14,8 +14,15 @@ namespace gpubench::cli {
 /// The command line as it was typed. The functions check it, and throw `InputError`.
 struct Options {
   Strings specs;
-  std::string old_file;
-  std::string new_file;
+  Strings results;
+  Strings old_files;
+  Strings new_files;
+  Strings formats;  ///< Those that the command can write.
+  std::string only_case;
+  std::string shard;
+  bool isolate = false;
+  std::string good;
+  std::string bad;
   Strings filters;
   Strings sets;
   std::string device = "auto";
@@ -52,6 +59,8 @@ struct Options {
   std::optional<double> threshold_pct() const;
   /// The compute capability that `--arch` names.
   std::optional<int> cc() const;
+  /// The old and the new files of `compare`.
+  std::pair<Strings, Strings> sides() const;
   spec::Options spec_options() const;
   Policy policy() const;
   run::DeviceChoice device_choice() const;

@@ -1,8 +1,12 @@
 #include "cli/output.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
+#include <algorithm>
 
 #include "cli/console.hpp"
+#include "core/environment.hpp"
 #include "judge/exit_code.hpp"
 #include "store/results_file.hpp"
 
@@ -17,6 +21,9 @@ Output::Output(const Options& options) : options_(options), policy_(options.poli
     if (!format)
       throw InputError(fmt::format("--report: unknown format '{}'{}", word,
                                    suggest_or_list(word, names_of<report::Format>())));
+    if (!contains(options.formats, word))
+      throw InputError(fmt::format("--report: this command writes {}, not {}",
+                                   join(options.formats, " or "), word));
     const auto& target = targets_.emplace_back(
         Target{*format, equals == std::string::npos ? "" : typed.substr(equals + 1)});
     if (!target.file.empty()) {
@@ -28,7 +35,8 @@ Output::Output(const Options& options) : options_(options), policy_(options.poli
   }
   Strings inputs = options.specs;
   append(inputs, options.from);
-  append(inputs, {options.old_file, options.new_file});
+  for (const auto* more : {&options.results, &options.old_files, &options.new_files})
+    append(inputs, *more);
   for (const auto& input : inputs) protect(input);
   for (const auto& file : files_) ensure_writable(file);
 }
@@ -50,7 +58,7 @@ void Output::write(const Target& target, const std::string& content) {
 
 void Output::begin(const Results& run, const std::string& why_no_gpu) const {
   for (const auto& old : run.compared_with) protect(old.source);
-  (table_ ? print : print_error)(report::header(run, why_no_gpu));
+  (table_ ? print_text : print_error)(report::header(run, why_no_gpu));
 }
 
 void Output::save(const Results& run) const {
@@ -59,9 +67,13 @@ void Output::save(const Results& run) const {
 
 ExitCode Output::finish(Results& run) const {
   if (!run.engine) run.policy = policy_;
-  const auto code = judge::exit_code_of(run);
-  run.exit_code = static_cast<int>(code);
+  return deliver({&run, 1}, false);
+}
 
+ExitCode Output::render(std::span<Results> runs) const { return deliver(runs, true); }
+
+ExitCode Output::deliver(std::span<Results> runs, bool stored) const {
+  for (auto& run : runs) run.exit_code = static_cast<int>(judge::exit_code_of(run));
   // One place that cannot be written must not lose the measurements for the others.
   std::exception_ptr fault;
   const auto attempt = [&](const auto& step) {
@@ -71,26 +83,55 @@ ExitCode Output::finish(Results& run) const {
       fault = std::current_exception();
     }
   };
-  attempt([&] { save(run); });
+  if (!options_.out.empty())
+    attempt([&] { write_atomically(options_.out, report::render(runs, report::Format::json)); });
   for (const auto& target : targets_)
-    attempt([&] { write(target, report::render({&run, 1}, target.format)); });
-  if (table_ && run.engine) {
-    print(report::profile_text(run, output_style()));
-  } else if (table_) {
-    const auto style = output_style();
+    attempt([&] { write(target, report::render(runs, target.format)); });
+  const auto style = output_style();
+  for (const auto& run : runs) {
+    if (!table_) {
+      print_error(report::summary(run, {}));
+      continue;
+    }
+    if (stored) print_text((&run == runs.data() ? "" : "\n") + report::header(run, ""));
+    if (run.engine) {
+      print_text(report::profile_text(run, style));
+      continue;
+    }
     const auto counters = report::counter_table(run, style);
-    print("\n" + report::case_table(run, style) + "\n" + (counters.empty() ? "" : counters + "\n") +
-          report::summary(run, style) + report::next_step(run, options_.invocation()));
-  } else {
-    print_error(report::summary(run, {}));
+    print_text(
+        "\n" + report::case_table(run, style) + "\n" + (counters.empty() ? "" : counters + "\n") +
+        report::summary(run, style) +
+        (stored || !run.imported.empty() ? "" : report::next_step(run, options_.invocation())));
   }
+  if (table_ && runs.size() > 1) print_text("\n" + report::device_table(runs, style));
+  attempt([&] { tell_github(runs); });
   if (fault) std::rethrow_exception(fault);
-  return code;
+  return report::exit_code_of(runs);
+}
+
+void Output::tell_github(const report::Runs& runs) const {
+  const auto summary = env("GITHUB_STEP_SUMMARY");
+  if (!env_flag("GITHUB_ACTIONS")) return;
+  const auto is_printed = [](const Target& target) {
+    return target.format == report::Format::github && target.file.empty();
+  };
+  if (std::ranges::none_of(targets_, is_printed))
+    write_all(table_ ? STDOUT_FILENO : STDERR_FILENO, report::render(runs, report::Format::github));
+  if (summary.empty()) return;
+  // Past this size the whole summary is dropped, and earlier commands of the step share it.
+  constexpr off_t limit = (1 << 20) - 1024;
+  const Descriptor file(::open(summary.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666));
+  const auto room = std::max<off_t>(0, limit - ::lseek(file.get(), 0, SEEK_END));
+  if (!write_all(file.get(), report::to_markdown(runs, static_cast<std::size_t>(room)) + "\n"))
+    print_error("cannot write the step's summary: " + system_error_text() + "\n");
 }
 
 void Output::finish(const report::Listing& listing) const {
-  for (const auto& target : targets_) write(target, listing.json);
-  if (table_) print(listing.text);
+  for (const auto& target : targets_)
+    write(target,
+          target.format == report::Format::json ? listing.json : listing.others.at(target.format));
+  if (table_) print_text(listing.text);
 }
 
 }  // namespace gpubench::cli

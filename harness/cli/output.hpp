@@ -1,13 +1,13 @@
 #pragma once
 
 #include "cli/options.hpp"
-#include "core/error.hpp"
 #include "report/formats.hpp"
 #include "report/listing.hpp"
 
 namespace gpubench::cli {
 
-/// Where a command's data goes: the table, `--out` and each `--report`.
+/// Where a command's data goes: the table, `--out`, each `--report`, and under GitHub Actions the
+/// step's summary and annotations.
 class Output {
  public:
   /// Checks the flags, and that the files can be written, before anything is measured.
@@ -20,6 +20,8 @@ class Output {
   void protect(const std::string& input) const;
   /// Applies the policy to a judged run, writes all its reports, and says how it ends.
   ExitCode finish(Results& run) const;
+  /// The same for stored runs, each with its header and its own policy.
+  ExitCode render(std::span<Results> runs) const;
   /// Writes the results file alone.
   void save(const Results& run) const;
   /// Writes a listing, as text or as the reports ask.
@@ -30,8 +32,9 @@ class Output {
     report::Format format;
     std::string file;  ///< Standard output if empty.
   };
-
   static void write(const Target& target, const std::string& content);
+  ExitCode deliver(std::span<Results> runs, bool stored) const;
+  void tell_github(const report::Runs& runs) const;
 
   const Options& options_;
   Policy policy_;

@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/output.hpp"
+#include "judge/exit_code.hpp"
 #include "process/interrupt.hpp"
 #include "run/session.hpp"
 
@@ -15,7 +16,11 @@ ExitCode run_command(const Options& options) {
   output.begin(session.header(), session.why_no_gpu());
   auto results = session.measure();
   status.clear();
-  return output.finish(results);
+  const auto code = output.finish(results);
+  // CTest shows a test as skipped by its exit code alone.
+  return code == ExitCode::passed && !options.only_case.empty() && !judge::measured_any(results)
+             ? ExitCode::no_gpu
+             : code;
 }
 
 }  // namespace gpubench::cli

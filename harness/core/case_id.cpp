@@ -19,6 +19,19 @@ std::string encode_id_part(std::string_view text) {
   return encoded;
 }
 
+std::string device_key(const std::string& name) {
+  std::string key;
+  for (const char c : replace_all(replace_all(lower(name), "(r)", ""), "(tm)", "")) {
+    if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '.') {
+      key += c;
+    } else if (!key.empty() && key.back() != '-') {
+      key += '-';
+    }
+  }
+  if (key.ends_with('-')) key.pop_back();
+  return key;
+}
+
 std::string suite_of(std::string_view id) { return std::string(id.substr(0, id.find('/'))); }
 
 std::string bench_of(std::string_view id) {
@@ -26,11 +39,13 @@ std::string bench_of(std::string_view id) {
 }
 
 bool Selection::selects(std::string_view id) const {
+  if (!only_case.empty() && id != only_case) return false;
   return filters.empty() ||
          std::ranges::any_of(filters, [&](const auto& glob) { return glob_match(glob, id); });
 }
 
 bool Selection::expects(std::string_view id) const {
+  if (shard && (shard->index != 1 || std::ranges::binary_search(shard->others, id))) return false;
   return selects(id) && std::ranges::none_of(set_axes, [&](const auto& axis) {
            return bench_of(axis) == bench_of(id);
          });

@@ -59,6 +59,7 @@ struct Timing {
   std::vector<double> rounds_cycles;  ///< SM cycles of one operation in each round; may be empty.
   std::vector<double> rounds_mhz;     ///< The effective SM clock in each round.
   std::string disturbance;            ///< What disturbed the rounds, if retrying did not end it.
+  double round_s = 0;                 ///< The wall time of a round, by which shards are balanced.
   std::int64_t launches = 0;          ///< Of a command, in the last round.
   double other_cores = 0;  ///< On the host device, the cores that other programs kept busy.
   std::string unknown;
@@ -220,6 +221,7 @@ struct Results {
   std::optional<std::int64_t> exit_code;
   Strings other_users;           ///< Processes that held the GPU too.
   bool unmeasured = false;       ///< From `check`, so the cases have no times.
+  std::string imported;          ///< The other tool that measured it.
   std::optional<Engine> engine;  ///< Set in a profile, whose cases have no verdicts.
   std::vector<GpuSample> telemetry;
   std::vector<CaseResult> cases;

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
-#include <mutex>
 #include <cstring>
+#include <mutex>
 
 #include "cupti/library.hpp"
 #include "worker/profiler.hpp"
@@ -89,7 +89,8 @@ void start_activity(const std::vector<CUpti_ActivityKind>& further, ActivitySink
   GPUBENCH_CUPTI(cuptiActivityRegisterCallbacks)(CounterFault::profiler, lend_buffer, take_buffer);
   std::uint8_t zeroed = 1;
   std::size_t size = sizeof zeroed;
-  GPUBENCH_CUPTI(cuptiActivitySetAttribute).attempt(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &zeroed);
+  GPUBENCH_CUPTI(cuptiActivitySetAttribute)
+      .attempt(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &zeroed);
   std::vector kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
                     CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
   append(kinds, further);

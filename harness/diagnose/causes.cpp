@@ -76,8 +76,7 @@ class Inquiry {
   void local_memory() {
     const double sectors = now_.local_sectors() - old_.local_sectors();
     const bool spilled = now_["spill_bytes"] > old_["spill_bytes"];
-    const auto spills =
-        went("bytes of register spills", old_["spill_bytes"], now_["spill_bytes"]);
+    const auto spills = went("bytes of register spills", old_["spill_bytes"], now_["spill_bytes"]);
     if (sectors > 0.01 * old_.local_sectors()) {
       // Each access, of four sectors, comes with about one more instruction to make room for it.
       add("spills", claim_sectors(sectors) + claim_instructions(sectors / 2),
@@ -235,18 +234,20 @@ class Inquiry {
     }
   }
 
-  /// Some stalls come from one kind of instruction, and so are a cause; the others may be a symptom.
+  /// Some stalls come from one kind of instruction, and so are a cause; the others may be a
+  /// symptom.
   void stalls(bool direct) {
     auto before = old_.stalls();
     const double unexplained = grown(added_ - 2 * strongest_);
     for (const auto& [reason, pct] : now_.stalls()) {
       const char* fix = advice::for_stall(reason);
-      if (contains(Strings{"barrier", "membar", "sleeping", "imc_miss"}, reason) != direct) continue;
+      if (contains(Strings{"barrier", "membar", "sleeping", "imc_miss"}, reason) != direct)
+        continue;
       if (fix == nullptr || !before.contains(reason) || pct < before[reason] + 5) continue;
       add("stall_" + reason, std::min(unexplained, rise_of_share(before[reason], pct)),
-                  fmt::format("the stall {} went from {:.0f}% to {:.0f}% of the warps' time",
-                              reason, before[reason], pct),
-                  fix);
+          fmt::format("the stall {} went from {:.0f}% to {:.0f}% of the warps' time", reason,
+                      before[reason], pct),
+          fix);
     }
   }
 

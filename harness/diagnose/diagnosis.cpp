@@ -43,7 +43,8 @@ Strings facts_of(const Readings& read) {
     facts.push_back(fmt::format("cache hits: L1 {:.0f}%, L2 {:.0f}%", read[counter::l1_hit_pct],
                                 std::min(read[counter::l2_hit_pct], 100.0)));
   }
-  if (read.uses_shared_memory() && read[counter::shared_wavefronts] > 0 && read[counter::bank_conflicts] >= 0) {
+  if (read.uses_shared_memory() && read[counter::shared_wavefronts] > 0 &&
+      read[counter::bank_conflicts] >= 0) {
     facts.push_back(fmt::format("shared: {} bank conflicts in {} wavefronts",
                                 format_count(read[counter::bank_conflicts]),
                                 format_count(read[counter::shared_wavefronts])));

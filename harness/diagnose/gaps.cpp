@@ -124,9 +124,9 @@ class GapFinder {
                           trace_.name_of(before) != copy_to_host;
     if (is_listed || needless || gap.ns > idle_[gap.cause].longest.ns) {
       if (host.waited != nullptr) gap.detail += "after " + trace_.name_of(*host.waited) + ", ";
-      gap.detail +=
-          fmt::format("between {} and {}{}", clip(trace_.name_of(before), 60), clip(trace_.name_of(after), 60),
-                      range_at(std::midpoint(before.end_ns, after.start_ns), after.process));
+      gap.detail += fmt::format(
+          "between {} and {}{}", clip(trace_.name_of(before), 60), clip(trace_.name_of(after), 60),
+          range_at(std::midpoint(before.end_ns, after.start_ns), after.process));
     }
     idle_[gap.cause].add(gap);
     if (is_listed) {

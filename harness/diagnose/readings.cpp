@@ -40,7 +40,8 @@ double Readings::local_sectors() const {
 
 bool Readings::uses_shared_memory() const {
   const auto& code = result.code;
-  return !code || !code->main || code->kernels.size() > 1 || code->main->static_shared_bytes + code->main->dynamic_shared_bytes > 0;
+  return !code || !code->main || code->kernels.size() > 1 ||
+         code->main->static_shared_bytes + code->main->dynamic_shared_bytes > 0;
 }
 
 double Readings::dram_bytes() const {

@@ -61,9 +61,10 @@ void find_overlap(const Trace& trace, TraceSummary& summary) {
   if (alone < 0.01 * summary.span_ns || alone < summary.transfer_ns / 4 || gain <= 0) return;
   summary.fixes.push_back(
       {"copy_could_overlap",
-       fmt::format("copies between the host and the GPU ({}) take {}, and for {} of that no kernel "
-                   "runs beside them",
-                   format_bytes(bytes), format_time(summary.transfer_ns), format_time(alone)),
+       fmt::format("copies between the host and the GPU ({}) take {}, {:.0f}% of it with no kernel "
+                   "beside them",
+                   format_bytes(bytes), format_time(summary.transfer_ns),
+                   100 * alone / summary.transfer_ns),
        fmt::format("overlap them with kernels: {}cudaMemcpyAsync on a stream of their own",
                    pageable > summary.transfer_ns / 2 ? "pin the host memory, and use " : "use "),
        100 * gain / summary.span_ns});

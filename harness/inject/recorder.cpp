@@ -1,8 +1,8 @@
 #include <unistd.h>
 
+#include <cupti_driver_cbid.h>
 #include <atomic>
 #include <mutex>
-#include <cupti_driver_cbid.h>
 
 #include "cupti/activity.hpp"
 #include "cupti/library.hpp"
@@ -31,7 +31,9 @@ class Recorder final : public Tool {
     cupti::start_activity(
         further, [this](const auto& records, std::size_t dropped) { take(records, dropped); });
     // Under a tool, the runtime makes this call for each launch.
-    if (mode == Injection::Mode::trace) GPUBENCH_CUPTI(cuptiActivityEnableDriverApi).attempt(CUPTI_DRIVER_TRACE_CBID_cuKernelGetName, std::uint8_t{0});
+    if (mode == Injection::Mode::trace)
+      GPUBENCH_CUPTI(cuptiActivityEnableDriverApi)
+          .attempt(CUPTI_DRIVER_TRACE_CBID_cuKernelGetName, std::uint8_t{0});
     session.watch({"cuProfilerSt"});
     session.watch(functions_that_enqueue());
   }
@@ -52,7 +54,9 @@ class Recorder final : public Tool {
     writer_.flush();
   }
 
-  void wind_down() override { GPUBENCH_CUPTI(cuptiActivityDisable).attempt(CUPTI_ACTIVITY_KIND_DRIVER); }
+  void wind_down() override {
+    GPUBENCH_CUPTI(cuptiActivityDisable).attempt(CUPTI_ACTIVITY_KIND_DRIVER);
+  }
 
   void finish() override {
     cupti::flush_activity();

@@ -39,8 +39,11 @@ ExitCode exit_code_of(const Results& run) {
     return ExitCode::not_measured;
   if (std::ranges::any_of(run.cases, regressed)) return ExitCode::regression;
   const bool strict = run.policy && run.policy->ci;
-  return strict && (!measured_any(run) || !unchecked_kinds(run).empty()) ? ExitCode::not_judged
-                                                                         : ExitCode::passed;
+  // Part of a run may well hold nothing to measure.
+  const bool is_part = run.selection && (run.selection->shard || !run.selection->only_case.empty());
+  return strict && ((!measured_any(run) && !is_part) || !unchecked_kinds(run).empty())
+             ? ExitCode::not_judged
+             : ExitCode::passed;
 }
 
 }  // namespace gpubench::judge

@@ -145,7 +145,10 @@ TimeRule rule_for(const CaseResult& result, const CaseResult* old, const Results
   if (result.gates) threshold = result.gates->time_pct.value_or(threshold);
   if (const auto* accept = accepting(result, old))
     threshold = std::max(threshold, *accept->accept_pct);
-  return {threshold, run.cases.size(), paired, old != nullptr && code_unchanged(*old, result)};
+  const auto family = static_cast<std::size_t>(
+      run.selection ? std::max<std::int64_t>(run.selection->family, 0) : 0);
+  return {threshold, std::max(run.cases.size(), family), paired,
+          old != nullptr && code_unchanged(*old, result)};
 }
 
 void judge_resources(Results& run, const OldCases& old) {

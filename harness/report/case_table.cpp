@@ -36,6 +36,24 @@ Strings common_remarks(const Results& run) {
 
 }  // namespace
 
+std::string device_table(std::span<const Results> runs, const Style& style) {
+  Strings headings{"case"};
+  std::map<std::string, std::vector<Grid::Cell>> rows;
+  for (const auto& run : runs) {
+    for (const auto& result : run.cases) {
+      auto& row = rows.try_emplace(result.id, runs.size() + 1).first->second;
+      row[0] = result.id;
+      row[headings.size()] = verdict_cell(result);
+      if (result.timing)
+        row[headings.size()].text.insert(0, format_time(result.timing->time_ns) + " ");
+    }
+    headings.push_back(">" + run.device.key);
+  }
+  Grid grid(headings);
+  for (const auto& [id, row] : rows) grid.add_row(row);
+  return grid.render(style);
+}
+
 std::string case_table(const Results& run, const Style& style) {
   Grid grid({"case", ">time", ">spread", ">outliers", ">throughput", ">change", "verdict"});
   const auto common = common_remarks(run);

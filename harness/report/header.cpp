@@ -17,6 +17,9 @@ std::string header(const Results& run, const std::string& why_no_gpu) {
     text += line("commit", run.environment->commit.substr(0, 12) +
                                (run.environment->dirty ? ", with changes" : ""));
   }
+  if (run.selection && run.selection->shard)
+    text += line("shard",
+                 fmt::format("{} of {}", run.selection->shard->index, run.selection->shard->count));
   for (const auto& old : run.compared_with)
     text +=
         line(old.paired ? "against" : "baseline", old.source + (old.found ? "" : " (not found)"));

@@ -3,10 +3,12 @@
 #include <string>
 #include <vector>
 
+#include "core/bisection.hpp"
 #include "core/checkup.hpp"
 #include "core/error.hpp"
 #include "core/results.hpp"
 #include "judge/calibration.hpp"
+#include "report/formats.hpp"
 #include "report/grid.hpp"
 
 namespace gpubench::report {
@@ -15,9 +17,10 @@ namespace gpubench::report {
 struct Listing {
   std::string text;
   std::string json;
+  std::map<Format, std::string> others;
 };
 
-/// The ids of some suites' cases.
+/// The ids of some suites' cases; for `ctest`, as the calls that the CMake package evaluates.
 Listing list_cases(const std::vector<Suite>& suites);
 
 /// What a runner can resolve, and the thresholds to paste.
@@ -26,6 +29,8 @@ Listing list_calibration(const std::vector<judge::Calibration>& figures, const S
 Listing list_metrics(const ChipMetrics& found, const Style& style);
 /// What `doctor` found.
 Listing list_checkups(const std::vector<Checkup>& checkups, const Style& style);
+/// The commits that `bisect` tried, and the one that it found.
+Listing list_bisection(const Bisection& found, const Style& style);
 /// What `check` found for each target, and how it ends.
 Listing list_checks(const std::vector<Results>& targets, ExitCode code, const Style& style);
 

@@ -51,9 +51,9 @@ Conclusion conclude(const Results& run, const CaseResult& result) {
   } else {
     const auto& hottest = summary.kernels[0];
     const auto* part = part_for(run, result, hottest);
-    conclusion.bottleneck =
-        fmt::format("the kernel {}, with {:.0f}% of the time{}", clip(hottest.name, 60), pct(hottest.ns),
-                    part != nullptr ? ", which is " + part->diagnosis->reason : "");
+    conclusion.bottleneck = fmt::format(
+        "the kernel {}, with {:.0f}% of the time{}", clip(hottest.name, 60), pct(hottest.ns),
+        part != nullptr ? ", which is " + part->diagnosis->reason : "");
   }
   return conclusion;
 }
@@ -97,7 +97,7 @@ LineFigures figures_of(Metrics counts, const Metrics& stalls, double all_samples
     figures.executed = format_count(counts["executed"]);
     figures.threads = fmt::format("{:.0f}", counts["threads"] / counts["executed"]);
   }
-  double worst = 0;
+  auto& worst = figures.worst_excess;
   for (const auto& [unit, space] :
        {std::pair<std::string, const char*>{"sectors", "global"}, {"wavefronts", "shared"}}) {
     const double ideal = counts["ideal_" + unit];
@@ -105,7 +105,7 @@ LineFigures figures_of(Metrics counts, const Metrics& stalls, double all_samples
     worst = counts[unit] / ideal;
     figures.excess = fmt::format("{} {:.1f}x", space, worst);
   }
-  
+
   return figures;
 }
 

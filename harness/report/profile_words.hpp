@@ -24,6 +24,7 @@ struct LineFigures {
   std::string executed;
   std::string threads;
   std::string excess;  ///< Sectors or wavefronts against the ideal.
+  double worst_excess = 0;
 };
 LineFigures figures_of(Metrics counts, const Metrics& stalls, double all_samples);
 /// All of a kernel's samples.

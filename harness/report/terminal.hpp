@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include "core/results.hpp"
 #include "report/grid.hpp"
 #include "report/wording.hpp"
@@ -16,6 +17,8 @@ std::string case_table(const Results& run, const Style& style);
 std::string counter_table(const Results& run, const Style& style);
 /// Only what went wrong with them: each problem once, with the cases that had it.
 std::string counter_problems(const Results& run, const Style& style);
+/// The cases of several devices, side by side.
+std::string device_table(std::span<const Results> runs, const Style& style);
 /// One line that says how the run ended.
 std::string summary(const Results& run, const Style& style);
 

@@ -83,7 +83,7 @@ std::string change_text(const CaseResult& result) {
   return fmt::format("{} [{}, {}]", text, signed_number(interval[0]), signed_number(interval[1]));
 }
 
-std::string format_throughput(const CaseResult& result) {
+std::optional<Rate> throughput_of(const CaseResult& result) {
   // Where a case knows both, the rate that is nearer a GPU's peak says more.
   constexpr double balance_flops_per_byte = 10;
   const bool compute =
@@ -95,12 +95,16 @@ std::string format_throughput(const CaseResult& result) {
                                      {"items_s", "items/s"}}) {
     const auto found = result.metrics.find(metric);
     if (found == result.metrics.end() || (compute && mentions(metric, "gib"))) continue;
-    return fmt::format(
-        "{} {}",
-        found->second < 1e5 ? format_number(found->second) : fmt::format("{:.3g}", found->second),
-        unit);
+    return Rate{found->second, unit};
   }
-  return {};
+  return std::nullopt;
+}
+
+std::string format_throughput(const CaseResult& result) {
+  const auto rate = throughput_of(result);
+  if (!rate) return {};
+  return (rate->value < 1e5 ? format_number(rate->value) : fmt::format("{:.3g}", rate->value)) +
+         " " + rate->unit;
 }
 
 std::string format_spread(const Timing& timing) {

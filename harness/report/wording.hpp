@@ -18,7 +18,13 @@ std::string verdict_word(const CaseResult& result);
 std::string format_change(double percent);
 /// "+1.23% [+1.10, +1.40]"; empty if the case was not compared.
 std::string change_text(const CaseResult& result);
-/// The highest rate that a case reports, with its unit.
+/// The most telling rate that a case reports.
+struct Rate {
+  double value;
+  std::string unit;
+};
+std::optional<Rate> throughput_of(const CaseResult& result);
+/// The same as text; empty if there is none.
 std::string format_throughput(const CaseResult& result);
 /// The spread between a case's rounds; empty with fewer than two.
 std::string format_spread(const Timing& timing);

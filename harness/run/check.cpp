@@ -9,6 +9,7 @@
 #include "judge/exit_code.hpp"
 #include "judge/judge.hpp"
 #include "run/baselines.hpp"
+#include "run/shards.hpp"
 #include "run/track.hpp"
 #include "store/baseline_store.hpp"
 #include "store/results_file.hpp"
@@ -71,6 +72,7 @@ class Checker {
 
   Results check(const DeviceInfo& target) {
     auto specs = spec::load(options_, &target);
+    if (options_.shard) keep_shard(specs, *options_.shard, true);
     Results results{.device = target, .unmeasured = true};
     auto tracks = build_tracks(
         specs.cases(), results.cases, target,
@@ -119,7 +121,7 @@ Checked check_specs(const spec::Options& options, std::optional<int> cc, const D
   Workers workers({choice.selector}, progress);
   Checker checker(options, workers, progress);
   Checked checked;
-  Results all{.policy = policy};
+  Results all{.selection = Selection{.shard = options.shard}, .policy = policy};
   for (const auto& target : choose_targets(specs, workers, cc))
     append(all.cases, checked.targets.emplace_back(checker.check(target)).cases);
   checked.code = checker.bad_counters() ? ExitCode::bad_input : judge::exit_code_of(all);

@@ -33,7 +33,7 @@ OldTree::OldTree(const std::string& against, const spec::Options& options,
   std::map<fs::path, fs::path> trees;
   std::vector<fs::path> former_files;
   std::set<std::string> former_ids;
-  spec::Options old{.no_counters = options.no_counters};
+  auto old = options;
   for (const auto& suite : new_side.suites) {
     const auto spec = fs::canonical(suite.file.parent_path()) / suite.file.filename();
     const auto root = work_tree_of(spec.parent_path());

@@ -10,7 +10,8 @@ namespace gpubench::run {
 /// The other side of a paired run: the same specs as another revision or folder has them.
 class OldTree {
  public:
-  /// `against` is a folder or a git revision. Throws `InputError`.
+  /// `against` is a folder or a git revision. `options` are for its side, and name no paths. Throws
+  /// `InputError`.
   OldTree(const std::string& against, const spec::Options& options, const spec::Specs& new_side,
           const DeviceInfo& device);
 

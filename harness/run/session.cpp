@@ -8,6 +8,7 @@
 #include "process/git.hpp"
 #include "run/baselines.hpp"
 #include "run/measurement.hpp"
+#include "run/shards.hpp"
 
 namespace gpubench::run {
 namespace {
@@ -50,10 +51,14 @@ Session::Session(const spec::Options& options, const DeviceChoice& choice, judge
   header_.device = workers_.device();
   specs_ = spec::load(options, &header_.device);
   header_.environment = provenance_of(header_.device, specs_.suites.front().file.parent_path());
-  if (!options.filters.empty() || !specs_.selection.set_axes.empty())
+  // An update changes the costs, which would change the split for the next shard.
+  if (options.shard) keep_shard(specs_, *options.shard, purpose == judge::Purpose::verdict);
+  if (specs_.selection.family > 0 || !options.filters.empty() || !specs_.selection.set_axes.empty())
     header_.selection = specs_.selection;
   if (!against.empty()) {
-    against_.emplace(against, options, specs_, header_.device);
+    against_.emplace(against,
+                     spec::Options{.no_counters = options.no_counters, .isolate = options.isolate},
+                     specs_, header_.device);
     header_.compared_with = {{against_->description(), true, true}};
   } else if (purpose == judge::Purpose::verdict || purpose == judge::Purpose::baseline) {
     old_ = read_baselines(specs_.suites, header_);
@@ -99,7 +104,8 @@ void Session::find_stale(Results& results) {
     std::vector<Case*> slower;
     for (const auto index : members) slower.push_back(cases[index]);
     try {
-      OldTree tree(commit, options_, specs_, header_.device);
+      OldTree tree(commit, {.no_counters = options_.no_counters, .isolate = options_.isolate},
+                   specs_, header_.device);
       const auto paired = pair_with(tree, slower);
       for (std::size_t i = 0; i < members.size(); ++i)
         note_pairing(paired.cases[i], commit, results.cases[members[i]]);

@@ -213,6 +213,8 @@ void Track::finish(const DeviceInfo& device) {
   if (!result_.timing) return;
   add_launch_metrics(device);
   auto& timing = *result_.timing;
+  timing.round_s =
+      round_digits(spent_ns_ / second / static_cast<double>(timing.rounds_ns.size()), 2);
   timing.samples = SampleSummary{std::ssize(samples_ns_),
                                  outliers_,
                                  stored(std::ranges::min(samples_ns_)),

@@ -52,6 +52,7 @@ class Loader {
  public:
   Loader(const Options& options, const DeviceInfo* device) : options_(options), device_(device) {
     specs_.selection.filters = options.filters;
+    specs_.selection.only_case = options.only_case;
   }
 
   Specs load() {
@@ -62,6 +63,12 @@ class Loader {
     if (ids_.empty() && !options_.sets.empty())
       throw InputError("with these --set values, 'where' leaves no cases");
     check_filters();
+    if (!options_.only_case.empty()) {
+      if (!ids_.contains(options_.only_case))
+        throw InputError(fmt::format(
+            "--case: no case has the id '{}'; `gpubench list` shows the ids", options_.only_case));
+      specs_.selection.family = std::ssize(ids_);
+    }
     return std::move(specs_);
   }
 
@@ -140,6 +147,7 @@ class Loader {
       }
       scope.enter_case(result.id, device_);
       read_case(bench, scope, options_, result);
+      result.isolate = result.isolate || options_.isolate;
       suite.cases.push_back(std::move(result));
     });
   }

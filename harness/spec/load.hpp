@@ -25,6 +25,9 @@ struct Options {
   std::optional<double> threshold_pct;
   std::optional<CounterOverride> counters;
   bool no_counters = false;
+  std::string only_case;  ///< An exact id.
+  bool isolate = false;
+  std::optional<Shard> shard;  ///< For `run::keep_shard`.
 };
 
 /// The selected cases of some specs.

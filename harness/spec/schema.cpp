@@ -188,6 +188,24 @@ void check(Node& node, const Type& type, Diagnostics& diagnostics) {
   }
 }
 
+/// A key is a plain word, so it needs no escape.
+std::string describe(const Type& type) {
+  constexpr std::array words{"\"string\"", "\"number\"", "\"boolean\"", "\"array\"", "\"object\""};
+  Strings kinds;
+  for (const auto kind : type.kinds) kinds.emplace_back(words.at(static_cast<std::size_t>(kind)));
+  auto text = fmt::format(R"("type": [{}])", join(kinds, ", "));
+  if (contains(type.kinds, Kind::list))
+    text += fmt::format(R"(, "items": {{{}}})", describe(*type.items));
+  if (!contains(type.kinds, Kind::table)) return text;
+  if (type.keys.empty())
+    return text + fmt::format(R"(, "additionalProperties": {{{}}})", describe(*type.items));
+  Strings keys;
+  for (const auto& key : type.keys)
+    keys.push_back(fmt::format("\n\"{}\": {{{}}}", key.name, describe(*key.type)));
+  return text +
+         fmt::format(R"(, "additionalProperties": false, "properties": {{{}}})", join(keys, ","));
+}
+
 void merge(Node& table, const Node& defaults, bool deeper) {
   for (const auto& item : defaults.items) {
     auto* own = table.find(item.key);
@@ -205,6 +223,13 @@ void merge(Node& table, const Node& defaults, bool deeper) {
 
 void check_schema(Node& document, Diagnostics& diagnostics) {
   check(document, types::spec, diagnostics);
+}
+
+std::string spec_schema() {
+  return fmt::format(
+      R"({{"$schema": "http://json-schema.org/draft-07/schema#", "title": "gpubench spec", "required": ["bench"], {}}})"
+      "\n",
+      describe(types::spec));
 }
 
 Node with_defaults(Node bench, const Node& defaults) {

@@ -4,6 +4,8 @@
 #include <unordered_set>
 
 #include "store/diagnosis_fields.hpp"
+#include "store/imports.hpp"
+#include "store/json_schema.hpp"
 #include "store/profile_fields.hpp"
 #include "store/shared_fields.hpp"
 
@@ -48,6 +50,7 @@ void fields(auto& field, Timing& v) {
   field("rounds_mhz", v.rounds_mhz);
   field("disturbance", v.disturbance);
   field("launches", v.launches);
+  field("round_s", v.round_s);
   field("other_cores", v.other_cores);
 }
 
@@ -155,7 +158,17 @@ void fields(auto& field, CaseResult& v) {
   field("environment", v.environment);
 }
 
+void fields(auto& field, Shard& v) {
+  field("index", v.index, Presence::required);
+  field("count", v.count, Presence::required);
+  field("split", v.split);
+  field("others", v.others);
+}
+
 void fields(auto& field, Selection& v) {
+  field("case", v.only_case);
+  field("shard", v.shard);
+  field("family", v.family);
   field("filters", v.filters);
   field("set_axes", v.set_axes);
 }
@@ -181,14 +194,13 @@ void fields(auto& field, Results& v) {
   field("exit_code", v.exit_code);
   field("other_users", v.other_users);
   field("unmeasured", v.unmeasured);
+  field("imported", v.imported);
   field("engine", v.engine);
   field("telemetry", v.telemetry);
   field("cases", v.cases, Presence::required);
 }
 
 namespace {
-
-constexpr std::size_t max_file_bytes = std::size_t{256} << 20;
 
 void take_header(Json& json, const std::string& origin) {
   if (!json.is_object() || json["format"] != "gpubench") {
@@ -229,6 +241,27 @@ std::string fault_of(const CaseResult& result) {
   return {};
 }
 
+Results checked(Results results, const std::string& origin) {
+  std::unordered_set<std::string_view> ids;
+  for (auto& result : results.cases) {
+    const auto fault = ids.insert(result.id).second ? fault_of(result) : "is there twice";
+    if (!fault.empty() && !results.unmeasured)
+      throw InputError(fmt::format("{}: case '{}' {}", origin, result.id, fault));
+    if (result.timing && result.timing->rounds_ns.empty())
+      result.timing->rounds_ns = {result.timing->time_ns};
+  }
+  return results;
+}
+
+Results results_in(Json json, const std::string& origin) {
+  take_header(json, origin);
+  return checked(read_value<Results>(std::move(json), origin), origin);
+}
+
+void require_times(const Results& results, const std::string& origin) {
+  if (results.unmeasured) throw InputError(origin + " is from `check`, and holds no times");
+}
+
 }  // namespace
 
 std::string to_json(const Results& results) {
@@ -239,25 +272,38 @@ std::string to_json(const Results& results) {
 }
 
 Results parse_results(std::string_view text, const std::string& origin) {
-  auto json = parse_json(text, origin);
-  take_header(json, origin);
-  auto results = read_value<Results>(std::move(json), origin);
-  std::unordered_set<std::string_view> ids;
-  for (auto& result : results.cases) {
-    const auto fault = ids.insert(result.id).second ? fault_of(result) : "is there twice";
-    if (!fault.empty() && !results.unmeasured)
-      throw InputError(fmt::format("{}: case '{}' {}", origin, result.id, fault));
-    if (result.timing && result.timing->rounds_ns.empty()) {
-      result.timing->rounds_ns = {result.timing->time_ns};
-    }
+  return results_in(parse_json(text, origin), origin);
+}
+
+std::vector<Results> parse_any_results(std::string_view text, const std::string& origin) {
+  const bool may_be_foreign = !mentions(text, R"("format")");
+  auto json =
+      may_be_foreign ? parse_json(without_non_finite(text), origin) : parse_json(text, origin);
+  std::vector<Results> runs;
+  if (auto imported = import_results(json, origin)) {
+    runs.push_back(checked(std::move(*imported), origin));
+  } else if (json.is_array() && !json.empty()) {
+    for (auto& each : json) runs.push_back(results_in(std::move(each), origin));
+  } else {
+    runs.push_back(results_in(std::move(json), origin));
   }
-  return results;
+  for (const auto& run : runs) require_times(run, origin);
+  return runs;
+}
+
+std::string results_schema() {
+  auto schema = SchemaWriter::describe<Results>();
+  schema.update({{"$schema", "http://json-schema.org/draft-07/schema#"},
+                 {"title", "gpubench results and baselines"}});
+  schema["properties"].update(
+      {{"format", {{"const", "gpubench"}}}, {"version", {{"const", format_version}}}});
+  for (const char* key : {"format", "version"}) schema["required"].push_back(key);
+  return dump(schema, 2);
 }
 
 Results read_results(const fs::path& path) {
-  auto results = parse_results(read_text(path, max_file_bytes), display_path(path));
-  if (results.unmeasured)
-    throw InputError(display_path(path) + " is from `check`, and holds no times");
+  auto results = parse_results(read_text(path, max_results_bytes), display_path(path));
+  require_times(results, display_path(path));
   std::erase_if(results.cases, [](const CaseResult& result) { return result.is_missing(); });
   return results;
 }

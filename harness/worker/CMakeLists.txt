@@ -18,6 +18,6 @@ add_executable(gpubench-worker main.cpp)
 target_link_libraries(gpubench-worker PRIVATE
   gpubench_worker_host gpubench_worker_cuda gpubench_cupti gpubench_store gpubench_use_fmt)
 set_target_properties(gpubench-worker PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpubench)
+  RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib/gpubench>)
 gpubench_build_options(gpubench-worker)
 add_dependencies(gpubench gpubench-worker)

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/case_id.hpp"
 #include "core/device_info.hpp"
 #include "core/error.hpp"
 #include "core/job.hpp"
@@ -84,7 +85,4 @@ std::optional<int> repeated_byte(const Pattern& pattern);
 std::unique_ptr<Device> open_host_device();
 /// The GPU with this index or UUID; throws `NoDevice`.
 std::unique_ptr<Device> open_cuda_device(const std::string& selector);
-/// A model's name as the name of a folder: "NVIDIA H200" gives "nvidia-h200".
-std::string device_key(const std::string& name);
-
 }  // namespace gpubench::worker

@@ -1,7 +1,11 @@
+#include <algorithm>
+#include <cmath>
+
+#include "core/counter_sets.hpp"
+#include "cupti/chip_catalog.hpp"
 #include "cupti/cupti.hpp"
 #include "support/sandbox.hpp"
 #include "worker/pass_plan.hpp"
-#include "core/counter_sets.hpp"
 
 // These use the real CUPTI host API, which needs no GPU.
 
@@ -16,6 +20,69 @@ TEST_CASE("the default set fits the default cap on each chip") {
     CHECK_EQ(plan.passes, passes);
     CHECK(plan.problems.empty());
   }
+}
+
+TEST_CASE("every set resolves on each chip, by that chip's own names") {
+  for (const char* chip : {"GA100", "GA102", "AD102", "GH100", "GB100", "GB202"}) {
+    const auto catalog = cupti::open_catalog(chip);
+    for (auto set : counter_sets()) {
+      INFO(std::string(chip), " ", set.name);
+      std::erase_if(set.metrics, is_launch_metric);
+      // Nothing is optional here, so that no name can be dropped unseen.
+      const auto plan = worker::plan_passes(*catalog, {set.metrics});
+      CHECK_EQ(plan.problems.empty() ? "" : plan.problems[0].message, "");
+      CHECK(plan.metrics.size() >= set.metrics.size());
+      if (set.name == "quick") CHECK_EQ(plan.passes, 1);
+    }
+  }
+  CHECK_EQ(worker::plan_passes(*cupti::open_catalog("GB202"), {{counter::dram_read}})
+               .on_chip.at(counter::dram_read),
+           "dram__bytes_op_read.sum");
+  CHECK_EQ(worker::plan_passes(*cupti::open_catalog("GH100"), {{counter::stalls}}).metrics.size(),
+           19);
+  CHECK_EQ(worker::plan_passes(*cupti::open_catalog("GB100"), {{counter::stalls}}).metrics.size(),
+           17);
+}
+
+TEST_CASE("another order is taken where it saves a pass") {
+  const auto catalog = cupti::open_catalog("GH100");
+  Strings order{"gpu_l2_peak_pct", "gpu_memory_peak_pct", "gpu_sm_peak_pct",
+                "gpu_tensor_issue_pct"};
+
+  int worse = 0;
+  do {
+    Strings names;
+    for (const auto& metric : order) names.push_back(cupti_name(metric));
+    if (catalog->passes(names) == 9) continue;
+    ++worse;
+    CHECK_EQ(worker::plan_passes(*catalog, {order, 9}).metrics.size(), 4);
+  } while (std::ranges::next_permutation(order).found);
+  CHECK(worse > 0);
+}
+
+TEST_CASE("a recorded counter image is decoded") {
+  const auto bytes = read_bytes(project_file("tests/recorded/saxpy.image"));
+  cupti::ChipCatalog catalog("GH100");
+  const auto values = catalog.evaluate(
+      {bytes.begin(), bytes.end()}, {counter::blocks, counter::load_sectors, counter::dram_read});
+  CHECK_EQ(values.at(0), 4096);
+  CHECK_EQ(values.at(1), 2 * 4 * (1 << 20) / 32);
+  CHECK(std::isnan(values.at(2)));
+  CHECK_THROWS_AS(catalog.evaluate(cupti::Image(bytes.size()), {counter::blocks}),
+                  worker::CounterError);
+}
+
+TEST_CASE("metrics searches names and descriptions of any chip") {
+  const Sandbox box;
+  const auto found =
+      box.run({"metrics", "bank", "conflicts", "shared", "--chip", "ga100"}).exits(0).out;
+  CHECK_HAS(found, counter::bank_conflicts);
+  CHECK_HAS(found, "# of shared memory data bank conflicts");
+  CHECK_HAS(box.run({"metrics", "gpu_sm_peak", "--chip", "GH100", "--report", "json"}).exits(0).out,
+            R"("passes": 8)");
+  CHECK_HAS(box.run({"metrics", "--chip", "GH900"}).exits(2).err, "did you mean");
+  CHECK_HAS(box.run({"metrics", "zzzz", "--chip", "GH100"}).exits(2).err,
+            "no metric of GH100 matches");
 }
 
 TEST_CASE("at a cap of 8 an H100 leaves out only the SM throughput") {

@@ -5,8 +5,10 @@ namespace gpubench::test {
 TEST_CASE("every command has help with an example, and there is a version") {
   const HostBox box;
   for (const char* command :
-       {"run", "compare", "list", "calibrate", "check", "init", "exec", "baseline",
-        "baseline update", "baseline list", "baseline show", "baseline prune"}) {
+       {"run",           "compare",        "list",     "calibrate",       "check",
+        "init",          "exec",           "baseline", "baseline update", "baseline list",
+        "baseline show", "baseline prune", "metrics",  "doctor",          "profile",
+        "monitor",       "report",         "history",  "bisect",          "generate"}) {
     const auto help = box.run(split(std::string(command) + " --help", ' ')).exits(0).out;
     CHECK_HAS(help, std::string("Usage: gpubench ") + command);
     CHECK_HAS(help, std::string("Example:\n  gpubench ") + command);

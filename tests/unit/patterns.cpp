@@ -54,10 +54,8 @@ TEST_CASE("random data keeps to its range and follows its seed") {
 }
 
 TEST_CASE("a device's key is its model") {
-  CHECK_EQ(worker::device_key("NVIDIA H100 80GB HBM3 MIG 1g.10gb"),
-           "nvidia-h100-80gb-hbm3-mig-1g.10gb");
-  CHECK_EQ(worker::device_key("host Intel(R) Xeon(R) CPU @ 2.20GHz"),
-           "host-intel-xeon-cpu-2.20ghz");
+  CHECK_EQ(device_key("NVIDIA H100 80GB HBM3 MIG 1g.10gb"), "nvidia-h100-80gb-hbm3-mig-1g.10gb");
+  CHECK_EQ(device_key("host Intel(R) Xeon(R) CPU @ 2.20GHz"), "host-intel-xeon-cpu-2.20ghz");
 }
 
 }  // namespace gpubench::test

@@ -1,0 +1,21 @@
+#include "run/bisect.hpp"
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/output.hpp"
+#include "process/interrupt.hpp"
+
+namespace gpubench::cli {
+
+ExitCode bisect_command(const Options& options) {
+  const process::DeferInterrupts defer;
+  const Output output(options);
+  StatusLine status;
+  const auto found = run::bisect(options.spec_options(), options.good, options.bad,
+                                 options.device_choice(), status);
+  status.clear();
+  output.finish(report::list_bisection(found, output_style()));
+  return found.suspects.size() == 1 ? ExitCode::passed : ExitCode::not_judged;
+}
+
+}  // namespace gpubench::cli

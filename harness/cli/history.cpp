@@ -1,0 +1,26 @@
+#include "report/history.hpp"
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/output.hpp"
+#include "store/result_sets.hpp"
+
+namespace gpubench::cli {
+
+ExitCode history_command(const Options& options) {
+  const Output output(options);
+  const double least_pct = options.threshold_pct().value_or(1);
+  judge::History history;
+  store::for_each_run(options.results, [&](const std::string& file, const Results& run) {
+    output.protect(file);
+    history.add(file, run);
+  });
+  const auto trends = history.trends({options.filters}, least_pct);
+  if (trends.empty())
+    throw InputError(options.filters.empty() ? "the results hold no times"
+                                             : "--filter matches no case of the results");
+  output.finish(report::list_trends(trends, output_style()));
+  return ExitCode::passed;
+}
+
+}  // namespace gpubench::cli

@@ -1,0 +1,106 @@
+#include "judge/history.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/files.hpp"
+#include "judge/time_verdict.hpp"
+#include "stats/segments.hpp"
+
+namespace gpubench::judge {
+namespace {
+
+/// The fit costs the square of this.
+constexpr std::size_t most_points = 2000;
+
+void find_changes(Trend& trend, double least_pct, std::size_t series) {
+  stats::Values logs;
+  stats::Values errors;
+  for (const auto& point : trend.points) {
+    logs.push_back(std::log(point.time_ns));
+    errors.push_back(point.error);
+  }
+  const auto fit = stats::fit_segments(logs, std::max(stats::median(errors), 1e-4), series);
+  for (std::size_t i = 0; i < logs.size(); ++i) trend.points[i].fitted_ns = std::exp(fit.fitted[i]);
+  double rest = fit.fitted.back() - fit.fitted.front();
+  for (const auto at : fit.breaks) {
+    const double jump = fit.fitted[at] - fit.fitted[at - 1];
+    if (std::abs(100 * std::expm1(jump)) < least_pct) continue;
+    trend.steps.push_back({at, round_digits(100 * std::expm1(jump), 4)});
+    rest -= jump;
+  }
+  if (std::abs(100 * std::expm1(rest)) >= least_pct)
+    trend.creep_pct = round_digits(100 * std::expm1(rest), 4);
+}
+
+}  // namespace
+
+std::string Point::label() const {
+  return commit.empty() ? fs::path(file).filename().string() : commit.substr(0, 12);
+}
+
+void History::add(const std::string& file, const Results& run) {
+  ++added_;
+  for (const auto& result : run.cases) {
+    if (!result.timing || result.timing->time_ns <= 0 || !result.timing->disturbance.empty())
+      continue;
+    const auto& timing = *result.timing;
+    const auto known = std::ranges::find_if(settings_,
+                                            [&](const Timing& other) {
+                                              return why_incomparable(other, timing).empty();
+                                            }) -
+                       settings_.begin();
+    if (known == std::ssize(settings_)) settings_.push_back(timing);
+    const auto provenance = run.provenance_of(result);
+    const double error = stats::spread_pct(timing.rounds_ns) / 100 /
+                         std::sqrt(static_cast<double>(timing.rounds_ns.size()));
+    entries_[{run.device.key, result.id}].push_back(
+        {{file, provenance.commit, provenance.date, timing.time_ns,
+          std::isfinite(error) ? error : 0},
+         static_cast<std::size_t>(known),
+         added_});
+    if (!result.was.empty() && result.was != result.id)
+      renamed_[{run.device.key, result.was}] = result.id;
+  }
+}
+
+std::vector<Trend> History::trends(const Selection& selection, double least_pct) const {
+  std::map<Key, std::vector<Entry>> series;
+  for (const auto& [first_key, entries] : entries_) {
+    auto key = first_key;
+    for (std::size_t hops = 0; hops < renamed_.size() && renamed_.contains(key); ++hops)
+      key.second = renamed_.at(key);
+    if (selection.selects(key.second)) append(series[key], entries);
+  }
+  std::vector<Trend> trends;
+  for (auto& [key, entries] : series) {
+    const bool dated =
+        std::ranges::none_of(entries, [](const Entry& entry) { return entry.point.date.empty(); });
+    std::ranges::sort(entries, {}, [&](const Entry& entry) {
+      return std::pair(dated ? std::string_view(entry.point.date) : "", entry.order);
+    });
+    auto& trend = trends.emplace_back(Trend{key.second, key.first});
+    const auto latest = entries.back().settings;
+    for (const auto& entry : entries) {
+      if (entry.settings == latest) {
+        trend.points.push_back(entry.point);
+      } else {
+        trend.note = "runs that were timed in another way are left out: " +
+                     why_incomparable(settings_[entry.settings], settings_[latest]);
+      }
+    }
+    if (trend.points.size() > most_points)
+      trend.points.erase(trend.points.begin(), trend.points.end() - most_points);
+    if (trend.points.size() < 4 && trend.note.empty())
+      trend.note = "it takes four runs to tell a change from noise";
+    find_changes(trend, least_pct, series.size());
+  }
+  std::ranges::stable_sort(trends, {}, [](const Trend& trend) {
+    return std::pair(trend.is_flat(), trend.is_flat() ? 0 : -trend.total_pct());
+  });
+  return trends;
+}
+
+}  // namespace gpubench::judge

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/results.hpp"
+
+namespace gpubench::judge {
+
+/// Results, and the file that they came from.
+using NamedRun = std::pair<std::string, Results>;
+
+/// Makes one side of a comparison of several runs on one device: a case's rounds are pooled.
+Results pool_runs(std::vector<NamedRun> runs);
+
+/// One run for each device, of the shards or other parts given. A shard that is missing, there
+/// twice or of another split, and a case that is judged twice, are `InputError`s.
+std::vector<Results> merge_parts(std::vector<NamedRun> parts);
+
+}  // namespace gpubench::judge

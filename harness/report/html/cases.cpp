@@ -1,0 +1,203 @@
+#include <algorithm>
+#include <cmath>
+
+#include "core/counter_sets.hpp"
+#include "report/html/page.hpp"
+#include "report/wording.hpp"
+
+namespace gpubench::report {
+namespace html {
+namespace {
+
+/// Past this many, a case has only its row, which keeps the file small enough to open.
+constexpr std::size_t most_detailed = 300;
+
+const char* tone_of(const CaseResult& result) {
+  constexpr std::array tones{"bad", "bad", "warn", "good", "good", "plain"};
+  return tones.at(static_cast<std::size_t>(standing_of(result)));
+}
+
+std::string pill(const CaseResult& result) {
+  return text_in("span", std::string("pill ") + tone_of(result), verdict_word(result));
+}
+
+std::string banner(const Runs& runs) {
+  const auto& worst = worst_run(runs);
+  const auto code = exit_code_of(runs);
+  auto word = lower(outcome_word(worst));
+  word[0] = static_cast<char>(std::toupper(word[0]));
+  const bool profile = worst.engine && code == ExitCode::passed;
+  auto html = text_in("p", "soft", "gpubench") +
+              text_in("h1", "toned", profile ? "Profile" : word + ": " + tally(worst));
+  for (const auto& run : runs) {
+    Strings facts{(runs.size() > 1 ? tally(run) + " on " : "") + device_text(run.device)};
+    const auto provenance = run.environment.value_or(Provenance{});
+    if (!provenance.commit.empty())
+      facts.push_back("commit " + provenance.commit.substr(0, 12) +
+                      (provenance.dirty ? ", with changes" : ""));
+    if (run.compared_with.size() == 1)
+      facts.push_back("against " + run.compared_with[0].source +
+                      (run.compared_with[0].found ? "" : " (not found)"));
+    if (!provenance.date.empty()) facts.push_back(provenance.date.substr(0, 10));
+    html += text_in("p", "soft", join(facts, " · "));
+    if (!run.other_users.empty())
+      html += text_in("p", "soft", "The GPU is also held by " + join(run.other_users, ", "));
+    html += titled("h4", "Edited by this change", bullets(edits_of(run)));
+  }
+  return around("header",
+                std::string("card edge ") + (profile                        ? "accent"
+                                             : code == ExitCode::passed     ? "good"
+                                             : code == ExitCode::not_judged ? "warn"
+                                                                            : "bad"),
+                html);
+}
+
+std::string metric_table(const Metrics& metrics) {
+  Table table({"Metric", ">Value"});
+  for (const auto& [name, value] : metrics)
+    table.add_row({text_in("code", "", name), format_number(value)});
+  return table.render();
+}
+
+std::string explanation(const CaseResult& result) {
+  std::string html;
+  // The causes and the moves get a form of their own.
+  auto bare = result.verdict.value_or(Verdict{});
+  const auto causes = std::exchange(bare.causes, {});
+  Table moved({"Counter", ">Old", ">New"});
+  for (const auto& move : std::exchange(bare.moved, {}))
+    moved.add_row(
+        {text_in("code", "", move.metric), format_count(move.was), format_count(move.is)});
+  for (const auto& line :
+       findings_of({.reason = result.reason, .timing = result.timing, .verdict = bare}))
+    html += text_in(mentions(line, "\n") ? "pre" : "p", "", clip(line, 20'000));
+  auto remarks = remarks_of(result);
+  for (const auto& problem : result.counter_problems) remarks.push_back(problem.message);
+  return html + findings(causes, "Likely cause: ", false) +
+         titled("h4", "What moved", moved.render()) + bullets(remarks);
+}
+
+std::string case_body(const CaseResult& result, bool in_profile) {
+  auto left = explanation(result);
+  auto right = titled("h4", "Rounds", rounds_chart(result, tone_of(result)));
+  std::string more;
+  if (result.diagnosis) {
+    std::vector<Share> peaks;
+    for (const auto& [metric, unit] : {std::pair{counter::memory_pct, "memory"},
+                                       {counter::l2_pct, "L2"},
+                                       {counter::sm_pct, "SM"},
+                                       {counter::tensor_pct, "tensor"}}) {
+      if (result.metrics.contains(metric)) peaks.push_back({unit, result.metrics.at(metric)});
+    }
+    right += titled("h4", name_of(result.diagnosis->bound) + "-bound: share of peak",
+                    share_chart(peaks, "throughput against peak"));
+    const auto diagnosis = text_in("p", "", result.diagnosis->reason) +
+                           bullets(diagnosis_facts(*result.diagnosis)) +
+                           findings(result.diagnosis->fixes, "Most to gain: ", true);
+    (standing_of(result) == Standing::regressed ? more : left) += diagnosis;
+    if (in_profile)
+      right += titled("h4", "Stalls", share_chart(result.diagnosis->stalls, "stall reasons"));
+  }
+  more += metric_table(result.metrics);
+  if (left.empty()) left = std::exchange(more, {});
+  return around("div", "split", "<div>" + left + "</div><div>" + right + "</div>") +
+         (more.empty()
+              ? ""
+              : "<details><summary class=\"soft\">All figures</summary>" + more + "</details>");
+}
+
+std::string case_title(const CaseResult& result) {
+  const bool changed = result.verdict && result.verdict->change_pct;
+  return text_in("span", "id", result.id) + " " +
+         (result.verdict || result.status != Status::ok ? pill(result) : "") + " " +
+         text_in("span", "toned",
+                 changed         ? format_change(*result.verdict->change_pct)
+                 : result.timing ? format_time(result.timing->time_ns)
+                                 : "");
+}
+
+std::string overview(const std::vector<const CaseResult*>& cases, const std::string& anchor) {
+  double reach = 0;
+  for (const auto* result : cases)
+    reach = std::max(reach, result->verdict ? 4 * result->verdict->threshold_pct.value_or(2) : 0);
+  Table table({"Case", ">Time", ">Throughput", ">Change",
+               reach > 0 ? fmt::format("Against the threshold (±{:g}%)", reach) : "", "Verdict"});
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const auto& result = *cases[i];
+    const auto id = markup_text(result.id);
+    table.add_row({i < most_detailed
+                       ? fmt::format(R"(<a class="id" href="#{}{}">{}</a>)", anchor, i, id)
+                       : around("span", "id", id),
+                   result.timing ? format_time(result.timing->time_ns) : "",
+                   format_throughput(result), change_text(result),
+                   result.verdict ? interval_chart(*result.verdict, reach, tone_of(result)) : "",
+                   pill(result)});
+  }
+  return around("div", "card", table.render());
+}
+
+/// The same cases on several devices.
+std::string side_by_side(const Runs& runs) {
+  Strings headings{"Case"};
+  std::map<std::string, Strings> rows;
+  for (const auto& run : runs) {
+    for (const auto& result : run.cases) {
+      auto& row = rows.try_emplace(result.id, runs.size() + 1).first->second;
+      row[0] = text_in("span", "id", result.id);
+      row[headings.size()] =
+          (result.timing ? format_time(result.timing->time_ns) + " " : "") + pill(result);
+    }
+    headings.push_back(">" + (run.device.name.empty() ? run.device.key : run.device.name));
+  }
+  Table table(headings);
+  for (const auto& [id, row] : rows) table.add_row(row);
+  return titled("h2", "Side by side", around("div", "card", table.render()));
+}
+
+std::string run_sections(const Results& run, const std::string& anchor, const std::string& suffix) {
+  const auto cases = worst_first(run);
+  std::string open;
+  std::string folded;
+  for (std::size_t i = 0; i < std::min(cases.size(), most_detailed); ++i) {
+    const auto& result = *cases[i];
+    const bool in_profile = run.engine.has_value();
+    const auto body = case_body(result, in_profile);
+    const bool matters =
+        in_profile ? result.diagnosis || !result.profile || !result.notes.empty() ||
+                         is_failure(result.status)
+                   : standing_of(result) <= Standing::unchecked && !findings_of(result).empty();
+    if (matters) {
+      open += fmt::format("<section id=\"{}{}\" class=\"card edge {}\"><h3>{}</h3>{}</section>\n",
+                          anchor, i,
+                          in_profile && result.status == Status::ok ? "accent" : tone_of(result),
+                          case_title(result), body);
+    } else if (!in_profile) {
+      folded += fmt::format(
+          "<details class=\"card {}\"><summary>{}</summary><div id=\"{}{}\">{}</div></details>\n",
+          tone_of(result), case_title(result), anchor, i, body);
+    }
+  }
+  const auto charts = titled("h2", "Throughput" + suffix, throughput_charts(run)) +
+                      titled("h2", "Roofline" + suffix, roofline_charts(run));
+  if (run.engine)
+    return conclusion_cards(run) + titled("h2", "Diagnosis" + suffix, open) + charts +
+           profile_sections(run);
+  const auto table = titled("h2", "All cases" + suffix, overview(cases, anchor));
+  const auto attention = titled("h2", "Needs attention" + suffix, open);
+  return (cases.size() <= 15 ? table + attention : attention + table) + charts +
+         titled("h2", "The other cases" + suffix, folded);
+}
+
+}  // namespace
+}  // namespace html
+
+std::string to_html(const Runs& runs) {
+  auto body = html::banner(runs) + (runs.size() > 1 ? html::side_by_side(runs) : "");
+  for (std::size_t i = 0; i < runs.size(); ++i)
+    body += html::run_sections(runs[i], fmt::format("r{}c", i),
+                               runs.size() > 1 ? " on " + runs[i].device.key : "");
+  return html::page("gpubench: " + (runs[0].engine ? "profile" : outcome_word(worst_run(runs))),
+                    body);
+}
+
+}  // namespace gpubench::report

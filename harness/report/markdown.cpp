@@ -1,0 +1,104 @@
+#include <fmt/core.h>
+
+#include "report/profile_words.hpp"
+#include "report/renderers.hpp"
+#include "report/wording.hpp"
+
+namespace gpubench::report {
+namespace {
+
+/// A code span, in which nothing is markup, a link or a mention.
+std::string code_span(const std::string& text, bool in_table = false) {
+  if (text.empty()) return {};
+  auto content = replace_all(clip(printable(text), 1000), "\n", " ");
+  // A table is cut into cells first, and there a backslash before the bar would undo its escape.
+  if (in_table) content = replace_all(replace_all(content, "\\|", "\\ |"), "|", "\\|");
+  std::string fence = "`";
+  while (mentions(content, fence)) fence += '`';
+  const auto* padding = fence.size() > 1 ? " " : "";
+  return fence + padding + content + padding + fence;
+}
+
+std::string code_block(const Strings& lines) {
+  const auto content = clip(printable(join(lines, "\n")), 3000);
+  std::string fence = "```";
+  while (mentions(content, fence)) fence += '`';
+  return fence + "text\n" + content + "\n" + fence + "\n";
+}
+
+std::string markdown_heading(const Runs& runs) {
+  auto text = fmt::format("## gpubench: {}\n\n",
+                          runs[0].engine ? "profile" : outcome_word(worst_run(runs)));
+  for (const auto& run : runs) {
+    text += fmt::format("- **{}** on {}", tally(run), code_span(device_text(run.device)));
+    if (run.environment && !run.environment->commit.empty())
+      text += ", at " + code_span(run.environment->commit.substr(0, 12));
+    if (run.compared_with.size() == 1)
+      text += ", against " + code_span(run.compared_with[0].source);
+    text += "\n";
+    const auto edits = edits_of(run);
+    for (std::size_t i = 0; i < std::min<std::size_t>(edits.size(), 10); ++i)
+      text += "- Edited by this change: " + code_span(edits[i]) + "\n";
+  }
+  return text;
+}
+
+/// Text that takes parts until one does not fit.
+struct Bounded {
+  std::size_t room;
+  std::string text;
+  std::size_t left_out = 0;
+
+  void add(const std::string& part) {
+    if (left_out == 0 && text.size() + part.size() <= room) {
+      text += part;
+    } else {
+      ++left_out;
+    }
+  }
+};
+
+}  // namespace
+
+std::string to_markdown(const Runs& runs, std::size_t most_bytes) {
+  constexpr std::size_t for_remarks = 400;
+  const auto heading = markdown_heading(runs);
+  if (heading.size() + for_remarks > most_bytes) return {};
+  const auto room = most_bytes - heading.size() - for_remarks;
+  const auto cases = all_worst_first(runs);
+
+  Bounded details{room * 2 / 3};
+  for (const auto& run : runs) {
+    for (const auto& conclusion : conclusions_of(run)) {
+      Strings lines{"bottleneck: " + conclusion.bottleneck};
+      for (const auto& fix : conclusion.fixes) lines.push_back(finding_text(fix));
+      details.add("\n" + code_span(conclusion.id) + "\n" + code_block(lines));
+    }
+  }
+  for (const auto& [run, result] : cases) {
+    auto lines = findings_of(*result);
+    if (standing_of(*result) > Standing::unchecked || lines.empty()) continue;
+    append(lines, remarks_of(*result));
+    details.add(fmt::format("\n**{}** {} {}\n", verdict_word(*result),
+                            code_span(label_of(runs, *run, *result)), change_text(*result)) +
+                code_block(lines));
+  }
+  Bounded table{room - details.text.size()};
+  for (const auto& [run, result] : cases) {
+    const auto* bold = fails_its_run(*run, *result) ? "**" : "";
+    table.add(fmt::format(
+        "| {} | {} | {} | {} | {}{}{} |\n", code_span(label_of(runs, *run, *result), true),
+        result->timing ? format_time(result->timing->time_ns) : "", format_throughput(*result),
+        change_text(*result), bold, verdict_word(*result), bold));
+  }
+  auto text =
+      heading + details.text +
+      "\n| Case | Time | Throughput | Change | Verdict |\n| --- | ---: | ---: | ---: | --- |\n" +
+      table.text;
+  if (details.left_out + table.left_out > 0)
+    text += fmt::format("\nTo fit, {} and {} are left out; the HTML report has them.\n",
+                        count_of(table.left_out, "row"), count_of(details.left_out, "explanation"));
+  return text;
+}
+
+}  // namespace gpubench::report

@@ -1,0 +1,60 @@
+#include "store/result_sets.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "store/results_file.hpp"
+
+namespace gpubench::store {
+namespace {
+
+/// So that run10 comes after run9.
+std::string natural_key(const std::string& name) {
+  std::string key;
+  for (std::size_t i = 0; i < name.size();) {
+    const auto digits = std::min(name.find_first_not_of("0123456789", i), name.size()) - i;
+    if (digits > 0) key += std::string(20 - std::min<std::size_t>(digits, 20), '0');
+    key += name.substr(i, std::max<std::size_t>(digits, 1));
+    i += std::max<std::size_t>(digits, 1);
+  }
+  return key;
+}
+
+std::vector<fs::path> files_in(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::is_directory(path, ignored)) return {path};
+  std::map<std::pair<std::string, std::string>, fs::path> found;
+  for (const auto& entry : fs::recursive_directory_iterator(path)) {
+    if (entry.path().extension() == ".json" && !entry.is_directory())
+      found[{natural_key(entry.path()), entry.path()}] = entry.path();
+  }
+  if (found.empty())
+    throw InputError(fmt::format("the folder {} has no .json files", display_path(path)));
+  std::vector<fs::path> files;
+  for (const auto& [key, file] : found) files.push_back(file);
+  return files;
+}
+
+}  // namespace
+
+void for_each_run(const Strings& paths,
+                  const std::function<void(const std::string& file, Results run)>& take) {
+  for (const auto& path : paths) {
+    for (const auto& file : files_in(path)) {
+      for (auto& run : parse_any_results(read_text(file, max_results_bytes), display_path(file)))
+        take(display_path(file), std::move(run));
+    }
+  }
+}
+
+std::vector<std::pair<std::string, Results>> read_runs(const Strings& paths) {
+  std::vector<std::pair<std::string, Results>> runs;
+  for_each_run(paths, [&](const std::string& file, Results run) {
+    runs.emplace_back(file, std::move(run));
+  });
+  return runs;
+}
+
+}  // namespace gpubench::store

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+#include "core/files.hpp"
+#include "core/results.hpp"
+
+namespace gpubench::store {
+
+/// Reads files, and the `.json` files in and below folders in the natural order of their names. A
+/// file may be ours, a list of ours, NVBench's or Google Benchmark's. Entries for missing cases
+/// stay.
+void for_each_run(const Strings& paths,
+                  const std::function<void(const std::string& file, Results run)>& take);
+/// All of them at once.
+std::vector<std::pair<std::string, Results>> read_runs(const Strings& paths);
+
+}  // namespace gpubench::store

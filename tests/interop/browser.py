@@ -1,0 +1,66 @@
+"""Opens the HTML reports in Chromium, and asks it what it shows."""
+
+import html
+import json
+import os
+import re
+import shutil
+import sys
+import unittest
+
+from support import HOSTILE, RECORDED, Case
+
+CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
+# The report forbids scripts, so this page looks at it from outside.
+INSPECTOR = """<iframe src="report.html" style="width: %dpx; height: 900px" onload="
+  const page = this.contentDocument, all = s => [...page.querySelectorAll(s)];
+  document.querySelector('pre').textContent = JSON.stringify({
+    heading: page.querySelector('h1').textContent,
+    sections: all('h2').map(e => e.textContent),
+    ids: all('a.id').map(e => e.textContent),
+    foreign: all('script, img, link, iframe, [src]').length,
+    links: all('a').every(e => page.getElementById(e.hash.slice(1))),
+    charts: all('svg').map(e => e.ariaLabel),
+    broken: /nan|inf/.test(all('svg *').flatMap(e => [...e.attributes].map(a => a.value)).join()),
+    overflows: page.documentElement.scrollWidth > page.documentElement.clientWidth,
+    background: getComputedStyle(page.body).backgroundColor,
+  })"></iframe><pre></pre>"""
+
+
+class Browser(Case):
+    def look(self, *arguments, code=0, dark=False, width=1200):
+        self.call("gpubench", *arguments, "--report", "html=report.html", code=code)
+        (self.folder / "inspector.html").write_text(INSPECTOR % width)
+        flags = "headless disable-gpu no-first-run disable-background-networking disable-quic"
+        flags += " disable-component-update disable-sync allow-file-access-from-files dump-dom"
+        flags += f" user-data-dir=profile blink-settings=preferredColorScheme={0 if dark else 1}"
+        flags += " no-sandbox" if os.geteuid() == 0 else ""
+        address = (self.folder / "inspector.html").as_uri()
+        dom = self.call(CHROMIUM, *("--" + flag for flag in flags.split()), address)
+        seen = json.loads(html.unescape(re.search(r"<pre>(.*)</pre>", dom, re.S)[1]))
+        faults = [seen[key] for key in ("foreign", "broken", "overflows")]
+        self.assertEqual((faults, seen["links"]), ([0, False, False], True))
+        return seen
+
+    def test_hostile_names_stay_text_in_light_and_dark(self):
+        self.write_hostile_run()
+        light = self.look("report", "run.json", code=3)
+        self.assertEqual(light["ids"][1:5], HOSTILE[:4])
+        self.assertTrue(light["heading"].startswith("Not measured: 1 failed, 5 regressed"))
+        dark = self.look("report", "run.json", code=3, dark=True, width=400)
+        backgrounds = (light["background"], dark["background"])
+        self.assertEqual(backgrounds, ("rgb(246, 247, 249)", "rgb(15, 18, 23)"))
+
+    def test_each_kind_of_page_has_its_charts(self):
+        seen = self.look("compare", RECORDED / "sound.json", RECORDED / "planted.json", code=1)
+        wanted = {"the change against the threshold", "the rounds of both sides", "roofline"}
+        self.assertLessEqual(wanted, set(seen["charts"]))
+        seen = self.look("report", RECORDED / "lines.json")
+        self.assertEqual(seen["sections"], ["Bottleneck", "Timeline", "Source", "Telemetry"])
+        seen = self.look("history", RECORDED / "sound.json", RECORDED / "planted.json")
+        self.assertEqual(len(seen["charts"]), 12)
+
+
+if not CHROMIUM:
+    sys.exit("chromium is missing" if os.environ.get("GPUBENCH_TEST_REQUIRE_BROWSER") else 77)
+unittest.main()

@@ -1,0 +1,185 @@
+#include <algorithm>
+
+#include "diagnose/listing.hpp"
+#include "diagnose/timeline.hpp"
+#include "report/terminal.hpp"
+#include "store/results_file.hpp"
+#include "store/trace_file.hpp"
+#include "support/sandbox.hpp"
+
+namespace gpubench::test {
+namespace {
+
+using store::Record;
+
+/// Writes one process's records; times are in microseconds.
+struct Recording {
+  explicit Recording(const Sandbox& box, std::uint32_t id = 1)
+      : file(box.path(std::to_string(id) + "-0.trace")), process(id), writer(file) {
+    writer.add(Record::first_launch, {});
+  }
+
+  void add(Activity::Kind kind, const std::string& name, std::int64_t start, std::int64_t end,
+           std::uint32_t lane = 7) {
+    writer.add(Record::activity,
+               {.start_ns = 1000 * start,
+                .end_ns = 1000 * end,
+                .process = process,
+                .lane = lane,
+                .correlation = correlation,
+                .grid = {1, 1, 1},
+                .block = {32, 1, 1},
+                .kind = kind},
+               name);
+  }
+  void launch(const std::string& name, std::int64_t asked, std::int64_t start, std::int64_t end,
+              std::uint32_t stream = 7) {
+    ++correlation;
+    add(Activity::Kind::call, "cudaLaunchKernel", asked, asked + 2);
+    add(name.starts_with("copy") ? Activity::Kind::copy : Activity::Kind::kernel, name, start, end,
+        stream);
+  }
+  void range(std::int64_t start, std::int64_t end) {
+    ++correlation;
+    add(Activity::Kind::range, "step", start, 0);
+    writer.add(Record::range_end, {.start_ns = 1000 * end, .correlation = correlation});
+  }
+  void mark(Record record) {
+    writer.add(record, {.process = process, .correlation = ++correlation});
+  }
+  Trace end(std::int64_t dropped = 0) {
+    writer.add(Record::end, {.bytes = dropped});
+    writer.flush();
+    return store::read_trace({file});
+  }
+
+  fs::path file;
+  std::uint32_t process;
+  store::TraceWriter writer;
+  std::uint32_t correlation = 0;
+};
+
+std::string kinds_of(const std::vector<Finding>& fixes) {
+  Strings kinds;
+  for (const auto& fix : fixes) kinds.push_back(fix.kind);
+  return join(kinds, " ");
+}
+
+}  // namespace
+
+TEST_CASE(
+    "kernels are summed after the skip, and a range is the median of what was launched inside it") {
+  const Sandbox box;
+  Recording program(box);
+  // The GPU lags far behind, so that no kernel runs within its own range.
+  for (std::int64_t step = 0; step < 4; ++step) {
+    program.range(100 * step + 1, 100 * step + 50);
+    program.launch("flash", 100 * step + 10, 1000 * (step + 1),
+                   1000 * (step + 1) + 100 * (step + 1));
+    program.launch("beside", 100 * step + 20, 1000 * (step + 1), 1000 * (step + 1) + 10, 8);
+    program.launch("outside", 100 * step + 60, 1000 * (step + 1) + 500, 1000 * (step + 1) + 900);
+  }
+  const auto trace = program.end();
+  const auto kernels = diagnose::select_work(trace, {"^fl", "", 1}, 3);
+  CHECK_EQ(kernels.time_ns, 300'000);
+  CHECK_EQ(kernels.launches, 3);
+  CHECK_EQ(kernels.groups.at(0).ordinal, 1);
+  const auto ranges = diagnose::select_work(trace, {"", "step", 1}, 1);
+  CHECK_EQ(ranges.time_ns, 300'000);
+  CHECK_EQ(ranges.launches, 6);
+  CHECK_EQ(ranges.groups.at(0).each_operation, 1);
+  CHECK_HAS(error_of([&] { diagnose::select_work(trace, {"gemm"}, 1); }),
+            "no kernel that matches 'gemm'; it has flash, beside, outside");
+  CHECK_HAS(error_of([&] { diagnose::select_work(trace, {"", "stop"}, 1); }),
+            "no NVTX range 'stop'; it has step");
+  CHECK_HAS(error_of([&] { diagnose::select_work(trace, {"flash", "", 4}, 1); }), "only 4 match");
+}
+
+TEST_CASE("lost records are an error, the profiler's marks are honoured, and children count") {
+  const Sandbox box;
+  Recording cut(box, 1), dropped(box, 2), marked(box, 3), child(box, 4), parent(box, 5);
+  for (auto* each : {&cut, &dropped, &marked, &child, &parent}) each->launch("k", 1, 10, 20);
+  cut.writer.flush();
+  CHECK_HAS(error_of([&] { store::read_trace({cut.file}); }), "the records of process 1 were lost");
+  CHECK_HAS(error_of([&] { dropped.end(3); }), "CUPTI lost 3 records");
+  marked.mark(Record::profiler_start);
+  marked.launch("k", 2, 30, 70);
+  marked.mark(Record::profiler_stop);
+  marked.launch("k", 3, 80, 90);
+  const auto bracketed = diagnose::select_work(marked.end(), {}, 1);
+  CHECK_EQ(bracketed.time_ns, 40'000);
+  CHECK_EQ(bracketed.groups.at(0).ordinal, 1);
+  child.end();
+  parent.end();
+  CHECK_EQ(diagnose::select_work(store::read_trace({child.file, parent.file}), {}, 1).launches, 2);
+}
+
+TEST_CASE("a recorded sleep, synchronisation and lone copy are all found, from the stored file") {
+  const auto run = store::read_results(project_file("tests/recorded/stalls.json"));
+  const auto& trace = run.cases.at(0).profile->timeline.value();
+  const auto summary = diagnose::summarise(trace, {}, 90);
+  CHECK_EQ(kinds_of(summary.fixes), "host_work copy_could_overlap needless_sync");
+  CHECK(summary.gaps.at(0).ns == doctest::Approx(4.95e6).epsilon(0.01));
+  CHECK_EQ(summary.overlap_ns, 0);
+  CHECK_HAS(report::profile_text(run, {}), "the host: the GPU is idle for 51% of the time");
+  CHECK_EQ(store::to_json(store::parse_results(store::to_json(run), "a copy")),
+           store::to_json(run));
+}
+
+TEST_CASE("a copy that overlaps, and a wait for a result, are not blamed") {
+  const Sandbox box;
+  Recording program(box);
+  program.launch("k", 1, 10, 1000);
+  program.launch(copy_to_device, 4, 200, 900, 8);
+  program.launch(copy_to_host, 7, 1000, 1002);
+  program.add(Activity::Kind::sync, "cudaStreamSynchronize", 10, 1005);
+  program.launch("k", 1006, 1012, 2000);
+  const auto summary = diagnose::summarise(program.end(), {}, 90);
+  CHECK_EQ(kinds_of(summary.fixes), "");
+  CHECK_EQ(summary.overlap_ns, 700'000);
+  CHECK_EQ(summary.idle.at(0).name, "synchronisation");
+}
+
+TEST_CASE("counts add up over a command's kernels, and are left out if one was not replayed") {
+  const std::vector<KernelGroup> groups{{.total_ns = 300, .each_operation = 2},
+                                        {.total_ns = 100, .each_operation = 5}};
+  const CounterReading first{{{"a__b.sum", 10}, {"a__b.pct", 80}}},
+      second_one{{{"a__b.sum", 1}, {"a__b.pct", 40}}};
+  CHECK(diagnose::combine_readings(groups, {first, second_one}).values ==
+        Metrics{{"a__b.sum", 25}, {"a__b.pct", 70}});
+  const auto partial = diagnose::combine_readings(groups, {first, std::nullopt});
+  CHECK(partial.values == Metrics{{"a__b.pct", 80}});
+  CHECK_HAS(partial.problems.at(0).message, "only 1 of 2");
+}
+
+TEST_CASE("recorded instructions put each fault on its line, or with no lines on its offset") {
+  const auto listings =
+      store::read_results(project_file("tests/recorded/lines.json")).cases.at(0).profile->listings;
+  const auto rebuilt = [&](std::size_t index, bool with_lines) {
+    std::vector<Instruction> readings;
+    for (const auto& line : listings.at(index).lines) {
+      for (const auto& each : line.instructions)
+        readings.push_back(
+            {each.offset, "", line.file, with_lines ? line.line : 0, each.counts, each.stalls});
+    }
+    return diagnose::make_listing("k", readings, {},
+                                  [](const std::string&) { return Strings(19, " text "); });
+  };
+  CHECK_EQ(rebuilt(0, true).fixes.at(0).measured,
+           "planted.cu:8: strided global accesses take 4.5 times the ideal sectors");
+  CHECK_EQ(kinds_of(rebuilt(1, true).fixes), "bank_conflicts");
+  CHECK_HAS(rebuilt(1, true).fixes.at(0).measured, "planted.cu:19:");
+  CHECK_EQ(rebuilt(1, true).lines.at(0).text, "text");
+  CHECK_HAS(rebuilt(0, false).fixes.at(0).measured,
+            "offset 0x02f0: strided global accesses take 8.0 times");
+  CHECK_HAS(rebuilt(0, false).notes.at(0), "-lineinfo");
+
+  const auto code = diagnose::parse_disassembly(
+      ".text.other:\n /*0000*/ NOP;\nk:\n.text.k:\n  /*0000*/   LDC R1, c[0x0][0x28] ;\n.L_x_0:\n  "
+      "/*00a0*/  @P0 EXIT ;\n",
+      "k");
+  CHECK(code ==
+        std::map<std::int64_t, std::string>{{0, "LDC R1, c[0x0][0x28]"}, {0xa0, "@P0 EXIT"}});
+}
+
+}  // namespace gpubench::test
