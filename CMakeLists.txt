@@ -4,6 +4,7 @@ project(gpubench VERSION 0.1.0 DESCRIPTION "The performance gate for GPU code" L
 option(GPUBENCH_CUDA "Build the CUDA device when a toolkit is found" ON)
 option(GPUBENCH_WERROR "Treat compiler warnings as errors" OFF)
 option(GPUBENCH_UNITY "Compile each folder as one unit, which halves a fresh build" ON)
+option(GPUBENCH_SANITIZE "With clang: the address and undefined-behaviour sanitizers, and the fuzzers" OFF)
 option(GPUBENCH_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -23,6 +24,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # The expression keeps a generator from adding a folder for each configuration.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
+
+if(GPUBENCH_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS")
+  add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 include(harness/cmake/toolkit.cmake)
 include(harness/cmake/libraries.cmake)

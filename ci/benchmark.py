@@ -3,6 +3,7 @@
 import argparse
 import importlib.util
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -36,6 +37,17 @@ def timed(command: list[str], allowed: tuple[int, ...] = (0,)) -> tuple[int, flo
     if done.returncode not in allowed:
         sys.exit(f"{' '.join(command)} exited with {done.returncode}:\n{done.stderr}{done.stdout}")
     return done.returncode, seconds, done.stdout
+
+
+def cost_of(command: list[str], code: int = 0) -> tuple[float, float]:
+    """Its seconds, and the peak resident megabytes of it or of any process that it waited for."""
+    start = time.perf_counter()
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode != code:
+        sys.exit(f"{' '.join(command)} exited with {child.returncode}")
+    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
 
 
 class Gpubench:

@@ -2,55 +2,47 @@
 
 import argparse
 import json
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 
-from benchmark import neighbour, timed
+from benchmark import cost_of, neighbour, timed
 
-LAUNCHES = 1_000_000
 MODEL = "kernels/examples/model"
-
-
-def peak_megabytes(command: list[str]) -> float:
-    """The largest resident memory of the command or any process that it waited for."""
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = status
-    if status != 0:
-        sys.exit(f"{' '.join(command)} failed")
-    return usage.ru_maxrss / 1000
 
 
 def overhead(program: str, folder: Path) -> None:
     binary, figure, results = (str(folder / name) for name in ("program", "us", "results.json"))
     timed(["nvcc", "-O2", "-arch=native", "-o", binary, "tests/gpu/program.cu", "-ldl"])
-    command = [binary, "launches", str(LAUNCHES), figure]
-    ways = {"alone": command}
-    for name, key in (("timed by kernels", "launch_skip = 1"), ("timed by range", "range = 'step'")):
-        spec = folder / f"{len(ways)}.toml"
-        spec.write_text(f"[[bench]]\nname = 'b'\ncommand = {command}\nrounds = 1\n{key}\n")
-        ways[name] = [program, "run", str(spec), "--no-ci", "--no-counters", "--out", results]
-    tracing = ["--engine", "trace", "--launch-skip", "1", "--out", results]
-    ways["traced"] = [program, "profile", *tracing, "--", *command]
 
-    costs: dict[str, list[float]] = {name: [] for name in ways}
-    facts = {}
-    for _ in range(3):
-        for name, way in ways.items():
-            facts[name] = f"{peak_megabytes(way):.0f} MB resident"
-            costs[name].append(float(Path(figure).read_text()))
-            if name != "alone":
-                timing = json.loads(Path(results).read_text())["cases"][0]["timing"]
-                facts[name] += f", {timing['launches']} launches recorded"
-    for name, each in costs.items():
-        added = statistics.median(each) - statistics.median(costs["alone"])
-        print(f"{name}: {each} us a launch, {added:+.2f}; {facts[name]}", flush=True)
+    def ways(launches: int) -> dict[str, list[str]]:
+        command = [binary, "launches", str(launches), figure]
+        found = {"alone": command}
+        for name, key in (("by kernels", "launch_skip = 1"), ("by range", "range = 'step'")):
+            spec = folder / f"{name}.toml"
+            spec.write_text(f"[[bench]]\nname = 'b'\ncommand = {command}\nrounds = 1\n{key}\n")
+            found[name] = [program, "run", str(spec), "--no-ci", "--no-counters", "--out", results]
+        tracing = ["--engine", "trace", "--launch-skip", "1", "--out", results]
+        return found | {"traced": [program, "profile", *tracing, "--", *command]}
+
+    # The host's speed drifts, so each way is held against the run alone just before it.
+    costs: dict[str, list[float]] = {}
+    for _ in range(9):
+        for name, way in ways(100_000).items():
+            timed(way)
+            costs.setdefault(name, []).append(float(Path(figure).read_text()))
+    for name, way in ways(1_000_000).items():
+        added = sorted(cost - alone for cost, alone in zip(costs[name], costs["alone"]))
+        line = f"{name}: {statistics.median(costs[name]):.2f} us a launch"
+        line += f", {statistics.median(added):+.2f} ({added[0]:+.2f} to {added[-1]:+.2f})"
+        line += f"; a million launches: {cost_of(way)[1]:.0f} MB resident"
+        if name != "alone":
+            timing = json.loads(Path(results).read_text())["cases"][0]["timing"]
+            line += f", {timing['launches']} recorded"
+        print(line, flush=True)
 
 
 def pytorch(program: str, folder: Path) -> None:

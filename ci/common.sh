@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_dir=${GPUBENCH_BUILD_DIR:-build}
 
-# What the build needs, as PACKAGE:PROOF. The proof is a program, a header or a Python module, so
+# What the build needs, as PACKAGE:PROOF. The proof is a program, a path, a header or a Python module, so
 # that a library which came by another route counts too.
 build_needs=(
   g++:c++ cmake:cmake ninja-build:ninja git:git
@@ -22,6 +22,7 @@ test_needs=(
 )
 
 is_present() {
+  [[ $1 == /* ]] && { [[ -e $1 ]]; return; }
   if [[ $1 == *.py ]]; then
     /usr/bin/python3 -c "import ${1%.py}" 2>/dev/null
     return

@@ -31,13 +31,13 @@ function(gpubench_tests label)
 endfunction()
 
 gpubench_tests(unit USES spec compile judge run report worker
-  FILES comparisons cpp_names diagnosis evidence expressions histories judging patterns replay_loop reports results_files
+  FILES comparisons cpp_names diagnosis evidence expressions histories judging patterns properties replay_loop reports results_files
         rounds simulation specs spec_errors text timing_loop traces)
-gpubench_tests(host FILES baselines builds calls commands faults fleet machine manual overrides paired verification)
+gpubench_tests(host USES smi FILES baselines builds calls commands compatibility faults fleet machine manual ordinary_files overrides paired survival verification)
 add_library(vendor-libraries MODULE support/vendor_libraries.cpp)
 gpubench_build_options(vendor-libraries)
 add_dependencies(gpubench-host-tests vendor-libraries)
-gpubench_tests(gpu FILES calls commands counters diagnosis examples kernels runner timing)
+gpubench_tests(gpu FILES calls commands counters diagnosis examples kernels pitfalls runner timing)
 if(GPUBENCH_HAS_CUDA)
   gpubench_tests(toolkit FILES check init)
 endif()
@@ -51,3 +51,7 @@ foreach(file browser formats packages workflows)
   set_tests_properties(interop/${file} PROPERTIES LABELS interop SKIP_RETURN_CODE 77 TIMEOUT 900
     ENVIRONMENT GPUBENCH_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
+
+if(GPUBENCH_SANITIZE)
+  add_subdirectory(fuzz)
+endif()

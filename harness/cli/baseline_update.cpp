@@ -18,7 +18,7 @@ std::vector<BaselineEdit> measure_and_store(const Options& options, const Output
                        "", status);
   run::check_baselines_writable(session.specs().suites, session.header().device);
   output.begin(session.header(), session.why_no_gpu());
-  const auto results = session.measure();
+  const auto results = output.measure(session);
   status.clear();
   print_error(report::counter_problems(results, {}) + "\n");
   output.save(results);

@@ -8,6 +8,7 @@
 #include "cli/console.hpp"
 #include "core/environment.hpp"
 #include "judge/exit_code.hpp"
+#include "run/measurement.hpp"
 #include "store/results_file.hpp"
 
 namespace gpubench::cli {
@@ -59,6 +60,16 @@ void Output::write(const Target& target, const std::string& content) {
 void Output::begin(const Results& run, const std::string& why_no_gpu) const {
   for (const auto& old : run.compared_with) protect(old.source);
   (table_ ? print_text : print_error)(report::header(run, why_no_gpu));
+}
+
+Results Output::measure(run::Session& session) const {
+  try {
+    return session.measure();
+  } catch (run::InterruptedRun& cut) {
+    cut.results.policy = policy_;
+    save(cut.results);
+    throw;
+  }
 }
 
 void Output::save(const Results& run) const {

@@ -3,6 +3,7 @@
 #include "cli/options.hpp"
 #include "report/formats.hpp"
 #include "report/listing.hpp"
+#include "run/session.hpp"
 
 namespace gpubench::cli {
 
@@ -22,6 +23,8 @@ class Output {
   ExitCode finish(Results& run) const;
   /// The same for stored runs, each with its header and its own policy.
   ExitCode render(std::span<Results> runs) const;
+  /// Measures; if that is interrupted, the results file still gets the finished cases.
+  Results measure(run::Session& session) const;
   /// Writes the results file alone.
   void save(const Results& run) const;
   /// Writes a listing, as text or as the reports ask.

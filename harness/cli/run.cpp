@@ -14,7 +14,7 @@ ExitCode run_command(const Options& options) {
   run::Session session(options.spec_options(), options.device_choice(), judge::Purpose::verdict,
                        options.against, status);
   output.begin(session.header(), session.why_no_gpu());
-  auto results = session.measure();
+  auto results = output.measure(session);
   status.clear();
   const auto code = output.finish(results);
   // CTest shows a test as skipped by its exit code alone.

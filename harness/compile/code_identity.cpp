@@ -112,12 +112,23 @@ Code code_of_call(const Workload& workload, const Product& library) {
 
 Code code_of_command(const std::vector<KernelGroup>& kernels) {
   Code code;
-  if (!kernels.empty()) code.main = kernels[0].launch;
+  // Kernels of nearly equal time swap places by chance, so among them the name decides.
+  const auto order = [](const KernelLaunch& launch) {
+    return std::tie(launch.kernel, launch.grid, launch.block);
+  };
+  for (const auto& group : kernels) {
+    if (group.total_ns >= 0.8 * kernels[0].total_ns &&
+        (!code.main || order(group.launch) < order(*code.main)))
+      code.main = group.launch;
+  }
   std::map<std::string, Metrics> resources;
   Strings shapes;
   for (const auto& [name, grid, block, registers, static_shared, dynamic_shared, unknown] :
        kernels | std::views::transform(&KernelGroup::launch)) {
-    resources[name] = {{"registers", registers}, {"static_shared_bytes", static_shared}};
+    // Triton's specialisations share a name.
+    for (const auto& [resource, amount] :
+         {std::pair{"registers", registers}, {"static_shared_bytes", static_shared}})
+      resources[name][resource] = std::max(resources[name][resource], static_cast<double>(amount));
     add_unique(shapes, format_shape(grid, block, dynamic_shared));
   }
   for (const auto& [name, used] : resources) code.kernels.push_back({name, used});

@@ -1,4 +1,5 @@
-gpubench_module(core SOURCES
-  architecture.cpp array_file.cpp case_id.cpp counter_sets.cpp cpp_text.cpp diagnostics.cpp element.cpp environment.cpp files.cpp metrics.cpp quantities.cpp
-  text.cpp APART fmt_instance.cpp)
+gpubench_module(core
+  SOURCES architecture.cpp array_file.cpp case_id.cpp counter_sets.cpp cpp_text.cpp diagnostics.cpp
+          element.cpp environment.cpp files.cpp metrics.cpp quantities.cpp secrets.cpp text.cpp
+  APART fmt_instance.cpp)
 target_compile_definitions(gpubench_core PRIVATE GPUBENCH_VERSION="${PROJECT_VERSION}")

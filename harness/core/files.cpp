@@ -150,6 +150,17 @@ void ensure_writable(const fs::path& path) {
   fs::create_directories(target.parent_path(), error);
   if (error) cannot("write", path, error.message());
   if (::access(target.parent_path().c_str(), W_OK) != 0) cannot("write", path, system_error_text());
+  // The superuser may fill the blocks that are kept from others.
+  const auto space = fs::space(target.parent_path(), error);
+  if (!error && space.capacity > 0 && (::geteuid() == 0 ? space.free : space.available) == 0)
+    cannot("write", path, "the disk is full");
+}
+
+void remove_unfinished_writes(const fs::path& folder) {
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    if (glob_match(".gpubench-*.tmp", entry.path().filename().string())) fs::remove(entry, ignored);
+  }
 }
 
 void write_atomically(const fs::path& path, std::string_view bytes) {

@@ -55,6 +55,8 @@ std::string read_text(const fs::path& path, std::size_t limit);
 void ensure_writable(const fs::path& path);
 /// Replaces a file so that it is always either the old or the new one, whole.
 void write_atomically(const fs::path& path, std::string_view bytes);
+/// Removes what killed writers left in a folder. No other may be at work there.
+void remove_unfinished_writes(const fs::path& folder);
 /// Writes a scratch file, with no such promise.
 void write_file(const fs::path& path, std::string_view bytes);
 /// The git work tree that holds a folder; empty if none does.

@@ -15,9 +15,16 @@ inline constexpr const char* harvest_extension = ".harvest";
 /// Some successive launches of one kernel.
 struct Pick {
   std::string symbol;
+  Extent grid;  ///< With `block`, it tells a launch that is not the one that was traced.
+  Extent block;
   std::int64_t ordinal = 0;
   std::int64_t count = 1;
 };
+
+/// The pick of a group's launches from one of its ordinals on.
+inline Pick pick_of(const KernelGroup& group, std::int64_t ordinal, std::int64_t count = 1) {
+  return {group.symbol, group.launch.grid, group.launch.block, ordinal, count};
+}
 
 /// What the library does.
 struct Injection {

@@ -69,7 +69,8 @@ struct KernelGroup {
   std::int64_t count = 0;
   double total_ns = 0;
   double each_operation = 0;  ///< How many of them one operation has.
-  std::int64_t ordinal = -1;  ///< Of the first of them; -1 if only graphs launch it.
+  /// Of the first, the middle and the last of them; empty if only graphs launch it.
+  std::vector<std::int64_t> ordinals;
 };
 
 }  // namespace gpubench

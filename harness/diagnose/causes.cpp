@@ -200,7 +200,12 @@ class Inquiry {
     const double unexplained = grown(added_ - strongest_);
     const double kept = now_[counter::occupancy_pct] / old_[counter::occupancy_pct];
     const auto& [was, is] = std::tie(old_.occupancy, now_.occupancy);
-    if (was && is && is->theoretical_pct < was->theoretical_pct && !(kept > 0.95)) {
+    const auto family = [](const Readings& read) {
+      return split(read.result.code->main->kernel, '<')[0];
+    };
+    const bool alike =
+        was && is && (family(old_) == family(now_) || now_.result.code->kernels.size() == 1);
+    if (alike && is->theoretical_pct < was->theoretical_pct && !(kept > 0.95)) {
       const auto& [before, after] = std::tie(*old_.result.code->main, *now_.result.code->main);
       const auto shared = [](const KernelLaunch& launch) {
         return format_bytes(

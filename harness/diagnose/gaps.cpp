@@ -18,6 +18,10 @@ bool launches_work(const std::string& call) {
   return mentions(call, "Launch") || mentions(call, "Memset") || mentions(call, "Memcpy");
 }
 
+bool same_stream(const Activity& one, const Activity& other) {
+  return one.lane == other.lane && one.process == other.process;
+}
+
 /// What the host did while the GPU was idle.
 struct HostTime {
   double in_calls_ns = 0;
@@ -41,6 +45,9 @@ class GapFinder {
       if (last == nullptr) origin = activity.start_ns;
       if (last != nullptr && activity.start_ns > last->end_ns) add_gap(*last, activity, origin);
       if (last == nullptr || activity.end_ns > last->end_ns) last = &activity;
+      if (first_since_wait_ == nullptr) first_since_wait_ = &activity;
+      if (!same_stream(activity, *first_since_wait_) || trace_.name_of(activity) == copy_to_host)
+        wait_is_needed_ = true;
     }
     if (last == nullptr) return;
     summary_.span_ns = static_cast<double>(std::max<std::int64_t>(last->end_ns - origin, 1));
@@ -120,8 +127,11 @@ class GapFinder {
         gap.ns > large_gap_ns && (gaps.size() < most_gaps || gap.ns > gaps.back().ns);
     // The stream keeps the order anyway, and nothing came back for the host to read.
     const bool needless = host.waited != nullptr && host.waited->kind == Activity::Kind::sync &&
-                          before.lane == after.lane && before.process == after.process &&
-                          trace_.name_of(before) != copy_to_host;
+                          same_stream(before, after) && !wait_is_needed_;
+    if (host.waited != nullptr) {
+      first_since_wait_ = nullptr;
+      wait_is_needed_ = false;
+    }
     if (is_listed || needless || gap.ns > idle_[gap.cause].longest.ns) {
       if (host.waited != nullptr) gap.detail += "after " + trace_.name_of(*host.waited) + ", ";
       gap.detail += fmt::format(
@@ -172,6 +182,8 @@ class GapFinder {
   Activities open_;  ///< Host activities that may reach into the next gap.
   std::map<Cause, Idle> idle_;
   Idle needless_;
+  const Activity* first_since_wait_ = nullptr;
+  bool wait_is_needed_ = false;  ///< Since the last one, a second stream ran or a result came back.
 };
 
 }  // namespace

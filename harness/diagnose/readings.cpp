@@ -97,7 +97,8 @@ const char* advice::for_stall(const std::string& reason) {
   if (reason == "membar") return "use fewer fences, or fences of a narrower scope";
   if (reason == "sleeping") return "look for a __nanosleep() or a wait on another block";
   if (reason == "imc_miss") return "read __constant__ memory at one address for the whole warp";
-  if (reason == "no_instruction") return "unroll less, so that the loop fits the instruction cache";
+  if (reason.starts_with("no_instruction"))
+    return "unroll less, so that the loop fits the instruction cache";
   if (reason == "long_scoreboard") return "keep more independent loads in flight, or load wider";
   if (reason == "wait") return "break the chain of dependent instructions into independent ones";
   return nullptr;

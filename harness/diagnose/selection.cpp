@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <regex>
+#include <utility>
 
 #include "core/counter_sets.hpp"
 #include "core/error.hpp"
@@ -25,24 +26,30 @@ namespace {
 
 std::vector<KernelGroup> group_kernels(const Trace& trace, const Activities& work,
                                        double operations) {
-  std::map<std::tuple<std::uint32_t, std::array<std::uint32_t, 3>, std::array<std::uint16_t, 3>,
-                      std::uint32_t>,
-           KernelGroup>
-      by_shape;
+  const auto shape_of = [](const Activity& kernel) {
+    return std::tuple(kernel.name, kernel.grid, kernel.block, kernel.registers,
+                      kernel.static_shared_bytes, kernel.dynamic_shared_bytes);
+  };
+  std::map<decltype(shape_of({})), KernelGroup> by_shape;
   for (const auto* kernel : work) {
     if (kernel->kind != Activity::Kind::kernel) continue;
-    auto& group =
-        by_shape[{kernel->name, kernel->grid, kernel->block, kernel->dynamic_shared_bytes}];
+    auto& group = by_shape[shape_of(*kernel)];
     if (group.count++ == 0) {
       group.symbol = trace.symbols.at(kernel->name);
       group.launch = kernel->launch(trace.name_of(*kernel));
     }
-    if (group.ordinal < 0 && !kernel->in_graph) group.ordinal = kernel->ordinal;
+    if (!kernel->in_graph) group.ordinals.push_back(kernel->ordinal);
     group.total_ns += kernel->ns();
-    group.each_operation = static_cast<double>(group.count) / operations;
   }
   std::vector<KernelGroup> groups;
-  for (auto& [shape, group] : by_shape) groups.push_back(std::move(group));
+  for (auto& [shape, group] : by_shape) {
+    group.each_operation = static_cast<double>(group.count) / operations;
+    if (const auto all = std::exchange(group.ordinals, {}); !all.empty()) {
+      for (const auto ordinal : {all.front(), all[all.size() / 2], all.back()})
+        add_unique(group.ordinals, ordinal);
+    }
+    groups.push_back(std::move(group));
+  }
   std::ranges::stable_sort(groups, std::greater{}, &KernelGroup::total_ns);
   return groups;
 }
@@ -172,17 +179,22 @@ CounterReading combine_readings(const std::vector<KernelGroup>& groups,
       ++readers[metric];
     }
   }
+  double all_ns = 0;
+  for (const auto& group : groups) all_ns += group.total_ns;
   for (const auto& [metric, weight] : weights) {
-    if (!is_count(metric)) {
-      all.values[metric] = round_digits(all.values[metric] / std::max(weight, 1.0), 6);
-    } else if (readers[metric] < groups.size()) {
-      all.values.erase(metric);
-      add_unique(all.problems,
-                 {CounterFault::collection,
-                  fmt::format("counts were left out, as only {} of {} kernels and shapes could be "
-                              "replayed; narrow 'kernels' to a few that no graph launches",
-                              readers[metric], groups.size())});
+    if (is_count(metric) ? readers[metric] == groups.size()
+                         : weight >= least_counted_share * all_ns) {
+      if (!is_count(metric))
+        all.values[metric] = round_digits(all.values[metric] / std::max(weight, 1.0), 6);
+      continue;
     }
+    all.values.erase(metric);
+    add_unique(
+        all.problems,
+        {CounterFault::collection,
+         fmt::format("{} were left out, as only {} of {} kernels and shapes could be replayed; "
+                     "narrow 'kernels' to a few that no graph launches",
+                     is_count(metric) ? "counts" : "percentages", readers[metric], groups.size())});
   }
   return all;
 }

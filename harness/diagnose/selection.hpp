@@ -33,8 +33,11 @@ double covered_ns(Activities work);
 std::vector<KernelGroup> kernels_in_range(const Trace& trace, const std::string& range,
                                           std::vector<KernelGroup> groups);
 
+/// The share of the time that the counted kernels must have, to speak for all.
+inline constexpr double least_counted_share = 0.9;
+
 /// One reading for all groups, from that of one launch of each: counts add up, and the others are
-/// weighted by time. Counts are left out unless every group has a reading.
+/// weighted by time. Counts need every group, and the others `least_counted_share`.
 CounterReading combine_readings(const std::vector<KernelGroup>& groups,
                                 const std::vector<std::optional<CounterReading>>& readings);
 

@@ -19,7 +19,7 @@ class CounterProbe final : public Probe {
 
   void before(std::size_t pick) override {
     if (plan_.metrics.empty()) return;
-    const auto earlier = one_pass_ ? read_if_present(image_file(pick)) : "";
+    const auto earlier = one_pass_ ? read_if_present(image_file(pick, -1)) : "";
     profiler_.resume(plan_.request, static_cast<std::size_t>(session_.request.pass),
                      {earlier.begin(), earlier.end()});
     profiler_.start();
@@ -31,7 +31,7 @@ class CounterProbe final : public Probe {
     Harvest harvest;
     if (one_pass_ && session_.request.pass + 1 < plan_.passes) {
       const auto& image = profiler_.collect();
-      write_atomically(image_file(pick),
+      write_atomically(image_file(pick, 0),
                        {reinterpret_cast<const char*>(image.data()), image.size()});
     } else {
       harvest.counters = worker::reading_of(plan_, profiler_.decode());
@@ -42,8 +42,9 @@ class CounterProbe final : public Probe {
   }
 
  private:
-  fs::path image_file(std::size_t pick) const {
-    return session_.folder / fmt::format("{}.image", pick);
+  /// What has been counted after this pass, or the one before.
+  fs::path image_file(std::size_t pick, int offset) const {
+    return session_.folder / fmt::format("{}-{}.image", pick, session_.request.pass + offset);
   }
 
   const Session& session_;

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <pthread.h>
 #include <atomic>
 #include <cstdlib>
 #include <mutex>
@@ -23,11 +24,12 @@ namespace {
 struct State {
   Session session;
   std::unique_ptr<Tool> tool;
-  int pid = 0;
+
   std::mutex mutex;
   std::vector<CUcontext> contexts;
 };
 State& state = *new State;
+bool forked = false;
 
 /// No fault of ours may reach the command.
 template <class Step>
@@ -57,13 +59,18 @@ void CUPTIAPI on_callback(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_C
   guarded([&] {
     if (domain == CUPTI_CB_DOMAIN_RESOURCE)
       return on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
+    // The parent's records would hide that this process's are missing.
+    if (forked)
+      throw Error(
+          "a process forked after CUDA or NVTX had started, and then used the GPU; start it with "
+          "spawn or exec");
     state.tool->on_call(*static_cast<const CUpti_CallbackData*>(data));
   });
 }
 
 void at_exit() {
   // A forked child inherits the handler, but not the GPU.
-  if (::getpid() != state.pid) return;
+  if (forked) return;
   guarded([] {
     const auto contexts = [] {
       const std::lock_guard lock(state.mutex);
@@ -85,9 +92,9 @@ bool start() {
   if (started.test_and_set() || env(injection_variable).empty())
     return state.session.subscriber != nullptr;
   auto& session = state.session;
-  state.pid = ::getpid();
+  ::pthread_atfork(nullptr, nullptr, [] { forked = true; });
   session.folder = env(injection_variable);
-  session.stem = session.folder / fmt::format("{}-{:.0f}", state.pid, now_ns());
+  session.stem = session.folder / fmt::format("{}-{:.0f}", ::getpid(), now_ns());
   guarded([&] {
     session.request = store::parse_injection(read_bytes(session.folder / injection_request));
     session.subscriber = cupti::subscribe(on_callback);

@@ -9,15 +9,21 @@
 namespace gpubench::inject {
 namespace {
 
+CUlaunchConfig launch_of(const CUpti_CallbackData& call) {
+  const std::string_view function = call.functionName;
+  if (function.starts_with("cuLaunchKernelEx"))
+    return *static_cast<const cuLaunchKernelEx_params*>(call.functionParams)->config;
+  // A cooperative launch starts with the same parameters as a plain one.
+  const auto& plain = *static_cast<const cuLaunchCooperativeKernel_params*>(call.functionParams);
+  return {plain.gridDimX,  plain.gridDimY,  plain.gridDimZ,       plain.blockDimX,
+          plain.blockDimY, plain.blockDimZ, plain.sharedMemBytes, plain.hStream};
+}
+
 /// A launch that a graph captures does not run, and so has no ordinal.
 bool is_captured(const CUpti_CallbackData& call) {
-  const std::string_view function = call.functionName;
-  // A cooperative launch starts with the same parameters as a plain one.
-  auto* stream =
-      function.starts_with("cuLaunchKernelEx")
-          ? static_cast<const cuLaunchKernelEx_params*>(call.functionParams)->config->hStream
-          : static_cast<const cuLaunchCooperativeKernel_params*>(call.functionParams)->hStream;
-  if (stream == nullptr && function.ends_with("_ptsz")) stream = CU_STREAM_PER_THREAD;
+  auto* stream = launch_of(call).hStream;
+  if (stream == nullptr && std::string_view(call.functionName).ends_with("_ptsz"))
+    stream = CU_STREAM_PER_THREAD;
   auto status = CU_STREAM_CAPTURE_STATUS_NONE;
   GPUBENCH_DRIVER(cuStreamIsCapturing)(stream, &status);
   return status != CU_STREAM_CAPTURE_STATUS_NONE;
@@ -46,7 +52,7 @@ class Picker final : public Tool {
     }
     if (probed || call.symbolName == nullptr) return;
     std::unique_lock lock(mutex_);
-    const auto pick = pick_of(call);
+    const auto pick = pick_for(call);
     if (!pick || broken_) return;
     broken_ = true;
     synchronize();
@@ -60,15 +66,18 @@ class Picker final : public Tool {
     worker::cuda::check(GPUBENCH_DRIVER(cuCtxSynchronize)(), "running the command's work");
   }
 
-  std::optional<std::size_t> pick_of(const CUpti_CallbackData& call) {
+  std::optional<std::size_t> pick_for(const CUpti_CallbackData& call) {
     const auto& picks = session_.request.picks;
     const std::string_view symbol = call.symbolName;
     if (std::ranges::find(picks, symbol, &Pick::symbol) == picks.end() || is_captured(call))
       return std::nullopt;
     const auto ordinal = launches_[call.symbolName]++;
+    const auto launch = launch_of(call);
     const auto pick = std::ranges::find_if(picks, [&](const Pick& each) {
       return each.symbol == symbol && ordinal >= each.ordinal &&
-             ordinal < each.ordinal + each.count;
+             ordinal < each.ordinal + each.count &&
+             each.grid == Extent{launch.gridDimX, launch.gridDimY, launch.gridDimZ} &&
+             each.block == Extent{launch.blockDimX, launch.blockDimY, launch.blockDimZ};
     });
     return pick == picks.end() ? std::nullopt : std::optional<std::size_t>(pick - picks.begin());
   }

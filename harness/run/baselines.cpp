@@ -113,6 +113,9 @@ BaselineEdit store_case(const CaseResult& result, const Results& run,
   }
   auto replacement = judge::as_stored(result, run);
   if (old != stored.end()) store::keep_unknown_fields(old->second, replacement);
+  // A run collects evidence only for cases that it expects to be stored.
+  if (old != stored.end() && replacement.evidence.empty() && result.verdict->code_unchanged)
+    replacement.evidence = old->second.evidence;
   edit.action = old != stored.end() ? Action::replaced : Action::added;
   stored[result.id] = std::move(replacement);
   return edit;

@@ -12,7 +12,7 @@ namespace gpubench::run {
 namespace {
 
 [[noreturn]] void become_command(CommandLine command, const std::string& gpu) {
-  if (!gpu.empty()) command.environment.try_emplace("CUDA_VISIBLE_DEVICES", gpu);
+  command.environment["CUDA_VISIBLE_DEVICES"] = gpu;
   for (const auto& [name, value] : command.environment) ::setenv(name.c_str(), value.c_str(), 1);
   std::vector<char*> argv;
   for (auto& word : command.argv) argv.push_back(word.data());

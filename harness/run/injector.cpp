@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "compile/signature.hpp"
 #include "core/counter_sets.hpp"
@@ -15,10 +16,36 @@
 namespace gpubench::run {
 namespace {
 
-/// Replaying a launch takes a quarter of a second. Percentages come from the hottest few, while a
-/// count is right only if it has them all.
-constexpr std::size_t most_replayed = 8;
-constexpr std::size_t most_replayed_for_counts = 64;
+/// Replaying a launch takes a quarter of a second.
+constexpr std::size_t most_replayed = 64;
+constexpr double probe_allowance_ns = 5 * second;
+
+/// Chooses the launches to replay, and returns the group of each. Percentages need only the groups
+/// that take most of the time. A count that is asked for by name may be gated, and so is the mean
+/// of three launches.
+std::vector<std::size_t> add_picks(const std::vector<KernelGroup>& groups, bool each,
+                                   Injection& request) {
+  const auto& counters = request.counters;
+  const bool all =
+      each || (std::ranges::any_of(counters.metrics, is_count) && groups.size() <= most_replayed);
+  const bool thorough = std::ranges::any_of(counters.metrics, [&](const auto& metric) {
+    return is_count(metric) && !contains(counters.optional, metric);
+  });
+  double wanted_ns = 0;
+  for (const auto& group : groups)
+    wanted_ns += std::midpoint(diagnose::least_counted_share, 1.0) * group.total_ns;
+  std::vector<std::size_t> group_of;
+  for (std::size_t i = 0; i < std::min(groups.size(), most_replayed) && (all || wanted_ns > 0);
+       ++i) {
+    for (const auto ordinal : groups[i].ordinals) {
+      request.picks.push_back(pick_of(groups[i], ordinal));
+      group_of.push_back(i);
+      if (!thorough) break;
+    }
+    if (!groups[i].ordinals.empty()) wanted_ns -= groups[i].total_ns;
+  }
+  return group_of;
+}
 
 fs::path injected_library() {
   auto path = worker_program().parent_path() / "libgpubench-inject.so";
@@ -30,21 +57,21 @@ fs::path injected_library() {
 
 }  // namespace
 
-void Injector::run(const process::Command& command) const {
+void Injector::run(const process::Command& command, double timeout_ns) const {
   process::Child child(command);
   child.send(input_);
-  const auto exit = child.wait(now_ns() + timeout_ns_);
+  const auto exit = child.wait(now_ns() + timeout_ns);
   child.stop();
   if (!exit)
     throw CommandFault(Status::timed_out,
                        fmt::format("not done after {}; if it is only slow, raise 'timeout'{}",
-                                   format_time(timeout_ns_), last_words(child)));
+                                   format_time(timeout_ns), last_words(child)));
   if (!exit->ok())
     throw CommandFault(exit->signal != 0 ? Status::crashed : Status::failed,
                        "the command ended with " + exit->describe() + last_words(child));
 }
 
-void Injector::run_plain() const { run(command_); }
+void Injector::run_plain() const { run(command_, timeout_ns_); }
 
 std::vector<fs::path> Injector::files(const char* extension) const {
   std::vector<fs::path> found;
@@ -69,7 +96,7 @@ std::vector<Harvest> Injector::probe(const Injection& request) {
   command.environment["CUDA_INJECTION64_PATH"] = injected_library();
   if (request.mode == Injection::Mode::ranges || request.mode == Injection::Mode::trace)
     command.environment["NVTX_INJECTION64_PATH"] = injected_library();
-  run(command);
+  run(command, timeout_ns_ + probe_allowance_ns * static_cast<double>(request.picks.size()));
   std::vector<Harvest> harvests;
   for (const auto& file : files(harvest_extension)) {
     for (const auto& line : split(trim(read_bytes(file)), '\n'))
@@ -99,46 +126,48 @@ Trace Injector::record(Injection::Mode mode) {
 
 std::vector<std::optional<CounterReading>> Injector::count(const std::vector<KernelGroup>& groups,
                                                            const CounterSettings& counters,
-                                                           Replayed replay) {
-  const bool has_counts =
-      std::ranges::any_of(counters.metrics, is_count) && groups.size() <= most_replayed_for_counts;
+                                                           Replayed replay, bool each) {
   Injection request{
       .mode = replay == Replayed::kernel ? Injection::Mode::counters : Injection::Mode::pass,
       .counters = counters};
-  std::vector<std::size_t> picked;
-  for (std::size_t i = 0; i < groups.size() && (has_counts || picked.size() < most_replayed); ++i) {
-    if (groups[i].ordinal < 0) continue;
-    picked.push_back(i);
-    request.picks.push_back({groups[i].symbol, groups[i].ordinal});
-  }
-  std::vector<std::optional<CounterReading>> readings(groups.size());
+  const auto group_of = add_picks(groups, each, request);
+  std::vector<std::optional<CounterReading>> by_pick(group_of.size());
   std::optional<CounterProblem> fault;
-  for (bool more = !picked.empty(); more && !fault; ++request.pass) {
+  for (bool more = !group_of.empty(); more && !fault; ++request.pass) {
     more = false;
     for (auto& harvest : probe(request)) {
       if (harvest.fault) fault = harvest.fault;
-      if (harvest.counters) readings[picked[harvest.pick]] = std::move(harvest.counters);
-      more = more || (!harvest.fault && !readings[picked[harvest.pick]] &&
-                      request.pass + 1 < counters.max_passes);
+      if (harvest.counters) by_pick[harvest.pick] = std::move(harvest.counters);
+      more = more ||
+             (!harvest.fault && !by_pick[harvest.pick] && request.pass + 1 < counters.max_passes);
     }
   }
-  if (groups.empty() ||
-      std::ranges::any_of(readings, [](const auto& reading) { return reading.has_value(); }))
-    return readings;
-  readings[0] =
-      CounterReading{.problems = {fault.value_or(CounterProblem{
-                         CounterFault::collection,
-                         picked.empty() ? "the kernels are launched from graphs, where CUPTI "
-                                          "cannot replay them; run them once without a graph"
-                                        : "the launches that were timed did not come again; make "
-                                          "the command launch the same kernels in each run"})}};
+  std::vector<std::optional<CounterReading>> readings(groups.size());
+  for (auto from = group_of.begin(); from != group_of.end();) {
+    const auto to = std::upper_bound(from, group_of.end(), *from);
+    const std::vector own(by_pick.begin() + (from - group_of.begin()),
+                          by_pick.begin() + (to - group_of.begin()));
+    const KernelGroup part{.total_ns = 1, .each_operation = 1 / static_cast<double>(own.size())};
+    if (std::ranges::count(own, true, &std::optional<CounterReading>::has_value) == std::ssize(own))
+      readings[*from] = diagnose::combine_readings(std::vector(own.size(), part), own);
+    from = to;
+  }
+  if (!fault && std::ranges::none_of(readings, &std::optional<CounterReading>::has_value)) {
+    fault = {CounterFault::collection,
+             group_of.empty() ? "the kernels are launched from graphs, where CUPTI cannot replay "
+                                "them; run them once without a graph"
+                              : "the launches that were timed did not come again; make the command "
+                                "launch the same kernels in each run"};
+  }
+  if (fault && !readings.empty())
+    (readings[0] ? *readings[0] : readings[0].emplace()).problems.push_back(*fault);
   return readings;
 }
 
 Injector injector_of(const Task& task, const std::string& gpu) {
   const auto& line = task.workload.command.value();
   process::Command command{line.argv, line.folder, line.environment};
-  if (!gpu.empty()) command.environment.try_emplace("CUDA_VISIBLE_DEVICES", gpu);
+  command.environment["CUDA_VISIBLE_DEVICES"] = gpu;
   return {command, "", task.timing.timeout_ns};
 }
 
@@ -155,8 +184,9 @@ TaskResult run_command_task(const Task& task, const std::string& gpu) {
     const auto& command = task.workload.command.value();
     auto injector = injector_of(task, gpu);
     if (task.kind == TaskKind::count)
-      return {.counters = diagnose::combine_readings(
-                  task.kernels, injector.count(task.kernels, task.counters, command.replay))};
+      return {
+          .counters = diagnose::combine_readings(
+              task.kernels, injector.count(task.kernels, task.counters, command.replay, false))};
     return round_of(injector.record(command.filter.range.empty() ? Injection::Mode::work
                                                                  : Injection::Mode::ranges),
                     command);

@@ -18,15 +18,16 @@ class Injector {
   Trace record(Injection::Mode mode);
   /// What the picked launches give, and the faults of the probes.
   std::vector<Harvest> probe(const Injection& request);
-  /// The counters of one launch of each group; none for a group that was not replayed.
+  /// The counters of one launch of each group; none for a group that was not replayed. Unless
+  /// `each` is wanted, the coldest may be left out.
   std::vector<std::optional<CounterReading>> count(const std::vector<KernelGroup>& groups,
-                                                   const CounterSettings& counters,
-                                                   Replayed replay);
+                                                   const CounterSettings& counters, Replayed replay,
+                                                   bool each);
   /// Where the files that harvests name are.
   const fs::path& folder() const { return folder_.path(); }
 
  private:
-  void run(const process::Command& command) const;
+  void run(const process::Command& command, double timeout_ns) const;
   std::vector<fs::path> files(const char* extension) const;
 
   process::Command command_;
@@ -41,7 +42,7 @@ struct CommandFault : Error {
   Status status;
 };
 
-/// The injector of a `command` workload. `gpu` is the UUID to confine it to; empty for none.
+/// The injector of a `command` workload. `gpu` is the UUID to confine it to.
 Injector injector_of(const Task& task, const std::string& gpu);
 /// Times or counts a `command` workload.
 TaskResult run_command_task(const Task& task, const std::string& gpu);

@@ -37,36 +37,48 @@ class Measurement {
   /// Measures, and returns the judged run: `header` with a case for each contest.
   Results take(const std::vector<Contest>& contests, judge::Purpose purpose, Results header,
                const Judge& judge) {
-    const bool on_gpu = header.device.kind == DeviceKind::cuda;
     header.cases.resize(contests.size());
-    const smi::HostLoad load;
-    if (on_gpu) survey_calls(tracks_, purpose == judge::Purpose::profile, workers_, progress_);
-    take_rounds(contests, header, purpose, workers_, progress_);
-    const double other_cores = on_gpu ? 0 : std::round(10 * load.other_cores()) / 10;
     const auto judged = [&] {
-      for (auto& each : tracks_) {
-        each.finish(header.device);
-        if (each.result().timing) each.result().timing->other_cores = other_cores;
-      }
+      for (auto& each : tracks_) each.finish(header.device);
       auto run = header;
       std::copy_n(results_.begin(), contests.size(), run.cases.begin());
       judge(run);
       return run;
     };
-    if (on_gpu && purpose != judge::Purpose::calibration) {
-      std::vector<Track*> timed;
-      for (auto& each : tracks_) {
-        if (each.result().timing) timed.push_back(&each);
+    try {
+      time(contests, purpose, header);
+      if (header.device.kind == DeviceKind::cuda && purpose != judge::Purpose::calibration) {
+        std::vector<Track*> timed;
+        for (auto& each : tracks_) {
+          if (each.result().timing) timed.push_back(&each);
+        }
+        take_counters(timed, to_explain(contests, purpose, judged()), workers_, progress_);
+        // A gate on a counter is known to have failed only now.
+        take_counters({}, to_explain(contests, purpose, judged()), workers_, progress_);
       }
-      take_counters(timed, to_explain(contests, purpose, judged()), workers_, progress_);
-      // A gate on a counter is known to have failed only now.
-      take_counters({}, to_explain(contests, purpose, judged()), workers_, progress_);
+      header.other_users = workers_.finish();
+    } catch (const process::Interrupted&) {
+      for (const auto& contest : contests) {
+        if (!contest.now->is_timed() && contest.now->result().status == Status::ok)
+          contest.now->fail(Status::failed, "the run was interrupted");
+      }
+      throw InterruptedRun{{}, judged()};
     }
-    header.other_users = workers_.finish();
     return judged();
   }
 
  private:
+  void time(const std::vector<Contest>& contests, judge::Purpose purpose, const Results& header) {
+    const bool on_gpu = header.device.kind == DeviceKind::cuda;
+    const smi::HostLoad load;
+    if (on_gpu) survey_calls(tracks_, purpose == judge::Purpose::profile, workers_, progress_);
+    take_rounds(contests, header, purpose, workers_, progress_);
+    const double other_cores = on_gpu ? 0 : std::round(10 * load.other_cores()) / 10;
+    for (auto& result : results_) {
+      if (result.timing) result.timing->other_cores = other_cores;
+    }
+  }
+
   /// The tracks that need evidence, and have not been asked for it.
   std::vector<Track*> to_explain(const std::vector<Contest>& contests, judge::Purpose purpose,
                                  const Results& run) {

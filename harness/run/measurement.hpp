@@ -2,9 +2,15 @@
 
 #include "judge/judge.hpp"
 #include "judge/stopping.hpp"
+#include "process/interrupt.hpp"
 #include "run/workers.hpp"
 
 namespace gpubench::run {
+
+/// A run was interrupted. Its unfinished cases are failures, so that it cannot pass for whole.
+struct InterruptedRun : process::Interrupted {
+  Results results;
+};
 
 /// Builds, times and counts some cases, and judges them against stored ones.
 Results measure_against(const std::vector<Case*>& cases, const judge::OldCases& old, Results header,

@@ -64,7 +64,7 @@ class ProfileRun {
       // A copy or a memset is a case too, and has no kernel.
       const bool has_kernels =
           std::ranges::count(trace.activities, Activity::Kind::kernel, &Activity::kind) > 0;
-      auto kernels = has_kernels ? diagnose::select_work(trace, filter_over({}), 1).groups
+      auto kernels = has_kernels ? diagnose::select_work(trace, {request_.filter.kernels}, 1).groups
                                  : std::vector<KernelGroup>{};
       add_trace(std::move(trace), kernels, result);
       const auto repeats =
@@ -74,12 +74,15 @@ class ProfileRun {
       auto injector = injector_for(repeats);
       if (request_.engine >= Engine::pc)
         add_listings(injector, hottest(kernels), repeats, *result.profile, result.notes, progress_);
-    } catch (const Error& error) {
+    } catch (const CommandFault& error) {
       result.notes.push_back(std::string("the trace engine could not run: ") + error.what());
       if (request_.engine != Engine::automatic)
         result.notes.push_back("stepped down from " + name_of(request_.engine) + " to monitor");
       result.profile->engine =
           request_.engine == Engine::automatic ? Engine::counters : Engine::monitor;
+    } catch (const Error& error) {
+      result.status = Status::failed;
+      result.reason = error.what();
     }
   }
 
@@ -141,9 +144,15 @@ class ProfileRun {
     add_trace(std::move(trace), round.kernels, result);
     if (request_.engine >= Engine::pc)
       add_listings(injector, hottest(round.kernels), 1, *result.profile, result.notes, progress_);
-    return counts(request_.engine) && !round.kernels.empty()
-               ? count_parts(injector, track, round.kernels)
-               : std::vector<CaseResult>{};
+    try {
+      if (counts(request_.engine) && !round.kernels.empty())
+        return count_parts(injector, track, round.kernels);
+    } catch (const CommandFault& fault) {
+      append(result.notes, {std::string("the counters engine could not run: ") + fault.what(),
+                            "stepped down from counters to trace"});
+      result.profile->engine = Engine::trace;
+    }
+    return {};
   }
 
   std::vector<CaseResult> count_parts(Injector& injector, Track& track,
@@ -152,7 +161,7 @@ class ProfileRun {
     const auto kernels = hottest(all);
     progress_.stage("counters: " + count_of(kernels.size(), "kernel"));
     const auto readings = injector.count(kernels, track.task(TaskKind::count).counters,
-                                         track.bench().workload.command->replay);
+                                         track.bench().workload.command->replay, true);
     std::vector<CaseResult> parts;
     const auto add_part = [&](const std::string& name, double ns,
                               const CounterReading& reading) -> CaseResult& {
@@ -181,7 +190,7 @@ class ProfileRun {
           diagnose::kernels_in_range(*result.profile->timeline, ranges[i].name, kernels);
       double counted_ns = 0;
       for (const auto& group : inside) counted_ns += group.total_ns;
-      if (ranges[i].ns > 0 && counted_ns > 0.9 * ranges[i].ns)
+      if (ranges[i].ns > 0 && counted_ns > diagnose::least_counted_share * ranges[i].ns)
         add_part("range=" + encode_id_part(ranges[i].name),
                  counted_ns / static_cast<double>(ranges[i].count),
                  diagnose::combine_readings(inside, readings));
@@ -213,6 +222,12 @@ Results profile(const spec::Options& options, const ProfileRequest& request,
                   .engine = request.engine};
 
   ProfileRun run(request, workers, progress);
+  if ((request.skip || !request.filter.range.empty() || request.replay) &&
+      std::ranges::none_of(specs.cases(),
+                           [](const Case* bench) { return bench->workload.command.has_value(); }))
+    throw InputError(
+        "--launch-skip, --range and --replay are for a command; any other case is warmed up and "
+        "replayed by itself");
   std::vector<Case*> in_workers;
   for (auto* bench : specs.cases()) {
     run.prepare(*bench, options.counters.has_value());

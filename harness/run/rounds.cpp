@@ -95,7 +95,8 @@ void take_rounds(std::vector<Contest> contests, const Results& run, judge::Purpo
       if (outcome.round && !outcome.round->disturbance.empty()) retry_ns += outcome.elapsed_ns;
     }
     std::erase_if(contests, [&](const Contest& contest) {
-      return !needs_another_round(contest, run, purpose);
+      if (!needs_another_round(contest, run, purpose)) contest.now->end_timing();
+      return contest.now->is_timed();
     });
   }
 }

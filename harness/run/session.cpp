@@ -68,7 +68,12 @@ Session::Session(const spec::Options& options, const DeviceChoice& choice, judge
 Results Session::measure() {
   if (against_) return pair_with(*against_, specs_.cases());
   auto results = measure_against(specs_.cases(), old_, header_, purpose_, workers_, progress_);
-  if (purpose_ == judge::Purpose::verdict) find_stale(results);
+  const auto measured = results;
+  try {
+    if (purpose_ == judge::Purpose::verdict) find_stale(results);
+  } catch (const process::Interrupted&) {
+    throw InterruptedRun{{}, measured};
+  }
   return results;
 }
 

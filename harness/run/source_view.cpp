@@ -72,7 +72,7 @@ void add_listings(Injector& injector, const std::vector<KernelGroup>& kernels, s
   Injection sampling{Injection::Mode::pc};
   for (const auto& kernel : kernels) {
     if (std::ranges::count(sampling.picks, kernel.symbol, &Pick::symbol) > 0) continue;
-    if (kernel.ordinal < 0) {
+    if (kernel.ordinals.empty()) {
       notes.push_back(kernel.launch.kernel + " has no listing, as only graphs launch it");
       continue;
     }
@@ -80,9 +80,9 @@ void add_listings(Injector& injector, const std::vector<KernelGroup>& kernels, s
     const double wanted =
         std::ceil(sampled_ns * static_cast<double>(kernel.count) / std::max(kernel.total_ns, 1.0));
     sampling.picks.push_back(
-        {kernel.symbol, kernel.ordinal,
-         std::min(kernel.count * repeats,
-                  static_cast<std::int64_t>(std::min(wanted, most_sampled_launches)))});
+        pick_of(kernel, kernel.ordinals[0],
+                std::min(kernel.count * repeats,
+                         static_cast<std::int64_t>(std::min(wanted, most_sampled_launches)))));
   }
   bool sampled = false;
   bool counted = false;
@@ -94,9 +94,9 @@ void add_listings(Injector& injector, const std::vector<KernelGroup>& kernels, s
   }
   for (std::size_t i = 0; i < all.size() && profile.engine != Engine::pc; ++i) {
     progress.stage("counting the instructions of " + all[i].kernel->launch.kernel.substr(0, 60));
-    const auto why =
-        gather(injector, {Injection::Mode::sass, {{all[i].kernel->symbol, all[i].kernel->ordinal}}},
-               std::span(all).subspan(i, 1));
+    const auto why = gather(
+        injector, {Injection::Mode::sass, {pick_of(*all[i].kernel, all[i].kernel->ordinals[0])}},
+        std::span(all).subspan(i, 1));
     counted = counted || why.empty();
     if (!why.empty()) add_unique(notes, "the sass engine could not run: " + why);
   }

@@ -7,6 +7,7 @@
 
 #include "compile/code_identity.hpp"
 #include "core/counter_sets.hpp"
+#include "core/secrets.hpp"
 #include "diagnose/occupancy.hpp"
 #include "smi/watcher.hpp"
 #include "stats/summary.hpp"
@@ -95,7 +96,7 @@ void Track::set_code(const Code& code) {
 
 void Track::fail(Status status, const std::string& reason) {
   result_.status = status;
-  result_.reason = reason;
+  result_.reason = without_secrets(reason);
   result_.timing.reset();
   result_.metrics.clear();
 }
@@ -257,7 +258,8 @@ void add_reading(const CounterReading& reading, CaseResult& result) {
   if (reading.passes > 0)
     result.metrics[replay_passes_metric] = static_cast<double>(reading.passes);
   for (const auto& problem : reading.problems) result.metrics[name_of(problem.fault)] = 1;
-  append(result.counter_problems, reading.problems);
+  for (const auto& problem : reading.problems)
+    result.counter_problems.push_back({problem.fault, without_secrets(problem.message)});
 }
 
 std::vector<Track> build_tracks(const std::vector<Case*>& cases, std::vector<CaseResult>& results,

@@ -20,6 +20,9 @@ class Track {
   /// Starts from the chunk of a stored timing, if that was taken in the same way.
   void inherit_chunk(const Timing& stored);
   CaseResult& result() const { return result_; }
+  /// Whether it has had all the rounds that it needs.
+  bool is_timed() const { return timed_; }
+  void end_timing() { timed_ = true; }
   double spent_ns() const { return spent_ns_; }
 
   /// What a worker must be told next; later rounds keep the first one's chunk and method.
@@ -56,6 +59,7 @@ class Track {
   std::int64_t outliers_ = 0;
   double spent_ns_ = 0;
   bool verified_ = false;
+  bool timed_ = false;
 };
 
 /// Puts counters, and what went wrong with them, into a result.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "core/secrets.hpp"
 #include "process/interrupt.hpp"
 #include "process/lock.hpp"
 #include "run/injector.hpp"
@@ -51,7 +52,7 @@ TaskResult blame(process::Child& worker, double deadline_ns, double timeout_ns) 
 
 std::string last_words(const process::Child& child) {
   constexpr std::size_t most = 1000;
-  const auto& output = child.output();
+  const auto output = without_secrets(child.output());
   const auto tail = trim(output.substr(output.size() - std::min(output.size(), most)));
   return tail.empty() ? "" : "; its last output:\n" + printable(tail);
 }
@@ -162,7 +163,6 @@ std::vector<TaskResult> Workers::serve(const Job& job) {
 }
 
 std::string Workers::confinement() const {
-  if (selector_ == "0") return {};
   return mentions(device_.name, "MIG") ? replace_all(device_.uuid, "GPU-", "MIG-") : device_.uuid;
 }
 

@@ -36,7 +36,7 @@ class Workers final : public Runner {
   std::vector<TaskResult> run(const Job& job) override;
   /// Queues for the GPU, so that two runs never disturb each other.
   void take_turn();
-  /// The GPU that a command must be confined to; empty if it is the one that it takes anyway.
+  /// The GPU as `CUDA_VISIBLE_DEVICES` names it, so that a command can use no other.
   std::string confinement() const;
   /// Lets the workers end and frees the GPU for the next in the queue. Returns its other users.
   Strings finish();

@@ -43,12 +43,11 @@ struct FieldValue {
   unsigned long long value;
 };
 
-VendorLibrary load_nvml() { return VendorLibrary({"libnvidia-ml.so.1"}); }
-
 }  // namespace
 
-std::unique_ptr<Nvml> Nvml::open(const std::string& uuid) {
-  const auto library = load_nvml();
+VendorLibrary load_nvml() { return VendorLibrary({"libnvidia-ml.so.1"}); }
+
+std::unique_ptr<Nvml> Nvml::open(const std::string& uuid, VendorLibrary library) {
   if (!library.call("nvmlInit_v2")) return nullptr;
   for (const auto& name : {uuid, replace_all(uuid, "GPU-", "MIG-")}) {
     void* device = nullptr;

@@ -8,12 +8,14 @@
 
 namespace gpubench::smi {
 
+VendorLibrary load_nvml();
+
 /// One GPU through NVML, which is loaded at run time.
 class Nvml final : public Sensor {
  public:
   /// Null if there is no NVML, or it does not know the GPU. Going by UUID finds the right one
   /// whatever `CUDA_VISIBLE_DEVICES` says.
-  static std::unique_ptr<Nvml> open(const std::string& uuid);
+  static std::unique_ptr<Nvml> open(const std::string& uuid, VendorLibrary library = load_nvml());
   Nvml(VendorLibrary library, void* device);
 
   /// The readings that take only microseconds; what the card does not support stays zero.

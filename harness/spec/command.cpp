@@ -51,6 +51,8 @@ void read_command(const Node& key, const Node& bench, Scope& scope, Case& result
   });
   scope.read(bench, "env", [&](const Node& table) {
     for (const auto& item : table.items) command.environment[item.key] = scope.text(item);
+    if (const auto* gpus = table.find("CUDA_VISIBLE_DEVICES"))
+      gpus->fail("a command sees only the GPU that is measured; choose it with --device");
   });
   scope.read(bench, "range", [&](const Node& node) { command.filter.range = scope.text(node); });
   scope.read(bench, "launch_skip",

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "core/quantities.hpp"
+#include "core/secrets.hpp"
 
 namespace gpubench::spec {
 namespace {
@@ -127,6 +128,7 @@ std::optional<std::string> Scope::substitute(const std::string& name, const Node
   if (value == nullptr)
     node.fail(fmt::format("the environment variable {} is not set", name.substr(4)));
   ++environment_uses_;
+  note_environment_use(name.substr(4));
   return value;
 }
 

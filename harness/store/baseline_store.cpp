@@ -60,8 +60,11 @@ void edit_baseline(const fs::path& path, const std::function<bool(Results&)>& ed
   // Locking the folder leaves no lock file behind, and survives the file being replaced. Where the
   // file system has no locks, the write is still atomic.
   const Descriptor folder(::open(path.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  while (::flock(folder.get(), LOCK_EX) != 0 && errno == EINTR) {
-  }
+  int refused = 0;
+  do {
+    refused = ::flock(folder.get(), LOCK_EX);
+  } while (refused != 0 && errno == EINTR);
+  if (refused == 0) remove_unfinished_writes(path.parent_path());
   auto baseline = read_baseline(path).value_or(Results{});
   if (!edit(baseline)) return;
   std::ranges::sort(baseline.cases, {}, &CaseResult::id);

@@ -167,6 +167,8 @@ void fields(auto& field, Event& v) {
 
 void fields(auto& field, Pick& v) {
   field("symbol", v.symbol);
+  field("grid", v.grid);
+  field("block", v.block);
   field("ordinal", v.ordinal);
   field("count", v.count, Presence::always);
 }

@@ -36,9 +36,8 @@ class TraceReader {
   }
 
   Trace take() && {
-    if (std::ranges::any_of(marks_, [](const auto& entry) { return entry.second.front().second; }))
-      std::erase_if(trace_.activities,
-                    [&](const Activity& activity) { return !is_bracketed(activity); });
+    std::erase_if(trace_.activities,
+                  [&](const Activity& activity) { return !is_bracketed(activity); });
     std::ranges::sort(trace_.activities, {}, [](const Activity& each) {
       return std::pair(each.start_ns, each.correlation);
     });
@@ -102,6 +101,8 @@ class TraceReader {
     Activity activity;
     for (char tag = 0;
          in.get(tag) && in.read(reinterpret_cast<char*>(&activity), sizeof activity);) {
+      for (bool* flag : {&activity.in_graph, &activity.pageable})
+        *flag = *reinterpret_cast<const char*>(flag) != 0;
       const auto record = static_cast<Record>(tag);
       if (record == Record::name && activity.bytes >= 0 && activity.bytes <= max_name_bytes) {
         std::string name(static_cast<std::size_t>(activity.bytes), '\0');
@@ -109,6 +110,8 @@ class TraceReader {
         const auto [entry, added] = indices_.try_emplace(name, trace_.names.size());
         if (added) trace_.names.push_back(name);
         names.push_back(entry->second);
+      } else if (activity.start_ns < 0 || activity.end_ns < 0) {
+        throw Error("the records of the command are damaged");
       } else if (record == Record::activity && activity.name < names.size() &&
                  activity.kind <= Activity::Kind::range) {
         activity.name = names[activity.name];
@@ -135,7 +138,7 @@ class TraceReader {
   /// Work belongs to the call that launched it, whenever it ran.
   bool is_bracketed(const Activity& activity) const {
     const auto marks = marks_.find(activity.process);
-    if (marks == marks_.end()) return false;
+    if (marks == marks_.end()) return true;
     const auto after = std::ranges::partition_point(marks->second, [&](const auto& mark) {
       return activity.kind == Activity::Kind::range ? mark.first.start_ns <= activity.start_ns
                                                     : mark.first.correlation < activity.correlation;

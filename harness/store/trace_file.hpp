@@ -39,8 +39,8 @@ class TraceWriter {
   std::string key_;
 };
 
-/// The trace of all these processes. If any called `cudaProfilerStart`, only what it bracketed is
-/// kept. Records that were lost are an `Error`.
+/// The trace of all these processes. Of one that called `cudaProfilerStart`, only what it bracketed
+/// is kept. Records that were lost are an `Error`.
 Trace read_trace(const std::vector<fs::path>& files);
 
 }  // namespace gpubench::store

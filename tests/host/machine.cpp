@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "smi/library.hpp"
+#include "smi/nvml.hpp"
 #include "support/host_spec.hpp"
 
 namespace gpubench::test {
@@ -40,6 +40,14 @@ TEST_CASE("monitor gives what a card supports, and leaves the rest absent") {
       box.run({"monitor", "--duration", "2ms", "--interval", "1ms", "--out", "t.csv"}).exits(0).out,
       "123 W");
   CHECK_EQ(split(box.read("t.csv"), '\n').size(), 8);
+}
+
+TEST_CASE("NVML is asked for a GPU by its UUID, so the order in which CUDA shows them has no say") {
+  const smi::VendorLibrary stand_in({program().parent_path() / "../tests/libvendor-libraries.so"});
+  ::setenv("STAND_IN", "nvml", 1);
+  CHECK_EQ(smi::Nvml::open("GPU-first", stand_in)->glance().power_w, 123.456);
+  CHECK_EQ(smi::Nvml::open("GPU-second", stand_in)->glance().power_w, 0);
+  ::unsetenv("STAND_IN");
 }
 
 TEST_CASE("both AMD libraries give telemetry, and XGMI rates by the running time") {

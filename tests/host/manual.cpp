@@ -22,6 +22,8 @@ Strings printed(const std::string& language) {
 TEST_CASE("every spec and results file printed in the manual loads") {
   const HostBox box;
   fs::create_directory_symlink(project_file("kernels"), box.path("kernels"));
+  // The tutorial copies this file beside its spec.
+  box.write("specs/transpose.cu", "");
   CHECK(printed("toml").size() >= 5);
   for (const auto& spec : printed("toml"))
     box.run({"list", box.write("specs/printed.toml", spec)}).exits(0);

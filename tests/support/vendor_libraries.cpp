@@ -54,6 +54,9 @@ int nvmlDeviceGetCount_v2(unsigned* count) { return give(count, 2); }
 int nvmlDeviceGetHandleByIndex_v2(unsigned index, std::uintptr_t* device) {
   return give(device, index + 1);
 }
+int nvmlDeviceGetHandleByUUID(const char* uuid, std::uintptr_t* device) {
+  return give(device, std::string_view(uuid) == "GPU-first" ? 1 : 2);
+}
 int nvmlDeviceGetName(std::uintptr_t /*device*/, char* name, unsigned /*size*/) {
   return name_it(name, "Stand-in, \"N\"");
 }

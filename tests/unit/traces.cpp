@@ -83,7 +83,7 @@ TEST_CASE(
   const auto kernels = diagnose::select_work(trace, {"^fl", "", 1}, 3);
   CHECK_EQ(kernels.time_ns, 300'000);
   CHECK_EQ(kernels.launches, 3);
-  CHECK_EQ(kernels.groups.at(0).ordinal, 1);
+  CHECK_EQ(kernels.groups.at(0).ordinals.at(0), 1);
   const auto ranges = diagnose::select_work(trace, {"", "step", 1}, 1);
   CHECK_EQ(ranges.time_ns, 300'000);
   CHECK_EQ(ranges.launches, 6);
@@ -108,10 +108,12 @@ TEST_CASE("lost records are an error, the profiler's marks are honoured, and chi
   marked.launch("k", 3, 80, 90);
   const auto bracketed = diagnose::select_work(marked.end(), {}, 1);
   CHECK_EQ(bracketed.time_ns, 40'000);
-  CHECK_EQ(bracketed.groups.at(0).ordinal, 1);
+  CHECK_EQ(bracketed.groups.at(0).ordinals.at(0), 1);
   child.end();
   parent.end();
-  CHECK_EQ(diagnose::select_work(store::read_trace({child.file, parent.file}), {}, 1).launches, 2);
+  CHECK_EQ(diagnose::select_work(store::read_trace({child.file, parent.file, marked.file}), {}, 1)
+               .launches,
+           3);
 }
 
 TEST_CASE("a recorded sleep, synchronisation and lone copy are all found, from the stored file") {
@@ -140,16 +142,27 @@ TEST_CASE("a copy that overlaps, and a wait for a result, are not blamed") {
   CHECK_EQ(summary.idle.at(0).name, "synchronisation");
 }
 
+TEST_CASE("a synchronisation that joins two streams is not called needless") {
+  const Sandbox box;
+  Recording program(box);
+  program.launch("a", 1, 10, 1000);
+  program.launch("b", 4, 12, 900, 8);
+  program.add(Activity::Kind::sync, "cudaDeviceSynchronize", 10, 1005);
+  program.launch("a", 1006, 1012, 2000);
+  CHECK_EQ(kinds_of(diagnose::summarise(program.end(), {}, 90).fixes), "");
+}
+
 TEST_CASE("counts add up over a command's kernels, and are left out if one was not replayed") {
-  const std::vector<KernelGroup> groups{{.total_ns = 300, .each_operation = 2},
-                                        {.total_ns = 100, .each_operation = 5}};
+  const std::vector<KernelGroup> groups{{.total_ns = 950, .each_operation = 2},
+                                        {.total_ns = 50, .each_operation = 5}};
   const CounterReading first{{{"a__b.sum", 10}, {"a__b.pct", 80}}},
       second_one{{{"a__b.sum", 1}, {"a__b.pct", 40}}};
   CHECK(diagnose::combine_readings(groups, {first, second_one}).values ==
-        Metrics{{"a__b.sum", 25}, {"a__b.pct", 70}});
+        Metrics{{"a__b.sum", 25}, {"a__b.pct", 78}});
   const auto partial = diagnose::combine_readings(groups, {first, std::nullopt});
   CHECK(partial.values == Metrics{{"a__b.pct", 80}});
   CHECK_HAS(partial.problems.at(0).message, "only 1 of 2");
+  CHECK(diagnose::combine_readings(groups, {std::nullopt, second_one}).values.empty());
 }
 
 TEST_CASE("recorded instructions put each fault on its line, or with no lines on its offset") {

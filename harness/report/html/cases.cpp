@@ -120,8 +120,7 @@ std::string overview(const std::vector<const CaseResult*>& cases, const std::str
   double reach = 0;
   for (const auto* result : cases)
     reach = std::max(reach, result->verdict ? 4 * result->verdict->threshold_pct.value_or(2) : 0);
-  Table table({"Case", ">Time", ">Throughput", ">Change",
-               reach > 0 ? fmt::format("Against the threshold (±{:g}%)", reach) : "", "Verdict"});
+  Table table({"Case", ">Time", ">Throughput", ">Change", "Against the threshold", "Verdict"});
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const auto& result = *cases[i];
     const auto id = markup_text(result.id);

@@ -130,7 +130,7 @@ std::string rounds_chart(const CaseResult& result, const char* tone) {
   const Scale x{std::max(least - margin, 0.0), most + margin, 36, 372};
   const Scale y{0, 1, 66, 14};
   Svg svg(400, 86, "the rounds of both sides");
-  svg.x_axis(x, y, format_time);
+  svg.x_axis(x, y, tick_time);
   if (has_limit) {
     svg.line(x(limit), y.from, x(limit), y.to, "stroke dashed warn");
     svg.text(x(limit), 9, "threshold", "middle");

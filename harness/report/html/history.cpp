@@ -16,7 +16,7 @@ std::string trend_chart(const judge::Trend& trend) {
   const Scale x{-0.5, static_cast<double>(points.size()) - 0.5, 64, 490};
   const Scale y{least.time_ns - margin, most.time_ns + margin, 156, 8};
   Svg svg(500, 178, "the time in each run");
-  svg.y_axis(x, y, format_time);
+  svg.y_axis(x, y, tick_time);
   for (const auto& step : trend.steps) {
     const double at = x(static_cast<double>(step.at) - 0.5);
     svg.line(at, y.from, at, y.to,

@@ -71,21 +71,32 @@ std::string findings(const std::vector<Finding>& found, const char* first_label,
   return html;
 }
 
+std::string tick_time(double ns) {
+  const auto words = split(format_time(ns), ' ');
+  return ns == 0 ? "0" : fmt::format("{:g} {}", parse_double(words[0]).value_or(0), words.back());
+}
+
 void Table::add_row(const Strings& html, const char* classes) {
-  std::string cells;
-  for (std::size_t i = 0; i < html.size(); ++i)
-    cells += (headings_.at(i).starts_with('>') ? "<td class=\"n\">" : "<td>") + html[i] + "</td>";
-  rows_ += around("tr", classes, cells) + "\n";
+  rows_.emplace_back(html, classes).first.resize(headings_.size());
 }
 
 std::string Table::render(const char* classes) const {
   if (rows_.empty()) return {};
-  std::string cells;
-  for (const auto& heading : headings_)
-    cells += heading.starts_with('>')
-                 ? "<th class=\"n\">" + markup_text(heading.substr(1)) + "</th>"
-                 : "<th>" + markup_text(heading) + "</th>";
-  return around("table", classes, around("tr", "", cells) + rows_);
+  Strings lines(rows_.size() + 1);
+  for (std::size_t column = 0; column < headings_.size(); ++column) {
+    if (std::ranges::all_of(rows_, [&](const auto& row) { return row.first[column].empty(); }))
+      continue;
+    const bool right = headings_[column].starts_with('>');
+    const auto cell = [&](const char* tag, const std::string& html) {
+      return fmt::format("<{0}{1}>{2}</{0}>", tag, right ? " class=\"n\"" : "", html);
+    };
+    lines[0] += cell("th", markup_text(headings_[column].substr(right ? 1 : 0)));
+    for (std::size_t row = 0; row < rows_.size(); ++row)
+      lines[row + 1] += cell("td", rows_[row].first[column]);
+  }
+  for (std::size_t i = 0; i < lines.size(); ++i)
+    lines[i] = around("tr", i == 0 ? "" : rows_[i - 1].second, lines[i]);
+  return around("table", classes, join(lines, "\n"));
 }
 
 double Scale::operator()(double value) const {

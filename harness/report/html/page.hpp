@@ -20,17 +20,20 @@ std::string bullets(const Strings& lines);
 /// Findings, each with its fix.
 std::string findings(const std::vector<Finding>& found, const char* first_label, bool with_share);
 
+/// A time on an axis: "500 us".
+std::string tick_time(double ns);
+
 /// A table. A heading that starts with '>' makes a right-aligned column.
 class Table {
  public:
   explicit Table(Strings headings) : headings_(std::move(headings)) {}
   void add_row(const Strings& html, const char* classes = "");
-  /// Empty with no rows.
+  /// Empty with no rows; an empty column is left out.
   std::string render(const char* classes = "") const;
 
  private:
   Strings headings_;
-  std::string rows_;
+  std::vector<std::pair<Strings, const char*>> rows_;
 };
 
 /// Maps values to pixels.

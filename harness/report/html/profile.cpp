@@ -30,7 +30,7 @@ std::string timeline_chart(const Trace& trace, const TraceSummary& summary) {
   const Scale x{0, end, 96, 1030};
   const Scale y{0, 1, 26 * static_cast<double>(lanes.size()) + 4, 0};
   Svg svg(1060, y.from + 22, "timeline");
-  svg.x_axis(x, y, format_time);
+  svg.x_axis(x, y, tick_time);
   for (const auto& gap : summary.gaps) {
     if (gap.at_ns < end)
       svg.box(x(gap.at_ns), 0, x(gap.at_ns + gap.ns) - x(gap.at_ns), y.from, "faint bad",
@@ -38,9 +38,11 @@ std::string timeline_chart(const Trace& trace, const TraceSummary& summary) {
   }
   double top = 4;
   for (const auto& [lane, activities] : lanes) {
-    constexpr std::array labels{"stream", "NVTX", "thread"};
+    constexpr std::array labels{"stream", "NVTX ranges", "host thread"};
     svg.text(x.from - 8, top + 14,
-             fmt::format("{} {}", labels.at(std::get<0>(lane)), std::get<2>(lane)), "end");
+             labels.at(std::get<0>(lane)) +
+                 (std::get<0>(lane) == 0 ? " " + std::to_string(std::get<2>(lane)) : ""),
+             "end");
     double drawn = 0;
     for (const auto* each : activities) {
       const double left = x(static_cast<double>(each->start_ns - first->start_ns));
@@ -111,26 +113,24 @@ std::string timeline_section(const std::string& id, const Profile& profile) {
 std::string listing_card(const KernelListing& listing) {
   const double samples = samples_in(listing);
   Metrics stalls;
-  Table table({"Source", "Instruction", ">Samples", "Stall", ">Executed", ">Threads", ">Of ideal"});
+  Table table({"Line or instruction", ">Samples", "Stall", ">Executed", ">Threads", ">Of ideal"});
   for (const auto& line : listing.lines) {
     for (const auto& [reason, count] : line.stalls) stalls[reason] += count;
-    for (const auto& instruction : line.instructions) {
-      const bool first = &instruction == line.instructions.data();
-      const auto figures = figures_of(instruction.counts, instruction.stalls, samples);
+    const auto add = [&](const std::string& code, const auto& item, const char* classes) {
+      const auto figures = figures_of(item.counts, item.stalls, samples);
       const auto marked = [](bool hot, const std::string& text) {
-        return text_in("span", hot ? "hot" : "soft", text);
+        return text_in("span", hot ? "hot" : "", text);
       };
-      table.add_row(
-          {first && line.line > 0
-               ? text_in("span", "soft", place_of(line) + " ") + text_in("code", "", line.text)
-               : "",
-           text_in("code", "", instruction_text(instruction)),
-           marked(sum_of(instruction.stalls) > samples / 10, figures.samples),
-           text_in("span", "soft", figures.stall), text_in("span", "soft", figures.executed),
-           text_in("span", "soft", figures.threads),
-           marked(figures.worst_excess >= 1.5, figures.excess)},
-          first ? "first" : "");
-    }
+      table.add_row({code, marked(sum_of(item.stalls) > samples / 10, figures.samples),
+                     markup_text(figures.stall), figures.executed, figures.threads,
+                     marked(figures.worst_excess >= 1.5, figures.excess)},
+                    classes);
+    };
+    if (line.line > 0)
+      add(text_in("span", "soft", place_of(line) + " ") + text_in("code", "", line.text), line,
+          "source");
+    for (const auto& instruction : line.instructions)
+      add(text_in("code", "", instruction_text(instruction)), instruction, "machine");
   }
   std::vector<Share> shares;
   for (const auto& [reason, count] : stalls) {

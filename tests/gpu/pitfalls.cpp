@@ -1,0 +1,65 @@
+#include "support/sandbox.hpp"
+
+// Ways in which other tools have gone wrong, which no other test here covers.
+
+namespace gpubench::test {
+namespace {
+
+constexpr const char* pitfall_source = R"(#include <unistd.h>
+__global__ void copy(float4* out, const float4* in) { out[blockIdx.x * 256 + threadIdx.x] = in[blockIdx.x * 256 + threadIdx.x]; }
+__global__ void sum(float* out, const float4* in) { if (in[blockIdx.x * 256 + threadIdx.x].x > 2) *out = 1; }
+void persist(void* data, size_t bytes, cudaStream_t stream) {
+  cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, bytes);
+  cudaStreamAttrValue window{};
+  window.accessPolicyWindow = {data, bytes, 1, cudaAccessPropertyPersisting, cudaAccessPropertyStreaming};
+  cudaStreamSetAttribute(stream, cudaStreamAttributeAccessPolicyWindow, &window);
+}
+)";
+
+Results run_pitfall(Sandbox& box, const std::string& benches) {
+  box.write("k.cu", pitfall_source);
+  box.write("s.toml", R"([defaults]
+source = "k.cu"
+rounds = 1
+counters = []
+buffers.in = { type = "f32", count = "2Mi" }
+buffers.out = { type = "f32", count = "2Mi", role = "out" }
+)" + benches);
+  return box.results({"run", "s.toml"});
+}
+
+}  // namespace
+
+TEST_CASE("a host delay between launches is not timed, and neither lazy loading nor a wait hangs") {
+  Sandbox box;
+  box.environment["CUDA_MODULE_LOADING"] = "LAZY";
+  const auto results = run_pitfall(box, R"toml([[bench]]
+name = "delay"
+axes.micros = [0, 500]
+chunk = 16
+call = "for (int i = 0; i < 2; ++i) { copy<<<2048, 256, 0, stream>>>((float4*)out, (float4*)in); usleep(micros); }"
+[[bench]]
+name = "waits"
+call = "copy<<<2048, 256, 0, stream>>>((float4*)out, (float4*)in); cudaStreamSynchronize(stream)"
+)toml");
+  CHECK(case_of(results, "micros=500").timing->time_ns ==
+        doctest::Approx(case_of(results, "micros=0").timing->time_ns).epsilon(0.25));
+  CHECK(case_of(results, "waits").timing->method == Method::stream);
+}
+
+TEST_CASE("persisting lines do not outlast a cold cache, and a rate above the peak is flagged") {
+  Sandbox box;
+  const auto result = run_pitfall(box, R"toml([[bench]]
+name = "b"
+cache = "cold"
+setup = "persist(in, 8 << 20, stream);"
+call = "sum<<<2048, 256, 0, stream>>>(out, (float4*)in)"
+counters = ["dram__bytes_read.sum"]
+work.bytes = "8GiB"
+)toml")
+                          .cases.at(0);
+  CHECK(result.metrics.at("dram__bytes_read.sum") > 0.9 * (8 << 20));
+  CHECK_HAS(join(result.notes, "\n"), "is above the memory's peak");
+}
+
+}  // namespace gpubench::test
