@@ -4,7 +4,10 @@
 # Adds one test for each case. The cases are listed each time that ctest starts, so they follow the
 # specs with no build. A SPEC is a file or a folder, relative to the current source folder.
 function(gpubench_discover_tests)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "REQUIRE_GPU" "PREFIX;DEVICE;BASELINES" "LABELS;EXTRA_ARGS;PROPERTIES")
+  # A property may have the name of one of our own keywords.
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" PROPERTIES)
+  set(own "${arg_UNPARSED_ARGUMENTS}")
+  cmake_parse_arguments(arg "REQUIRE_GPU" "PREFIX;DEVICE;BASELINES" "LABELS;EXTRA_ARGS" ${own})
   if(NOT arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "gpubench_discover_tests needs a spec file or a folder of them")
   endif()

@@ -4,7 +4,7 @@ description: Gates GPU kernels on their speed, and keeps the results and reports
 
 inputs:
   specs:
-    description: Spec files or folders, separated by spaces.
+    description: Spec files or folders, separated by spaces or lines.
     default: specs
   against:
     description: >-
@@ -12,7 +12,7 @@ inputs:
       Empty compares with the stored baselines.
     default: ""
   arguments:
-    description: Further flags of `gpubench run`, separated by spaces.
+    description: Further flags of `gpubench run`, separated by spaces or lines.
     default: ""
   artifact:
     description: The name under which the results and reports are kept.
@@ -28,7 +28,7 @@ runs:
         AGAINST: ${{ inputs.against }}
         ARGUMENTS: ${{ inputs.arguments }}
       run: |
-        read -ra words <<<"$SPECS $ARGUMENTS"
+        read -rd '' -a words <<<"$SPECS $ARGUMENTS" || true
         if [[ $AGAINST == merge-base ]]; then
           AGAINST=$(git merge-base HEAD "origin/${GITHUB_BASE_REF:?merge-base needs a pull request}")
         fi

@@ -26,7 +26,7 @@ void apply_filters(const Strings& filters, Results& old, Results& run) {
 }
 
 Results read_side(const Strings& paths, const Output& output) {
-  auto runs = store::read_runs(paths);
+  auto runs = store::read_runs(paths, store::Copies::dropped);
   for (auto& [file, run] : runs) {
     output.protect(file);
     std::erase_if(run.cases, [](const CaseResult& result) { return result.is_missing(); });

@@ -11,10 +11,11 @@ ExitCode history_command(const Options& options) {
   const Output output(options);
   const double least_pct = options.threshold_pct().value_or(1);
   judge::History history;
-  store::for_each_run(options.results, [&](const std::string& file, const Results& run) {
-    output.protect(file);
-    history.add(file, run);
-  });
+  store::for_each_run(options.results, store::Copies::kept,
+                      [&](const std::string& file, const Results& run) {
+                        output.protect(file);
+                        history.add(file, run);
+                      });
   const auto trends = history.trends({options.filters}, least_pct);
   if (trends.empty())
     throw InputError(options.filters.empty() ? "the results hold no times"

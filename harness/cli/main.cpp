@@ -1,8 +1,11 @@
+#include <unistd.h>
 #include <csignal>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "core/environment.hpp"
 #include "process/interrupt.hpp"
+#include "report/formats.hpp"
 
 int main(int argc, char** argv) {
   using namespace gpubench;
@@ -14,6 +17,10 @@ int main(int argc, char** argv) {
     code = cli::dispatch(argc, argv);
   } catch (const process::Interrupted&) {
     fault = "interrupted";
+  } catch (const SpecFaults& error) {
+    if (env_flag("GITHUB_ACTIONS")) write_all(STDERR_FILENO, report::to_annotations(error.faults));
+    code = error.code();
+    fault = error.what();
   } catch (const Error& error) {
     code = error.code();
     fault = error.what();

@@ -39,7 +39,11 @@ Output::Output(const Options& options) : options_(options), policy_(options.poli
   for (const auto* more : {&options.results, &options.old_files, &options.new_files})
     append(inputs, *more);
   for (const auto& input : inputs) protect(input);
-  for (const auto& file : files_) ensure_writable(file);
+  for (const auto& file : files_) {
+    if (std::ranges::count(files_, file) > 1 && !file.starts_with("/dev/"))
+      throw InputError("two reports would go to " + file);
+    ensure_writable(file);
+  }
 }
 
 void Output::protect(const std::string& input) const {

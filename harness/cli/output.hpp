@@ -27,6 +27,8 @@ class Output {
   Results measure(run::Session& session) const;
   /// Writes the results file alone.
   void save(const Results& run) const;
+  /// Under GitHub Actions, adds annotations and the step's summary.
+  void tell_github(const report::Runs& runs) const;
   /// Writes a listing, as text or as the reports ask.
   void finish(const report::Listing& listing) const;
 
@@ -37,7 +39,6 @@ class Output {
   };
   static void write(const Target& target, const std::string& content);
   ExitCode deliver(std::span<Results> runs, bool stored) const;
-  void tell_github(const report::Runs& runs) const;
 
   const Options& options_;
   Policy policy_;

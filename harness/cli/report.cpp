@@ -7,7 +7,7 @@ namespace gpubench::cli {
 
 ExitCode report_command(const Options& options) {
   const Output output(options);
-  auto parts = store::read_runs(options.results);
+  auto parts = store::read_runs(options.results, store::Copies::kept);
   for (const auto& [file, run] : parts) output.protect(file);
   auto runs = judge::merge_parts(std::move(parts));
   for (auto& run : runs) {

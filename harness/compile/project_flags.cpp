@@ -111,8 +111,8 @@ Strings shell_words(std::string_view line) {
 }
 
 Strings project_flags(const fs::path& database, const fs::path& source, bool for_nvcc) {
-  const auto& entries =
-      database_at(fs::is_directory(database) ? database / "compile_commands.json" : database);
+  const auto listed = fs::is_directory(database) ? database / "compile_commands.json" : database;
+  const auto& entries = database_at(listed);
   if (entries.empty()) throw InputError(display_path(database) + " lists no files");
   const auto wanted = fs::weakly_canonical(source).string();
   const auto& entry =

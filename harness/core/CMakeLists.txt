@@ -3,3 +3,5 @@ gpubench_module(core
           element.cpp environment.cpp files.cpp metrics.cpp quantities.cpp secrets.cpp text.cpp
   APART fmt_instance.cpp)
 target_compile_definitions(gpubench_core PRIVATE GPUBENCH_VERSION="${PROJECT_VERSION}")
+# g++ 13 sees faults in fmt 9's own code that are not there.
+set_source_files_properties(fmt_instance.cpp PROPERTIES COMPILE_OPTIONS -w)

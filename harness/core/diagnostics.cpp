@@ -42,16 +42,16 @@ void Diagnostics::add(const Position& at, const std::string& message) {
 void Diagnostics::throw_if_any() const {
   if (faults_.empty()) return;
   auto text = count_of(faults_.size(), "error") + " in the spec, so nothing was run\n";
-  std::size_t shown = 0;
+  std::vector<SpecError> shown;
   for (const auto& [place, fault] : faults_) {
-    if (++shown > max_shown) {
+    if (shown.size() == max_shown) {
       text += fmt::format("and {} more\n", faults_.size() - max_shown);
       break;
     }
-    text += render(fault);
+    text += render(shown.emplace_back(fault));
   }
   text.pop_back();
-  throw InputError(text);
+  throw SpecFaults(text, std::move(shown));
 }
 
 }  // namespace gpubench

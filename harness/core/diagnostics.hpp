@@ -6,6 +6,7 @@
 #include <string>
 #include <tuple>
 
+#include "core/error.hpp"
 #include "core/text.hpp"
 
 namespace gpubench {
@@ -37,6 +38,13 @@ struct Unavailable : std::exception {
   bool needs_device;
 };
 
+/// All the faults of some specs.
+struct SpecFaults : InputError {
+  SpecFaults(const std::string& message, std::vector<SpecError> all)
+      : InputError(message), faults(std::move(all)) {}
+  std::vector<SpecError> faults;
+};
+
 /// Collects faults, so that the user gets all of them at once.
 class Diagnostics {
  public:
@@ -57,7 +65,7 @@ class Diagnostics {
     return false;
   }
 
-  /// Throws an `InputError` that shows every fault in its line, if there are any.
+  /// Throws a `SpecFaults` that shows every fault in its line, if there are any.
   void throw_if_any() const;
 
  private:

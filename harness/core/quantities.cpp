@@ -37,6 +37,13 @@ std::string format_time(double ns) {
   return four_digits(ns) + " ns";
 }
 
+std::string format_date(std::time_t time) {
+  std::tm parts{};
+  std::array<char, 32> text{};
+  ::gmtime_r(&time, &parts);
+  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", &parts)};
+}
+
 std::string format_bytes(double bytes) {
   if (bytes < 1024) return fmt::format("{:.0f} B", bytes);
   constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB"};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +21,8 @@ double now_ns();
 double round_digits(double value, int digits);
 /// "16.19 us".
 std::string format_time(double ns);
+/// "2026-12-25T16:30:09Z".
+std::string format_date(std::time_t time);
 /// "64.0 MiB".
 std::string format_bytes(double bytes);
 /// Four significant digits, or all digits of a whole number.

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/files.hpp"
 #include "judge/time_verdict.hpp"
 #include "stats/segments.hpp"
 
@@ -14,6 +13,11 @@ namespace {
 
 /// The fit costs the square of this.
 constexpr std::size_t most_points = 2000;
+
+void doubt(Trend& trend, const std::string& why) {
+  trend.unclear = true;
+  trend.notes.push_back(why);
+}
 
 void find_changes(Trend& trend, double least_pct, std::size_t series) {
   stats::Values logs;
@@ -24,6 +28,13 @@ void find_changes(Trend& trend, double least_pct, std::size_t series) {
   }
   const auto fit = stats::fit_segments(logs, std::max(stats::median(errors), 1e-4), series);
   for (std::size_t i = 0; i < logs.size(); ++i) trend.points[i].fitted_ns = std::exp(fit.fitted[i]);
+  const double last = logs.back() - fit.fitted.back();
+  if (logs.size() < 4) {
+    doubt(trend, "it takes four runs to tell a change from noise");
+  } else if (std::abs(last) > std::max(least_pct / 100, 5 * fit.noise)) {
+    doubt(trend, fmt::format("the last run is {:+.3g}% off, which the next may confirm",
+                             100 * std::expm1(last)));
+  }
   double rest = fit.fitted.back() - fit.fitted.front();
   for (const auto at : fit.breaks) {
     const double jump = fit.fitted[at] - fit.fitted[at - 1];
@@ -37,13 +48,15 @@ void find_changes(Trend& trend, double least_pct, std::size_t series) {
 
 }  // namespace
 
-std::string Point::label() const {
-  return commit.empty() ? fs::path(file).filename().string() : commit.substr(0, 12);
-}
+std::string Point::label() const { return commit.empty() ? file : commit.substr(0, 12); }
 
 void History::add(const std::string& file, const Results& run) {
   ++added_;
   for (const auto& result : run.cases) {
+    const auto provenance = run.provenance_of(result);
+    if (is_failure(result.status))
+      failures_[{run.device.key, result.id}].push_back(
+          {{file, provenance.commit, provenance.date}, 0, added_});
     if (!result.timing || result.timing->time_ns <= 0 || !result.timing->disturbance.empty())
       continue;
     const auto& timing = *result.timing;
@@ -53,7 +66,6 @@ void History::add(const std::string& file, const Results& run) {
                                             }) -
                        settings_.begin();
     if (known == std::ssize(settings_)) settings_.push_back(timing);
-    const auto provenance = run.provenance_of(result);
     const double error = stats::spread_pct(timing.rounds_ns) / 100 /
                          std::sqrt(static_cast<double>(timing.rounds_ns.size()));
     entries_[{run.device.key, result.id}].push_back(
@@ -78,24 +90,30 @@ std::vector<Trend> History::trends(const Selection& selection, double least_pct)
   for (auto& [key, entries] : series) {
     const bool dated =
         std::ranges::none_of(entries, [](const Entry& entry) { return entry.point.date.empty(); });
-    std::ranges::sort(entries, {}, [&](const Entry& entry) {
+    const auto age = [&](const Entry& entry) {
       return std::pair(dated ? std::string_view(entry.point.date) : "", entry.order);
-    });
+    };
+    std::ranges::sort(entries, {}, age);
     auto& trend = trends.emplace_back(Trend{key.second, key.first});
     const auto latest = entries.back().settings;
     for (const auto& entry : entries) {
       if (entry.settings == latest) {
         trend.points.push_back(entry.point);
       } else {
-        trend.note = "runs that were timed in another way are left out: " +
-                     why_incomparable(settings_[entry.settings], settings_[latest]);
+        add_unique(trend.notes, "runs that were timed in another way are left out: " +
+                                    why_incomparable(settings_[entry.settings], settings_[latest]));
       }
     }
     if (trend.points.size() > most_points)
       trend.points.erase(trend.points.begin(), trend.points.end() - most_points);
-    if (trend.points.size() < 4 && trend.note.empty())
-      trend.note = "it takes four runs to tell a change from noise";
     find_changes(trend, least_pct, series.size());
+    const auto failed = failures_.find(key);
+    if (failed == failures_.end()) continue;
+    const auto since = std::ranges::count_if(
+        failed->second, [&](const Entry& entry) { return age(entry) > age(entries.back()); });
+    if (since > 0)
+      doubt(trend, fmt::format("it has failed in {} since {}", count_of(since, "run"),
+                               entries.back().point.label()));
   }
   std::ranges::stable_sort(trends, {}, [](const Trend& trend) {
     return std::pair(trend.is_flat(), trend.is_flat() ? 0 : -trend.total_pct());

@@ -13,7 +13,7 @@ struct Point {
   double error = 0;  ///< Of that time, as a fraction, from its rounds.
   double fitted_ns = 0;
 
-  /// Its commit, or else its file's name.
+  /// Its commit, or else its file.
   std::string label() const;
 };
 
@@ -27,10 +27,12 @@ struct Trend {
   std::string device;
   std::vector<Point> points;
   std::vector<Step> steps;
+  bool unclear = false;  ///< It has too few runs, or the last is far off or failed.
   double creep_pct = 0;  ///< The change that no step accounts for; 0 if it is too small to tell of.
-  std::string note;
+  Strings notes;
 
-  bool is_flat() const { return steps.empty() && creep_pct == 0; }
+  bool is_level() const { return steps.empty() && creep_pct == 0; }
+  bool is_flat() const { return is_level() && !unclear; }
   double total_pct() const {
     return 100 * (points.back().fitted_ns / points.front().fitted_ns - 1);
   }
@@ -53,6 +55,7 @@ class History {
 
   std::map<Key, std::vector<Entry>> entries_;
   std::map<Key, std::string> renamed_;
+  std::map<Key, std::vector<Entry>> failures_;
   std::vector<Timing> settings_;  ///< Each way of timing that was met.
   std::size_t added_ = 0;
 };

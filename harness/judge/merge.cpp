@@ -23,13 +23,14 @@ CaseResult pool_case(std::vector<CaseResult> all, bool imported) {
   if (std::ranges::none_of(all, [](const CaseResult& each) { return each.timing.has_value(); }))
     return std::move(all.back());
   std::vector<Timing> runs;
+  std::map<std::string, stats::Values> metrics;
   for (const auto& each : all) {
-    // The same file given twice must not pass for twice the evidence.
-    if (each.timing && std::ranges::count(runs, each.timing->rounds_ns, &Timing::rounds_ns) == 0)
-      runs.push_back(*each.timing);
+    if (each.timing) runs.push_back(*each.timing);
+    for (const auto& [name, value] : each.metrics) metrics[name].push_back(value);
   }
   auto pooled = std::move(
       *std::ranges::find_if(all, [](const CaseResult& each) { return each.timing.has_value(); }));
+  for (const auto& [name, values] : metrics) pooled.metrics[name] = stats::median(values);
   auto& timing = *pooled.timing;
   if (runs.size() > 1) {
     timing.rounds_ns = timing.rounds_cycles = timing.rounds_mhz = {};
@@ -127,6 +128,7 @@ Results join_parts(std::vector<NamedRun> parts) {
 }  // namespace
 
 Results pool_runs(std::vector<NamedRun> runs) {
+  check_shards(runs);
   if (runs.size() == 1 && runs[0].second.imported.empty()) return std::move(runs[0].second);
   Strings order;
   std::map<std::string, std::vector<CaseResult>> by_id;

@@ -7,7 +7,8 @@ namespace gpubench::judge {
 /// Results, and the file that they came from.
 using NamedRun = std::pair<std::string, Results>;
 
-/// Makes one side of a comparison of several runs on one device: a case's rounds are pooled.
+/// Makes one side of a comparison of several runs on one device: a case's rounds are pooled. Shards
+/// must be complete.
 Results pool_runs(std::vector<NamedRun> runs);
 
 /// One run for each device, of the shards or other parts given. A shard that is missing, there

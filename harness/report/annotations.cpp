@@ -59,6 +59,17 @@ std::string to_annotations(const Runs& runs) {
   return text;
 }
 
+std::string to_annotations(const std::vector<SpecError>& faults) {
+  std::string text;
+  for (std::size_t i = 0; i < std::min(faults.size(), most_annotations); ++i) {
+    const auto& at = faults[i].at;
+    text += fmt::format("::error file={},line={},col={},title=gpubench::{}\n",
+                        command_property(at.source->name), at.line, at.column,
+                        command_data(clip(faults[i].what(), 3500)));
+  }
+  return text;
+}
+
 std::string without_workflow_commands(std::string_view text) {
   auto lines = split(replace_all(std::string(text), "##[", "## ["), '\n');
   for (auto& line : lines) {

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "core/diagnostics.hpp"
 #include "core/error.hpp"
 #include "core/results.hpp"
 
@@ -44,6 +45,8 @@ using Runs = std::span<const Results>;
 std::string render(const Runs& runs, Format format);
 /// Markdown of at most so many bytes; the best cases are left out first.
 std::string to_markdown(const Runs& runs, std::size_t most_bytes);
+/// GitHub's annotations for the faults of a spec.
+std::string to_annotations(const std::vector<SpecError>& faults);
 /// Text that a GitHub runner cannot take for a workflow command.
 std::string without_workflow_commands(std::string_view text);
 /// How all runs together end.

@@ -39,16 +39,17 @@ Strings trend_findings(const judge::Trend& trend) {
   if (trend.creep_pct != 0)
     lines.push_back(fmt::format("crept {} over {}", format_change(trend.creep_pct),
                                 count_of(trend.points.size(), "run")));
-  if (!trend.note.empty()) lines.push_back(trend.note);
+  append(lines, trend.notes);
   return lines;
 }
 
 std::string trend_tally(const std::vector<judge::Trend>& trends) {
   return fmt::format(
-      "{} stepped, {} crept, {} flat",
+      "{} stepped, {} crept, {} flat, {} unclear",
       std::ranges::count_if(trends, [](const auto& trend) { return !trend.steps.empty(); }),
       std::ranges::count_if(trends, [](const auto& trend) { return trend.creep_pct != 0; }),
-      std::ranges::count_if(trends, &judge::Trend::is_flat));
+      std::ranges::count_if(trends, &judge::Trend::is_flat),
+      std::ranges::count_if(trends, &judge::Trend::unclear));
 }
 
 Listing list_trends(const std::vector<judge::Trend>& trends, const Style& style) {
@@ -60,9 +61,10 @@ Listing list_trends(const std::vector<judge::Trend>& trends, const Style& style)
     grid.add_row({one_device ? trend.id : trend.id + " on " + trend.device,
                   std::to_string(trend.points.size()), format_time(trend.points.front().time_ns),
                   format_time(trend.points.back().time_ns), sparkline(trend.points),
-                  trend.is_flat() ? Grid::Cell{"flat", Tone::dim}
-                                  : Grid::Cell{format_change(trend.total_pct()),
-                                               trend.total_pct() > 0 ? Tone::bad : Tone::good}});
+                  trend.is_level() ? Grid::Cell{trend.unclear ? "unclear" : "flat",
+                                                trend.unclear ? Tone::warning : Tone::dim}
+                                   : Grid::Cell{format_change(trend.total_pct()),
+                                                trend.total_pct() > 0 ? Tone::bad : Tone::good}});
     for (const auto& line : trend_findings(trend)) grid.add_note(line);
     auto& entry = json.emplace_back(
         Json{{"id", trend.id}, {"device", trend.device}, {"steps", Json::array()}});
@@ -78,7 +80,7 @@ Listing list_trends(const std::vector<judge::Trend>& trends, const Style& style)
                                 {"change_pct", step.change_pct}});
     }
     if (trend.creep_pct != 0) entry["creep_pct"] = trend.creep_pct;
-    if (!trend.note.empty()) entry["note"] = trend.note;
+    entry["notes"] = trend.notes;
   }
   return {grid.render(style) + "\n" + trend_tally(trends) + "\n",
           dump({{"cases", json}}),

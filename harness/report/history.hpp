@@ -11,7 +11,7 @@ Listing list_trends(const std::vector<judge::Trend>& trends, const Style& style)
 std::string history_html(const std::vector<judge::Trend>& trends);
 /// What there is to say of one.
 Strings trend_findings(const judge::Trend& trend);
-/// "2 stepped, 1 crept, 9 flat".
+/// "2 stepped, 1 crept, 9 flat, 0 unclear".
 std::string trend_tally(const std::vector<judge::Trend>& trends);
 
 }  // namespace gpubench::report

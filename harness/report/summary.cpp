@@ -30,8 +30,9 @@ std::string summary(const Results& run, const Style& style) {
   const auto unchecked =
       judge::measured_any(run) ? replace_all(unchecked_words(run), ",", ", ") : "no case measured";
   if (code == ExitCode::passed) {
-    const auto warning =
-        unchecked.empty() ? "" : fmt::format(" (warning: --ci would fail on {})", unchecked);
+    const auto warning = unchecked.empty() || (run.policy && run.policy->ci)
+                             ? ""
+                             : fmt::format(" (warning: --ci would fail on {})", unchecked);
     return style.paint("passed", Tone::good) + ": " + tally(run) + warning + "\n";
   }
   const auto why = code == ExitCode::not_judged ? "; --ci fails on " + unchecked : "";

@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "process/git.hpp"
 #include "store/baseline_store.hpp"
+#include "store/result_sets.hpp"
 #include "store/results_file.hpp"
 
 namespace gpubench::run {
@@ -196,10 +197,13 @@ void check_baselines_writable(const std::vector<Suite>& suites, const DeviceInfo
 std::vector<Results> read_earlier_runs(const Strings& files, const std::vector<Suite>& suites) {
   const auto ids = ids_of(suites);
   std::vector<Results> runs;
-  for (const auto& file : files) {
-    auto results = store::read_results(file);
-    std::erase_if(results.cases,
-                  [&](const CaseResult& result) { return !ids.contains(result.id); });
+  for (auto& [file, results] : store::read_runs(files, store::Copies::kept)) {
+    if (!results.imported.empty() || results.engine)
+      throw InputError("--from: " + file +
+                       " is a profile or another tool's file, which cannot be a baseline");
+    std::erase_if(results.cases, [&](const CaseResult& result) {
+      return !ids.contains(result.id) || result.is_missing();
+    });
     if (results.cases.empty()) continue;
     auto run = std::ranges::find(runs, results.device.key,
                                  [](const Results& each) { return each.device.key; });

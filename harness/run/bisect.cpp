@@ -83,14 +83,17 @@ class Bisector {
     OldTree tree(commit, options_, specs_, workers_.device());
     auto cases = tree.specs().cases();
     std::erase_if(cases, [&](const Case* bench) { return !specs_.selection.selects(bench->id); });
+    if (cases.empty()) throw InputError("the bad commit has none of these cases");
     const auto results = beside_good(cases);
     const CaseResult* slowest = nullptr;
     Strings others;
+    bool compared = false;
     for (const auto& result : results.cases) {
       if (is_failure(result.status))
         throw Error(fmt::format("at the bad commit, {} {}: {}", result.id, name_of(result.status),
                                 result.reason));
       if (!result.verdict) continue;
+      compared = compared || result.verdict->change_pct;
       if (others.size() < 5)
         others.push_back(trim(fmt::format("{} is {} {}", result.id, name_of(result.verdict->result),
                                           result.verdict->reason)));
@@ -98,10 +101,12 @@ class Bisector {
           (slowest == nullptr || result.verdict->change_pct > slowest->verdict->change_pct))
         slowest = &result;
     }
-    if (slowest == nullptr)
-      throw Error("no case regressed from the good commit to the bad one" +
-                      (others.empty() ? "" : ": " + join(others, "; ")),
-                  ExitCode::not_judged);
+    if (slowest == nullptr) {
+      throw Error(fmt::format("no case {} the good commit to the bad one: {}",
+                              compared ? "regressed from" : "could be compared from",
+                              others.empty() ? "all are skipped" : join(others, "; ")),
+                  compared ? ExitCode::not_judged : ExitCode::not_measured);
+    }
     return *slowest;
   }
 

@@ -212,7 +212,8 @@ Results profile(const spec::Options& options, const ProfileRequest& request,
                                    : spec::specs_of_command(request.command, options);
   };
   load(nullptr);
-  Workers workers({choice.selector, true, choice.skip_without_gpu}, progress);
+  Workers workers({choice.selector, false, choice.skip_without_gpu}, progress);
+  if (!workers.why_no_gpu().empty()) throw Error("no GPU to profile: " + workers.why_no_gpu());
   if (workers.device().kind != DeviceKind::cuda)
     throw InputError(
         "profile needs a GPU; for the host device use a CPU profiler on `gpubench exec`");

@@ -13,13 +13,6 @@
 namespace gpubench::run {
 namespace {
 
-std::string utc_now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", ::gmtime_r(&now, &parts))};
-}
-
 /// Takes in how a case that regressed fared beside its baseline's own commit.
 void note_pairing(const CaseResult& paired, const std::string& commit, CaseResult& result) {
   const auto outcome = paired.verdict ? paired.verdict->result : Outcome::undecided;
@@ -36,8 +29,10 @@ void note_pairing(const CaseResult& paired, const std::string& commit, CaseResul
 
 Provenance provenance_of(const DeviceInfo& device, const fs::path& folder) {
   const auto revision = process::revision_of(folder);
-  return {program_version(), utc_now(),      revision.commit, revision.dirty,
-          device.driver,     device.toolkit, device.uuid};
+  return {program_version(), format_date(std::time(nullptr)),
+          revision.commit,   revision.dirty,
+          device.driver,     device.toolkit,
+          device.uuid};
 }
 
 // The specs are read twice: first with no device, so that their faults come before anything runs.

@@ -220,11 +220,11 @@ std::vector<Case*> Specs::cases() {
 double parse_duration(const std::string& flag, const std::string& text, double least_ns) {
   Diagnostics diagnostics;
   Context context{diagnostics};
-  double ns = 0;
-  diagnostics.attempt(
-      [&] { ns = Scope(context).duration(flag_node(flag + " " + text, flag, text), least_ns); });
-  diagnostics.throw_if_any();
-  return ns;
+  try {
+    return Scope(context).duration(flag_node(text, flag, text), least_ns);
+  } catch (const SpecError& error) {
+    throw InputError(flag + ": " + error.what());
+  }
 }
 
 Specs load(const Options& options, const DeviceInfo* device) {

@@ -97,7 +97,7 @@ Fit fit_segments(Values values, double least_noise, std::size_t series) {
       if (total < cost[to]) std::tie(cost[to], start[to]) = std::pair(total, from);
     }
   }
-  Fit fit{Values(count)};
+  Fit fit{Values(count), noise};
   for (std::size_t to = count; to > 0; to = start[to]) {
     const auto from = start[to];
     const auto line = stretches.fit(from, to);

@@ -7,6 +7,7 @@ namespace gpubench::stats {
 /// A series as flat or sloping pieces.
 struct Fit {
   Values fitted;
+  double noise = 0;                 ///< The standard deviation of a value.
   std::vector<std::size_t> breaks;  ///< Where each piece but the first starts.
 };
 

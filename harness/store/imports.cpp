@@ -1,6 +1,8 @@
 #include "store/imports.hpp"
 
 #include <algorithm>
+#include <ctime>
+#include <utility>
 
 #include "stats/summary.hpp"
 
@@ -68,17 +70,29 @@ CaseResult nvbench_case(const std::string& bench, Json& state, bool several_devi
 
 Results import_nvbench(Json& json) {
   Results results{.device = {.name = "an unknown GPU"}, .imported = "NVBench"};
-  auto& devices = json["devices"];
-  if (!devices.empty()) results.device.name = word_in(devices.at(0)["name"]);
-  results.device.key = device_key(results.device.name);
+  Strings models;
   for (auto& bench : json["benchmarks"]) {
     const auto first = bench["states"].empty() ? Json() : bench["states"].at(0)["device"];
     const bool several =
         std::ranges::any_of(bench["states"], [&](Json& state) { return state["device"] != first; });
-    for (auto& state : bench["states"])
+    for (auto& state : bench["states"]) {
       results.cases.push_back(nvbench_case(word_in(bench["name"]), state, several));
+      for (auto& device : json["devices"]) {
+        if (device["id"] == state["device"]) add_unique(models, word_in(device["name"]));
+      }
+    }
   }
+  if (!models.empty()) results.device.name = join(models, " and ");
+  results.device.key = device_key(results.device.name);
   return results;
+}
+
+/// Google Benchmark writes local times, which would not sort.
+std::string in_utc(const std::string& date) {
+  std::tm parts{};
+  if (::strptime(date.c_str(), "%FT%T%z", &parts) == nullptr) return date;
+  const auto offset = parts.tm_gmtoff;
+  return format_date(::timegm(&parts) - offset);
 }
 
 void add_gbench_row(Json& row, CaseResult& result) {
@@ -104,31 +118,44 @@ void add_gbench_row(Json& row, CaseResult& result) {
   }
   if (!result.timing) result.timing = Timing{.method = Method::host};
   result.timing->rounds_ns.push_back(ns);
-  if (const auto rate = number_in(row["bytes_per_second"]))
-    result.metrics["host_gib_s"] = round_digits(*rate / gibibyte, 7);
-  if (const auto rate = number_in(row["items_per_second"]))
-    result.metrics["items_s"] = round_digits(*rate, 7);
+  if (!result.work) result.work.emplace();
+  result.work->bytes = number_in(row["bytes_per_second"]).value_or(0) * ns / second;
+  result.work->items = number_in(row["items_per_second"]).value_or(0) * ns / second;
 }
 
 Results import_gbench(Json& json) {
   Results results{.device = {.kind = DeviceKind::host,
                              .name = "as Google Benchmark measured it",
                              .key = "google-benchmark"},
-                  .environment = Provenance{.date = word_in(json["context"]["date"])},
+                  .environment = Provenance{.date = in_utc(word_in(json["context"]["date"]))},
                   .imported = "Google Benchmark"};
   std::map<std::string, std::size_t> places;
+  std::map<std::string, Strings> instances;
   for (auto& row : json["benchmarks"]) {
     if (row.contains("big_o") || row.contains("rms")) continue;
     auto parts = split(word_in(row[row["run_name"].is_string() ? "run_name" : "name"]), '/');
     for (auto& part : parts) part = replace_all(encode_id_part(part), "%3D", "=");
-    const auto [place, added] =
-        places.try_emplace("gbench/" + join(parts, "/"), results.cases.size());
-    if (added) results.cases.push_back({.id = place->first});
+    // Two benchmarks may be registered under one name.
+    auto id = "gbench/" + join(parts, "/");
+    auto& namesakes = instances[id];
+    const auto instance =
+        row["family_index"].dump() + " " + row["per_family_instance_index"].dump();
+    add_unique(namesakes, instance);
+    if (const auto rank = std::ranges::find(namesakes, instance) - namesakes.begin(); rank > 0)
+      id += fmt::format("/namesake={}", rank + 1);
+    const auto [place, added] = places.try_emplace(id, results.cases.size());
+    if (added) results.cases.push_back({.id = id});
     add_gbench_row(row, results.cases[place->second]);
   }
   for (auto& result : results.cases) {
     if (result.status != Status::ok) result.timing.reset();
     if (result.timing) result.timing->time_ns = stats::median(result.timing->rounds_ns);
+    const auto work = std::exchange(result.work, std::nullopt).value_or(Work{});
+    for (const auto& [metric, amount] :
+         {std::pair{"host_gib_s", work.bytes / gibibyte}, {"items_s", work.items}}) {
+      const double rate = result.timing ? amount * second / result.timing->time_ns : 0;
+      if (rate > 0 && std::isfinite(rate)) result.metrics[metric] = round_digits(rate, 7);
+    }
     if (result.status == Status::ok && !result.timing)
       result = {.id = result.id,
                 .status = Status::failed,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/error.hpp"
 #include "store/results_file.hpp"
@@ -39,19 +40,23 @@ std::vector<fs::path> files_in(const fs::path& path) {
 
 }  // namespace
 
-void for_each_run(const Strings& paths,
+void for_each_run(const Strings& paths, Copies copies,
                   const std::function<void(const std::string& file, Results run)>& take) {
+  std::set<std::size_t> seen;
   for (const auto& path : paths) {
     for (const auto& file : files_in(path)) {
-      for (auto& run : parse_any_results(read_text(file, max_results_bytes), display_path(file)))
+      const auto text = read_text(file, max_results_bytes);
+      const bool is_copy = !seen.insert(std::hash<std::string>{}(text)).second;
+      if (is_copy && copies == Copies::dropped) continue;
+      for (auto& run : parse_any_results(text, display_path(file)))
         take(display_path(file), std::move(run));
     }
   }
 }
 
-std::vector<std::pair<std::string, Results>> read_runs(const Strings& paths) {
+std::vector<std::pair<std::string, Results>> read_runs(const Strings& paths, Copies copies) {
   std::vector<std::pair<std::string, Results>> runs;
-  for_each_run(paths, [&](const std::string& file, Results run) {
+  for_each_run(paths, copies, [&](const std::string& file, Results run) {
     runs.emplace_back(file, std::move(run));
   });
   return runs;

@@ -52,6 +52,7 @@ TEST_CASE("persisting lines do not outlast a cold cache, and a rate above the pe
   const auto result = run_pitfall(box, R"toml([[bench]]
 name = "b"
 cache = "cold"
+buffers.out.role = "scratch"
 setup = "persist(in, 8 << 20, stream);"
 call = "sum<<<2048, 256, 0, stream>>>(out, (float4*)in)"
 counters = ["dram__bytes_read.sum"]

@@ -34,6 +34,8 @@ TEST_CASE("bad usage is exit 2, with the cause") {
       {"run s.toml --counters defualt", "did you mean 'default'?"},
       {"run s.toml --out s.toml", "would be overwritten"},
       {"run s.toml --out s.toml/below.json", "cannot write"},
+      {"run s.toml --out a --report csv=a", "two reports would go to a"},
+      {"monitor --interval 0", "--interval:"},
       {"run s.toml --ci --no-ci", "excludes"},
       {"compare s.toml s.toml", "not valid JSON"},
   };

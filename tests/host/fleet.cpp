@@ -30,7 +30,7 @@ std::string gbench_file(const std::vector<double>& times_us) {
 
 std::string nvbench_file(double seconds) {
   return fmt::format(
-      R"({{"meta": {{}}, "devices": [{{"id": 0, "name": "NVIDIA H200"}}], "benchmarks": [
+      R"({{"meta": {{}}, "devices": [{{"id": 1, "name": "Another"}}, {{"id": 0, "name": "NVIDIA H200"}}], "benchmarks": [
     {{"name": "copy", "states": [{{"device": 0, "axis_values": [{{"name": "T", "value": "F32"}}, {{"name": "N", "value": "64"}}], "is_skipped": false, "summaries": [
       {{"tag": "nv/cold/time/gpu/stdev/relative", "data": [{{"name": "value", "value": "inf"}}]}},
       {{"tag": "nv/cold/time/gpu/mean", "data": [{{"name": "value", "type": "float64", "value": "{}"}}]}}]}}]}},
@@ -57,6 +57,7 @@ TEST_CASE("three shards, merged, give the cases and verdicts of one run") {
   CHECK_EQ(verdicts_of(merged), verdicts_of(whole));
   CHECK_HAS(verdicts_of(merged), "k=1 missing\ns/b/k=2 same\ns/b/k=3 same\ns/b/k=4 regressed");
   CHECK_HAS(box.run({"report", "out/1.json", "out/3.json"}).exits(2).err, "shard 2/3 is missing");
+  CHECK_HAS(box.run({"compare", "out", "out/1.json"}).exits(2).err, "shard 2/3 is missing");
   CHECK_HAS(box.run({"report", "out", "out/3.json"}).exits(2).err, "shard 3/3 is there twice");
   box.host({"run", "s.toml", "--filter", "*=2", "--ci", "--shard", "2/3", "--out", "out/2.json"})
       .exits(0);
@@ -103,7 +104,19 @@ TEST_CASE("other tools' files are compared as they are, and too few runs are sai
   box.run({"compare", "--old", "a/0.json", "a/0.json", "a/0.json", "--new", "b/0.json", "b/0.json",
            "--ci"})
       .exits(4);
-  CHECK_HAS(box.run({"history", "a", "b"}).exits(0).out, "stepped +10.00% at 0.json, after 3.json");
+  CHECK_HAS(box.run({"history", "a", "b"}).exits(0).out,
+            "stepped +10.00% at b/0.json, after a/3.json");
+  const auto local = [&](const char* date, double us) {
+    return replace_all(gbench_file({us}), "{}",
+                       fmt::format(R"({{"date": "2026-01-01T{}"}})", date));
+  };
+  box.write("zones/1.json", local("09:00:00-08:00", 20));
+  box.write("zones/2.json", local("12:00:00+01:00", 10));
+  CHECK_HAS(box.run({"history", "zones"}).exits(0).out, "10.00 us  20.00 us");
+  box.write(
+      "twins.json",
+      R"({"benchmarks": [{"name": "a", "family_index": 0, "real_time": 1}, {"name": "a", "family_index": 1, "real_time": 9}]})");
+  CHECK_EQ(case_of(box.results({"report", "twins.json"}), "a/namesake=2").timing->time_ns, 9);
   box.write("bad.json", replace_all(nvbench_file(1), "not here", "Unexpected error: x"));
   box.run({"report", "bad.json"}).exits(3);
   box.write("bad.json", R"({"meta": {}, "benchmarks": [7]})");
@@ -133,6 +146,8 @@ TEST_CASE("bisect names the slow one of 16 commits, past one that does not build
   CHECK_EQ(box.git({"status", "--porcelain"}), "");
   CHECK_HAS(box.host({"bisect", "s.toml", "--good", commits[0], "--bad", commits[3]}).exits(4).err,
             "no case regressed");
+  CHECK_HAS(box.host({"bisect", "s.toml", "--good", commits[7], "--bad", "HEAD"}).exits(3).err,
+            "the old side is build_failed");
   box.host({"bisect", "s.toml", "--good", "HEAD", "--bad", commits[0]}).exits(2);
 }
 

@@ -57,7 +57,7 @@ class Packages(Case):
 project(p NONE)
 enable_testing()
 find_package(gpubench REQUIRED)
-gpubench_discover_tests(s.toml PREFIX gpu:)""")
+gpubench_discover_tests(s.toml PREFIX gpu: PROPERTIES LABELS mine TIMEOUT 30)""")
         (project / "s.toml").write_text(SPIN)
         self.configure(self.install())
 
@@ -65,7 +65,7 @@ gpubench_discover_tests(s.toml PREFIX gpu:)""")
             found = json.loads(self.ctest("--show-only=json-v1", *flags))["tests"]
             return {test["name"]: [each["name"] for each in test["properties"]] for test in found}
 
-        self.assertIn("RESOURCE_LOCK", tests()["gpu:s/spin/k=3"])
+        self.assertLessEqual({"RESOURCE_LOCK", "TIMEOUT"}, set(tests()["gpu:s/spin/k=3"]))
         gpus = {"version": {"major": 1, "minor": 0}, "local": [{"gpus": [{"id": "0"}]}]}
         (project / "gpus.json").write_text(json.dumps(gpus))
         shared = tests("--resource-spec-file", project / "gpus.json")["gpu:s/spin/k=3"]

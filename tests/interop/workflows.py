@@ -41,7 +41,7 @@ class Workflows(Case):
     def action(self, code, **inputs):
         action = template("github/action.yml")
         inputs = {name: entry["default"] for name, entry in action["inputs"].items()} | inputs
-        inputs["arguments"] += " --device host"
+        inputs["arguments"] += "\n--device host\n"
         step = action["runs"]["steps"][0]
         env = {name: inputs[re.search(r"inputs\.(\w+)", v)[1]] for name, v in step["env"].items()}
         env |= {"GITHUB_ACTIONS": "true", "GITHUB_BASE_REF": "main"}
@@ -61,6 +61,9 @@ class Workflows(Case):
         self.assertIn(annotation, self.action(1))
         self.assertIn(annotation, self.action(1, against="merge-base"))
         self.assertIn("REGRESSION", (self.folder / "../summary.md").read_text())
+        (self.folder / "typo.toml").write_text(SPIN + "chunck = 1")
+        log = self.shell("gpubench check typo.toml 2>&1", 2, GITHUB_ACTIONS="true")
+        self.assertIn("::error file=typo.toml,line=10,col=1,title=gpubench::unknown key", log)
 
         verdict = template("github/shards.yml")["jobs"]["verdict"]["steps"][2]["run"]
         listed = self.shell("for i in 1 2 3; do gpubench list specs --shard $i/3; done").split()

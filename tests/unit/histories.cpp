@@ -38,7 +38,10 @@ TEST_CASE("creep is told from steps, and a wild run from both") {
   const auto stairs = trend_of(2, [](int run) { return run < 60 ? 1 : run < 130 ? 1.03 : 1.06; });
   CHECK_EQ(stairs.steps.size(), 2);
   CHECK_EQ(stairs.creep_pct, 0);
-  CHECK(trend_of(3, [](int run) { return run % 40 == 39 ? 3 : 1; }).is_flat());
+  CHECK(trend_of(3, [](int run) { return run % 40 == 20 ? 3 : 1; }).is_flat());
+  const auto sudden = trend_of(4, [](int run) { return run == 199 ? 3 : 1; });
+  CHECK(sudden.steps.empty());
+  CHECK_HAS(sudden.notes.at(0), "which the next may confirm");
 }
 
 TEST_CASE(
@@ -56,11 +59,13 @@ TEST_CASE(
   auto cold = timed("s/old", around(90));
   cold.timing->cache = Cache::cold;
   add("2026-01", cold);
+  add("2026-04", {.id = "s/new", .status = Status::crashed});
   const auto trends = history.trends({}, 1);
+  CHECK_HAS(trends.at(0).notes.back(), "it has failed in 1 run since 2026-03");
   REQUIRE_EQ(trends.size(), 1);
   CHECK_EQ(trends[0].points.size(), 2);
   CHECK_EQ(trends[0].points.back().time_ns, 30);
-  CHECK_HAS(trends[0].note, "cache was cold, now warm");
+  CHECK_HAS(trends[0].notes.at(0), "cache was cold, now warm");
 }
 
 }  // namespace gpubench::test

@@ -103,6 +103,11 @@ TEST_CASE("a workload of the user's is checked before anything is built") {
   CHECK_EQ(faults_of(kernel + "buffers.x = { type = 'Float32', count = 1, fill = 2 }"), "");
 }
 
+TEST_CASE("a table with no name is a syntax error, and no crash") {
+  for (const char* text : {"[!", "[[=bench]]", "[ \x01]"})
+    CHECK_HAS(error_of([&] { load_spec(text); }), "1 error in the spec");
+}
+
 TEST_CASE("too many cases are refused before they are made") {
   std::string axes;
   for (const char name : std::string("abcdefghijklmnopqrstuvwxyz"))

@@ -48,6 +48,7 @@ std::string history_html(const std::vector<judge::Trend>& trends) {
     cards += around(
         "section",
         std::string("card edge ") + (trend.is_flat()         ? "plain"
+                                     : trend.is_level()      ? "warn"
                                      : trend.total_pct() > 0 ? "bad"
                                                              : "good"),
         around("h3", "", text_in("span", "id", trend.id)) +
