@@ -51,7 +51,8 @@ def pytorch(program: str, folder: Path) -> None:
     print(f"baseline update: {seconds:.0f} s", flush=True)
     runs = [timed([program, "run", *flags, "--no-counters"], (0, 1, 4)) for _ in range(5)]
     wall = statistics.median(seconds for _, seconds, _ in runs)
-    print(f"unchanged: exits {dict(Counter(code for code, _, _ in runs))}, median {wall:.0f} s")
+    codes = dict(Counter(code for code, _, _ in runs))
+    print(f"unchanged: exits {codes}, median {wall:.0f} s", flush=True)
     code, seconds, text = timed([program, "run", *flags, "--set", "rows=16800"], (0, 1, 4))
     print(f"5% more rows: exit {code} in {seconds:.0f} s\n{text}", flush=True)
 

@@ -31,7 +31,7 @@ def write_results(file: Path, cases: int, scale: float) -> str:
 def scale(program: str, folder: Path) -> None:
     spec = folder / "s.toml"
     for cases in (1000, 10_000):
-        spec.write_text(BENCH + f"axes.n = {list(range(1, 101))}\naxes.k = {[*range(cases // 100)]}")
+        spec.write_text(BENCH + f"axes.n = {[*range(1, 101)]}\naxes.k = {[*range(cases // 100)]}")
         report(f"list, {cases} cases", [program, "list", str(spec)])
         sides = [write_results(folder / f"{slower}.json", cases, slower) for slower in (1, 1.1)]
         report(f"compare, {cases} cases", [program, "compare", *sides], 1)

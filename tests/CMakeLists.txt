@@ -7,7 +7,9 @@ target_link_libraries(gpubench_test_support PUBLIC
 target_compile_definitions(gpubench_test_support
   PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS DOCTEST_CONFIG_USE_STD_HEADERS
   PRIVATE GPUBENCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_compile_options(gpubench_test_support PUBLIC -O0)
+target_compile_options(gpubench_test_support PUBLIC -O0
+  # g++ 13 takes any function that returns a reference and has a temporary argument for a fault.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-reference>)
 gpubench_build_options(gpubench_test_support)
 
 # A program of tests; each of its files is one CTest test, with the label given.

@@ -4,6 +4,7 @@
 #include <lz4.h>
 #include <zstd.h>
 
+#include <memory>
 #include <optional>
 
 #include "compile/elf.hpp"
@@ -44,14 +45,16 @@ constexpr std::uint64_t max_full_size = 1 << 30;
 std::string unpack(const FatbinEntry& entry, std::string_view payload) {
   if ((entry.flags & (lz4_flag | zstd_flag)) == 0) return std::string(payload);
   const auto packed = slice(payload, 0, entry.compressed_size);
-  std::string full(std::min(entry.full_size, max_full_size), '\0');
+  if (entry.full_size > max_full_size) throw Error("its compressed code is damaged");
+  // Left unwritten, so that a size which lies costs no memory.
+  const auto full = std::make_unique_for_overwrite<char[]>(entry.full_size);
   const auto size = (entry.flags & zstd_flag) != 0
-                        ? ZSTD_decompress(full.data(), full.size(), packed.data(), packed.size())
+                        ? ZSTD_decompress(full.get(), entry.full_size, packed.data(), packed.size())
                         : static_cast<std::size_t>(LZ4_decompress_safe(
-                              packed.data(), full.data(), static_cast<int>(packed.size()),
-                              static_cast<int>(full.size())));
+                              packed.data(), full.get(), static_cast<int>(packed.size()),
+                              static_cast<int>(entry.full_size)));
   if (size != entry.full_size) throw Error("its compressed code is damaged");
-  return full;
+  return {full.get(), size};
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ void find_wasted_traffic(const Readings& read, Findings& fixes) {
     // is.
     const double sectors = read.sectors_per_request(access);
     const double used = read[access.used_pct] > 0 ? read[access.used_pct] / 100 : 16 / sectors;
-    if (!(sectors > 4.5 && used < 0.8)) continue;
+    if (const bool strided = sectors > 4.5 && used < 0.8; !strided) continue;
     const double wasted = read[access.sectors] * (1 - used);
     const double cost = std::fmax(read.share_of_cycles(wasted),
                                   read.share_of_dram(std::min(read.dram_bytes(), 32 * wasted)));

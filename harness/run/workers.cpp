@@ -168,9 +168,11 @@ std::string Workers::confinement() const {
 
 TaskResult Workers::serve_command(const Task& task) {
   progress_.item(task.id);
-  if (watcher_) watcher_->take();
+  watcher_->take();
+  watcher_->poll_rarely(true);
   auto result = run_command_task(task, confinement());
-  if (watcher_) result.telemetry = watcher_->take();
+  watcher_->poll_rarely(false);
+  result.telemetry = watcher_->take();
   if (!result.round) return result;
   const auto watched = serve({{{.kind = TaskKind::watch, .id = task.id}}}).at(0);
   if (watched.status == Status::ok) result.round->disturbance = watched.reason;

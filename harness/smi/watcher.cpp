@@ -19,7 +19,8 @@ Watcher::Watcher(const std::string& uuid)
         }
         while (!stop.stop_requested()) {
           poll();
-          std::this_thread::sleep_for(std::chrono::milliseconds(10));
+          for (int wait = rarely_ ? 25 : 1; wait > 0 && !stop.stop_requested(); --wait)
+            std::this_thread::sleep_for(std::chrono::milliseconds(10));
         }
       }) {}
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <thread>
 
@@ -14,6 +15,8 @@ class Watcher {
 
   /// The highest readings, and every limit met, since the last call; none without NVML.
   std::optional<Telemetry> take();
+  /// Each poll takes a lock of the driver, for which a command's launches may have to wait.
+  void poll_rarely(bool rarely) { rarely_ = rarely; }
   /// The other processes that hold the GPU, as "python3 (pid 12)". Ask while no worker does.
   Strings other_users();
 
@@ -23,6 +26,7 @@ class Watcher {
   std::mutex mutex_;
   std::unique_ptr<Nvml> nvml_;
   std::optional<Telemetry> seen_;
+  std::atomic<bool> rarely_ = false;
   std::jthread thread_;
 };
 

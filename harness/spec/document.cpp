@@ -1,17 +1,12 @@
 #include "spec/document.hpp"
 
 #include <fmt/core.h>
-// toml++ asserts things that bad input breaks, as in `[!`, and with NDEBUG it assumes them. Without
-// either it goes on to report the fault.
-#undef NDEBUG
-#define TOML_ASSERT(condition) static_cast<void>(0)
-#define TOML_ENABLE_FORMATTERS 0
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/quantities.hpp"
+#include "spec/toml.hpp"
 
 namespace gpubench::spec {
 namespace {

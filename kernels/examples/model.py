@@ -1,4 +1,4 @@
-"""A small PyTorch model with a Triton kernel in it: `model.py ROWS`. It knows nothing of gpubench."""
+"""A PyTorch model with a Triton kernel: `model.py ROWS`. It knows nothing of gpubench."""
 
 import sys
 

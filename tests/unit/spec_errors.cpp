@@ -103,8 +103,8 @@ TEST_CASE("a workload of the user's is checked before anything is built") {
   CHECK_EQ(faults_of(kernel + "buffers.x = { type = 'Float32', count = 1, fill = 2 }"), "");
 }
 
-TEST_CASE("a table with no name is a syntax error, and no crash") {
-  for (const char* text : {"[!", "[[=bench]]", "[ \x01]"})
+TEST_CASE("a table with no name, or an accent outside quotes, is a syntax error, and no crash") {
+  for (const char* text : {"[!", "[[=bench]]", "[ \x01]", "café = 1", "a = 10 µs", "é"})
     CHECK_HAS(error_of([&] { load_spec(text); }), "1 error in the spec");
 }
 

@@ -109,9 +109,10 @@ std::vector<double> Scale::ticks() const {
   std::vector<double> values;
   if (!(high > low) || !std::isfinite(high - low)) return values;
   if (logarithmic) {
-    for (double power = std::ceil(std::log10(low)); power <= std::log10(high) && values.size() < 12;
-         ++power)
-      values.push_back(std::pow(10, power));
+    for (int i = 0; i < 12; ++i) {
+      if (const double value = std::pow(10, std::ceil(std::log10(low)) + i); value <= high)
+        values.push_back(value);
+    }
     return values;
   }
   const double rough = (high - low) / 5;
