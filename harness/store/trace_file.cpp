@@ -7,6 +7,7 @@
 #include <fstream>
 #include <limits>
 #include <map>
+#include <optional>
 #include <span>
 
 #include "core/error.hpp"
@@ -15,6 +16,7 @@ namespace gpubench::store {
 namespace {
 
 constexpr std::size_t record_bytes = 1 + sizeof(Activity);
+constexpr const char* damaged = "the records of the command are damaged";
 constexpr std::int64_t max_name_bytes = 1 << 20;
 
 /// What one process's file says besides its activities.
@@ -104,14 +106,14 @@ class TraceReader {
       for (bool* flag : {&activity.in_graph, &activity.pageable})
         *flag = *reinterpret_cast<const char*>(flag) != 0;
       const auto record = static_cast<Record>(tag);
+      if (activity.start_ns < 0 || activity.end_ns < 0) throw Error(damaged);
       if (record == Record::name && activity.bytes >= 0 && activity.bytes <= max_name_bytes) {
         std::string name(static_cast<std::size_t>(activity.bytes), '\0');
         in.read(name.data(), activity.bytes);
         const auto [entry, added] = indices_.try_emplace(name, trace_.names.size());
         if (added) trace_.names.push_back(name);
         names.push_back(entry->second);
-      } else if (activity.start_ns < 0 || activity.end_ns < 0) {
-        throw Error("the records of the command are damaged");
+
       } else if (record == Record::activity && activity.name < names.size() &&
                  activity.kind <= Activity::Kind::range) {
         activity.name = names[activity.name];
@@ -129,7 +131,7 @@ class TraceReader {
       } else if (record == Record::end) {
         notes.dropped = activity.bytes;
       } else {
-        throw Error("the records of the command are damaged");
+        throw Error(damaged);
       }
     }
     return notes;

@@ -73,7 +73,7 @@ TEST_CASE("occupancy agrees with the toolkit's calculator") {
     device.numSms = 1;
     device.sharedMemPerBlockOptin = sm.block_shared_bytes();
     device.reservedSharedMemPerBlock = sm.reserved_shared_bytes();
-    for (int i = 0; i < 500; ++i) {
+    for (std::int64_t i = 0; i < 500; ++i) {
       const KernelLaunch launch{
           "", {1, 1, 1}, {1 + i * 97 % 1024, 1, 1}, 8 + i * 13 % 248, i % 3 * (i * 997 % 20000)};
       cudaOccFuncAttributes function;
