@@ -7,7 +7,9 @@ namespace {
 /// The fenced blocks of one language, in the README and the pages of the manual.
 Strings printed(const std::string& language) {
   auto text = read_bytes(project_file("README.md"));
-  for (const auto& page : fs::directory_iterator(project_file("docs"))) text += read_bytes(page);
+  for (const auto& page : fs::directory_iterator(project_file("docs"))) {
+    if (page.path().extension() == ".md") text += read_bytes(page);
+  }
   const auto fence = "```" + language + "\n";
   Strings blocks;
   for (auto at = text.find(fence); at != std::string::npos; at = text.find(fence, at)) {

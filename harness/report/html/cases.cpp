@@ -30,7 +30,9 @@ std::string banner(const Runs& runs) {
   auto html = text_in("p", "soft", "gpubench") +
               text_in("h1", "toned", profile ? "Profile" : word + ": " + tally(worst));
   for (const auto& run : runs) {
-    Strings facts{(runs.size() > 1 ? tally(run) + " on " : "") + device_text(run.device)};
+    html += text_in("p", "soft",
+                    (runs.size() > 1 ? tally(run) + " on " : "") + device_text(run.device));
+    Strings facts;
     const auto provenance = run.environment.value_or(Provenance{});
     if (!provenance.commit.empty())
       facts.push_back("commit " + provenance.commit.substr(0, 12) +
