@@ -79,8 +79,7 @@ ArrayLayout inspect_array(const fs::path& path, std::optional<Element> wanted) {
     const auto got = file ? ::read(file.get(), start.data(), start.size()) : -1;
     if (got < 0) throw InputError(system_error_text());
     start.resize(static_cast<std::size_t>(got));
-    if (start.starts_with("version https://git-lfs"))
-      throw InputError("it is a Git LFS pointer; run `git lfs pull`");
+    if (const auto why = why_placeholder(start); !why.empty()) throw InputError(why);
     const auto size = fs::file_size(path);
     const bool npy = start.starts_with(npy_magic) || path.extension() == ".npy";
     if (!npy && !wanted) throw InputError("a raw file needs a 'type'");

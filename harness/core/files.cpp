@@ -101,6 +101,12 @@ bool write_all(int fd, std::string_view bytes) {
   return true;
 }
 
+std::string why_placeholder(std::string_view start) {
+  return start.starts_with("version https://git-lfs")
+             ? "it is a Git LFS pointer; run `git lfs pull` to fetch the file"
+             : "";
+}
+
 std::string read_bytes(const fs::path& path, std::size_t limit) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) cannot("read", path, system_error_text());
@@ -121,8 +127,7 @@ std::string read_bytes(const fs::path& path, std::size_t limit) {
     if (count > 0) bytes.append(block.data(), static_cast<std::size_t>(count));
     check_size(bytes.size());
   }
-  if (bytes.starts_with("version https://git-lfs"))
-    cannot("read", path, "it is a Git LFS pointer; run `git lfs pull` to fetch the file");
+  if (const auto why = why_placeholder(bytes); !why.empty()) cannot("read", path, why);
   return bytes;
 }
 

@@ -44,6 +44,8 @@ class TemporaryFolder {
 std::string system_error_text();
 /// Writes all the bytes, or returns false with `errno` set.
 bool write_all(int fd, std::string_view bytes);
+/// Why a file that starts so is only a stand-in for its content; empty if it is the content.
+std::string why_placeholder(std::string_view start);
 /// The bytes of a file; an `InputError` if it cannot be read, is over the limit or is a Git LFS
 /// pointer.
 std::string read_bytes(const fs::path& path,

@@ -69,6 +69,7 @@ TEST_CASE("a .npy file is read by its header, and refused for what would be misr
   CHECK_HAS(error_of([&] { inspect(npy("|O", "1,", "")); }), "dtype");
   CHECK_HAS(error_of([&] { inspect(npy("|u1", "4294967296, 4294967296", "")); }), "shape");
   CHECK_HAS(error_of([&] { inspect("plain text, too"); }), "not a .npy file");
+  CHECK_HAS(error_of([&] { inspect("version https://git-lfs.github.com/spec/v1\n"); }), "Git LFS");
 }
 
 TEST_CASE("overlapping work on the GPU is counted once") {
