@@ -1,9 +1,12 @@
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <array>
 #include <future>
 
 #include "core/environment.hpp"
+#include "core/files.hpp"
 #include "core/quantities.hpp"
 #include "smi/sensors.hpp"
 #include "smi/xgmi.hpp"
@@ -195,6 +198,16 @@ class AmdSmiSensor final : public AmdSensor<void*> {
   std::optional<std::pair<std::uint64_t, std::uint64_t>> at_limits_;
 };
 
+/// With no driver, the libraries complain on stderr as they start.
+int start_quietly(const VendorLibrary& library, const char* function, std::uint64_t flags) {
+  const Descriptor kept(::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0));
+  const Descriptor nowhere(::open("/dev/null", O_WRONLY | O_CLOEXEC));
+  if (kept) ::dup2(nowhere.get(), STDERR_FILENO);
+  const int status = library.status(function, flags);
+  if (kept) ::dup2(kept.get(), STDERR_FILENO);
+  return status;
+}
+
 /// After a failed start, other calls crash.
 bool starts(int status, int no_permission, const char* library, Sensors& sensors) {
   sensors.installed = true;
@@ -212,7 +225,7 @@ void open_amd_smi(Sensors& sensors) {
   const VendorLibrary library(amd_library("libamd_smi.so", 30));
   // Before ROCm 5.7 nearly every function had another name; those releases have ROCm SMI too.
   if (!library.has("amdsmi_get_processor_handles") ||
-      !starts(library.status("amdsmi_init", gpus_only), 10, "AMD SMI", sensors))
+      !starts(start_quietly(library, "amdsmi_init", gpus_only), 10, "AMD SMI", sensors))
     return;
   const auto list = [&](const char* function, auto... owner) {
     std::uint32_t count = 0;
@@ -230,8 +243,7 @@ void open_amd_smi(Sensors& sensors) {
 
 void open_rocm_smi(Sensors& sensors) {
   const VendorLibrary library(amd_library("librocm_smi64.so", 9));
-  if (!library || !starts(library.status("rsmi_init", std::uint64_t{0}), 4, "ROCm SMI", sensors))
-    return;
+  if (!library || !starts(start_quietly(library, "rsmi_init", 0), 4, "ROCm SMI", sensors)) return;
   std::uint32_t count = 0;
   library.call("rsmi_num_monitor_devices", &count);
   for (std::uint32_t index = 0; index < count; ++index)

@@ -94,7 +94,8 @@ TEST_CASE("a missing library, a failed start and denied permission are each name
             "(error 8)");
   CHECK_HAS(StandInBox("denied").monitor("json").exits(3).err,
             "NVML denies this user access to /dev/nvidia*, and ROCm SMI denies");
-  StandInBox("").run({"monitor", "--skip-without-gpu"}).exits(77);
+  CHECK_FALSE(
+      mentions(StandInBox("").run({"monitor", "--skip-without-gpu"}).exits(77).err, "noise"));
   for (const char* library : {"rocm", "amdsmi"}) {
     CHECK_HAS(StandInBox(library + std::string(" no-root")).monitor("json").exits(0).err,
               "the XGMI counters need root");

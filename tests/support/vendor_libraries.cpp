@@ -83,7 +83,12 @@ int nvmlDeviceGetFieldValues(std::uintptr_t /*device*/, int /*count*/, int* fiel
   return give(field + 6, 1) + give(field + 7, 0) + give(field + 8, 300500) + give(field + 9, -1);
 }
 
-int rsmi_init(std::uint64_t /*flags*/) { return asked("denied") ? 4 : asked("rocm") ? 0 : 8; }
+int rsmi_init(std::uint64_t /*flags*/) {
+  if (asked("denied")) return 4;
+  if (asked("rocm")) return 0;
+  std::fputs("noise of a failed start\n", stderr);
+  return 8;
+}
 int rsmi_num_monitor_devices(std::uint32_t* count) {
   // As the real one's calls do after a failed start.
   if (!asked("rocm")) std::abort();
