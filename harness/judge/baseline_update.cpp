@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "judge/merge.hpp"
 #include "judge/metric_gates.hpp"
 #include "judge/time_verdict.hpp"
-#include "stats/summary.hpp"
 
 namespace gpubench::judge {
 namespace {
@@ -16,7 +16,7 @@ bool fills_a_gap(const CaseResult& result, const Verdict& verdict) {
   });
 }
 
-void pool_rounds(const CaseResult& earlier, CaseResult& later) {
+void pool_if_same_code(const CaseResult& earlier, CaseResult& later) {
   if (!earlier.timing || !later.timing || !earlier.environment || !later.environment) return;
   const auto& was = *earlier.timing;
   auto& timing = *later.timing;
@@ -28,23 +28,21 @@ void pool_rounds(const CaseResult& earlier, CaseResult& later) {
   if (!same_code || was.chunk != timing.chunk || !why_incomparable(was, timing).empty() ||
       was.rounds_ns == timing.rounds_ns)
     return;
-  timing.rounds_ns.insert(timing.rounds_ns.begin(), was.rounds_ns.begin(), was.rounds_ns.end());
-  timing.rounds_cycles.insert(timing.rounds_cycles.begin(), was.rounds_cycles.begin(),
-                              was.rounds_cycles.end());
-  timing.rounds_mhz.insert(timing.rounds_mhz.begin(), was.rounds_mhz.begin(), was.rounds_mhz.end());
-  if (timing.disturbance.empty()) timing.disturbance = was.disturbance;
-  timing.time_ns = stats::median(timing.rounds_ns);
-  timing.confirm_from = 0;
+  pool_rounds(timing, {was, timing});
 }
 
 }  // namespace
 
+Outcome outcome_to_store(const Verdict& verdict) {
+  // Unless a gain is stored, its gate would let it all be lost again.
+  const bool gained =
+      verdict.result == Outcome::same && std::ranges::any_of(verdict.gates, &GateResult::gained);
+  return gained ? Outcome::improved : verdict.result;
+}
+
 bool should_store(const CaseResult& result, const UpdateChoice& choice) {
   if (result.status != Status::ok || !result.verdict) return false;
-  // Unless a gain is stored, its gate would let it all be lost again.
-  const bool gained = result.verdict->result == Outcome::same &&
-                      std::ranges::any_of(result.verdict->gates, &GateResult::gained);
-  const auto outcome = gained ? Outcome::improved : result.verdict->result;
+  const auto outcome = outcome_to_store(*result.verdict);
   if (!choice.only.empty()) return contains(choice.only, outcome);
   // An accepted slowdown must be stored with its override, or the allowance would never end.
   return choice.all || !result.verdict->accepted.empty() || outcome != Outcome::same ||
@@ -73,7 +71,7 @@ void merge_run(Results& into, Results later) {
     if (place == places.end()) {
       into.cases.push_back(std::move(result));
     } else if (result.status != Status::skipped) {
-      pool_rounds(into.cases[place->second], result);
+      pool_if_same_code(into.cases[place->second], result);
       into.cases[place->second] = std::move(result);
     }
   }

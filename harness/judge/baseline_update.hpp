@@ -10,6 +10,8 @@ struct UpdateChoice {
   std::vector<Outcome> only;  ///< Any verdict if empty.
 };
 
+/// The verdict as an update sees it: a gain in a gated metric is an improvement.
+Outcome outcome_to_store(const Verdict& verdict);
 /// Whether a judged case replaces the stored one. One judged `same` does not, or a creep of
 /// changes that are each under the threshold would be absorbed.
 bool should_store(const CaseResult& result, const UpdateChoice& choice);

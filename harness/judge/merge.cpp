@@ -33,19 +33,13 @@ CaseResult pool_case(std::vector<CaseResult> all, bool imported) {
   for (const auto& [name, values] : metrics) pooled.metrics[name] = stats::median(values);
   auto& timing = *pooled.timing;
   if (runs.size() > 1) {
-    timing.rounds_ns = timing.rounds_cycles = timing.rounds_mhz = {};
-    timing.confirm_from = 0;
-    for (const auto& run : runs) {
+    for (auto& run : runs) {
       if (const auto why = why_incomparable(timing, run); !why.empty())
         throw InputError(
             fmt::format("the files of one side timed {} in different ways: {}", pooled.id, why));
-      append(timing.rounds_ns,
-             imported && runs.size() >= enough_files ? stats::Values{run.time_ns} : run.rounds_ns);
-      append(timing.rounds_cycles, run.rounds_cycles);
-      append(timing.rounds_mhz, run.rounds_mhz);
-      if (timing.disturbance.empty()) timing.disturbance = run.disturbance;
+      if (imported && runs.size() >= enough_files) run.rounds_ns = {run.time_ns};
     }
-    timing.time_ns = stats::median(timing.rounds_ns);
+    pool_rounds(timing, runs);
   }
   if (imported && runs.size() < enough_files) {
     pooled.notes.push_back(fmt::format(
@@ -126,6 +120,18 @@ Results join_parts(std::vector<NamedRun> parts) {
 }
 
 }  // namespace
+
+void pool_rounds(Timing& pooled, const std::vector<Timing>& runs) {
+  pooled.rounds_ns = pooled.rounds_cycles = pooled.rounds_mhz = {};
+  for (const auto& run : runs) {
+    append(pooled.rounds_ns, run.rounds_ns);
+    append(pooled.rounds_cycles, run.rounds_cycles);
+    append(pooled.rounds_mhz, run.rounds_mhz);
+    if (pooled.disturbance.empty()) pooled.disturbance = run.disturbance;
+  }
+  pooled.time_ns = stats::median(pooled.rounds_ns);
+  pooled.confirm_from = 0;
+}
 
 Results pool_runs(std::vector<NamedRun> runs) {
   check_shards(runs);

@@ -102,7 +102,7 @@ BaselineEdit store_case(const CaseResult& result, const Results& run,
     edit.why = result.timing->disturbance;
     return edit;
   }
-  edit.why = name_of(result.verdict->result);
+  edit.why = name_of(judge::outcome_to_store(*result.verdict));
   if (!judge::should_store(result, choice)) {
     if (old == stored.end())
       edit = {.id = result.id,

@@ -5,6 +5,7 @@
 #include <functional>
 #include <set>
 
+#include "judge/baseline_update.hpp"
 #include "run/counters.hpp"
 #include "run/rounds.hpp"
 #include "run/survey.hpp"
@@ -21,7 +22,7 @@ bool needs_evidence(const CaseResult& judged, bool paired) {
   if (!judged.verdict) return false;
   const auto outcome = judged.verdict->result;
   return outcome == Outcome::regressed ||
-         (!paired && outcome != Outcome::same && outcome != Outcome::undecided);
+         (!paired && outcome != Outcome::undecided && judge::should_store(judged, {}));
 }
 
 /// The cases of one or both sides on their way to results.

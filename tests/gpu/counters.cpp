@@ -61,6 +61,17 @@ TEST_CASE("bad names are reported, and the good ones collected") {
   CHECK(metrics.at("dram__bytes.sum") == doctest::Approx(1 << 29).epsilon(0.05));
 }
 
+TEST_CASE("a run takes evidence for a case that an update would store, and for no other") {
+  const Sandbox box;
+  const std::string keys =
+      "kernel = 'builtin:empty'\nparams.w = 100\nmetrics.cost = 'w'\n"
+      "gate = { time = false, cost = '1%' }";
+  CHECK_FALSE(count(box, keys, {"--out", "new.json"}).evidence.empty());
+  box.run({"baseline", "update", "s.toml", "--from", "new.json"}).exits(0);
+  CHECK(count(box, keys).evidence.empty());
+  CHECK_FALSE(count(box, keys, {"--set", "w=50"}).evidence.empty());
+}
+
 TEST_CASE("without CUPTI timing still runs, and only a gated counter changes the exit code") {
   Sandbox box;
   box.environment["GPUBENCH_CUPTI"] = "/nonexistent/libcupti.so";

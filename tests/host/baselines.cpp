@@ -21,7 +21,10 @@ TEST_CASE("a gain in a gated metric is stored, so that the gate holds it") {
             "[[bench]]\nname = 'a'\nkernel = 'builtin:empty'\nrounds = 1\nparams.w = "
             "100\nmetrics.cost = 'w'\ngate = { time = false, cost = '1%' }");
   box.host({"baseline", "update", "s.toml"}).exits(0);
-  box.host({"baseline", "update", "s.toml", "--set", "w=50", "--only", "improved"}).exits(0);
+  CHECK_HAS(box.host({"baseline", "update", "s.toml", "--set", "w=50", "--only", "improved"})
+                .exits(0)
+                .out,
+            "replaced (improved)");
   box.host({"baseline", "update", "s.toml", "--set", "w=49.9"}).exits(0);
   CHECK_HAS(box.host({"run", "s.toml", "--set", "w=99"}).exits(1).out, "cost went from 50 to 99");
 }
