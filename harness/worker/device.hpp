@@ -78,6 +78,11 @@ inline Operation repeated(Operation operation, std::int64_t count) {
   };
 }
 
+/// How much a GPU must read to push all else out of its L2.
+inline std::size_t flush_bytes(const DeviceInfo& gpu) {
+  return 2 * static_cast<std::size_t>(gpu.l2_bytes);
+}
+
 /// The one byte that a pattern consists of, if it does, which a memset writes faster.
 std::optional<int> repeated_byte(const Pattern& pattern);
 

@@ -96,10 +96,11 @@ TEST_CASE("a listing names the functions that it leaves out") {
 TEST_CASE("another profiler in the process is named") {
   const Sandbox box;
   const auto program = built_with_nvcc("rival", "tests/gpu/rival.cu", with_cupti({}));
-  const auto reason = box.results({"profile", "--", program}, 3).cases.at(0).reason;
+  const auto results = box.results({"profile", "--", program}, 3);
+  const auto& reason = results.cases.at(0).reason;
   CHECK_HAS(reason, "another profiler is in the process (");
   // Only since CUDA 13 does CUPTI keep a name.
-  if (!mentions(reason, "such as")) CHECK_HAS(reason, "rival");
+  CHECK_HAS(reason, std::stoi(results.device.toolkit) >= 13 ? "rival" : "such as");
 }
 
 }  // namespace gpubench::test

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/environment.hpp"
 #include "support/sandbox.hpp"
 
 // Ways in which other tools have gone wrong, which no other test here covers.
@@ -29,6 +30,12 @@ buffers.in = { type = "f32", count = "2Mi" }
 buffers.out = { type = "f32", count = "2Mi", role = "out" }
 )" + benches);
   return box.results({"run", "s.toml"});
+}
+
+Strings uuids_by_nvidia_smi(const Strings& flags) {
+  process::Command query{{"nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"}};
+  append(query.argv, flags);
+  return split(trim(process::run(query, 60 * second).output), '\n');
 }
 
 }  // namespace
@@ -69,6 +76,42 @@ work.bytes = "8GiB"
            1);
 }
 
+TEST_CASE("the flush empties this GPU's cache, whatever its size") {
+  Sandbox box;
+  const auto results = run_pitfall(box, R"toml([[bench]]
+name = "b"
+axes.start = ["warm", "cold"]
+cache = "{start}"
+params.blocks = "device.l2_bytes / 4 / 4096"
+buffers.in = { type = "f32", count = "blocks * 1024" }
+buffers.out.role = "scratch"
+call = "sum<<<blocks, 256, 0, stream>>>(out, (float4*)in)"
+counters = ["dram__bytes_read.sum"]
+)toml");
+  const auto share_from_memory = [&](const char* id) {
+    return case_of(results, id).metrics.at("dram__bytes_read.sum") /
+           (static_cast<double>(results.device.l2_bytes) / 4);
+  };
+  CHECK(share_from_memory("start=warm") < 0.5);
+  CHECK(share_from_memory("start=cold") > 0.95);
+}
+
+TEST_CASE("the GPU that is measured and watched is the first of CUDA_VISIBLE_DEVICES") {
+  Sandbox box;
+  // GPUs that are hidden may belong to other jobs.
+  const auto allowed = env("CUDA_VISIBLE_DEVICES");
+  auto uuids = uuids_by_nvidia_smi(allowed.empty() ? Strings{} : Strings{"--id=" + allowed});
+  std::ranges::reverse(uuids);
+  box.environment["CUDA_VISIBLE_DEVICES"] = join(uuids, ",");
+  const auto results = run_pitfall(box,
+                                   "[[bench]]\nname = 'b'\ncall = 'copy<<<2048, 256, 0, "
+                                   "stream>>>((float4*)out, (float4*)in)'\n");
+  CHECK_EQ(results.device.uuid, uuids.at(0));
+  const auto& result = results.cases.at(0);
+  CHECK(result.telemetry.value().sm_mhz ==
+        doctest::Approx(result.timing.value().rounds_mhz.at(0)).epsilon(0.25));
+}
+
 TEST_CASE("the flush is not timed, and each counter pass starts from the same state") {
   Sandbox box;
   const auto results = run_pitfall(box, R"toml([[bench]]
@@ -84,7 +127,7 @@ call = "consume<<<1, 1, 0, stream>>>(out)"
 counters = ["default", "smsp__sass_inst_executed_op_global.sum"]
 )toml");
   const double flush_ns = second * 2 * static_cast<double>(results.device.l2_bytes) /
-                          (results.device.peak_gib_s * 0x1p30);
+                          (results.device.peak_gib_s * gibibyte);
   CHECK(case_of(results, "flushed").timing->time_ns < flush_ns);
   const auto& counted = case_of(results, "in_place").metrics;
   CHECK(counted.at(replay_passes_metric) > 1);

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "support/sandbox.hpp"
+#include "worker/device.hpp"
 
 namespace gpubench::test {
 namespace {
@@ -59,6 +60,11 @@ struct FakeSubject final : worker::Subject, worker::Clock {
 };
 
 }  // namespace
+
+TEST_CASE("the flush has no fixed size, but follows the GPU's cache") {
+  CHECK_EQ(worker::flush_bytes({.l2_bytes = 4 << 20}), 8 << 20);
+  CHECK_EQ(worker::flush_bytes({.l2_bytes = 126 << 20}), 252 << 20);
+}
 
 TEST_CASE("an automatic chunk is the power of two that fills half a millisecond") {
   for (const auto& [ns, chunk] :

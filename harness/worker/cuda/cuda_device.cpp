@@ -61,9 +61,9 @@ class CudaDevice final : public Device {
     return sum;
   }
 
-  /// Reads twice the cache's size, which leaves no dirty lines for the operation to write back.
+  /// Only reads, which leaves no dirty lines for the operation to write back.
   void evict_cache() override {
-    const auto bytes = 2 * static_cast<std::size_t>(info_.l2_bytes);
+    const auto bytes = flush_bytes(info_);
     if (!ballast_) {
       ballast_ = require(cuda::allocate(bytes, Memory::device));
       fill(ballast_.get(), bytes, {Element::u8, Fill::random, 0, 255});
