@@ -5,11 +5,12 @@
 #include <pthread.h>
 #include <atomic>
 #include <cstdlib>
-#include <future>
 #include <mutex>
 #include <thread>
 
 #include "core/environment.hpp"
+#include "core/quantities.hpp"
+#include "core/sleep.hpp"
 #include "cupti/activity.hpp"
 #include "cupti/library.hpp"
 #include "inject/tool.hpp"
@@ -33,15 +34,19 @@ struct State {
 State& state = *new State;
 bool forked = false;
 
+void deliver_fault(CounterFault fault, const std::string& message) {
+  state.session.deliver({.fault = CounterProblem{fault, message}});
+}
+
 /// No fault of ours may reach the command.
 template <class Step>
 void guarded(const Step& step) {
   try {
     step();
   } catch (const worker::CounterError& error) {
-    state.session.deliver({.fault = CounterProblem{error.fault, error.what()}});
+    deliver_fault(error.fault, error.what());
   } catch (const std::exception& error) {
-    state.session.deliver({.fault = CounterProblem{CounterFault::collection, error.what()}});
+    deliver_fault(CounterFault::collection, error.what());
   }
 }
 
@@ -75,23 +80,21 @@ void CUPTIAPI on_callback(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_C
 /// A kernel that still runs would be recorded with no end. One that is meant to run for ever must
 /// not keep the process from ending.
 void await_work(const std::vector<CUcontext>& contexts) {
-  constexpr std::chrono::seconds patience(10);
-  std::promise<void> done;
-  const std::jthread watchdog([&, finished = done.get_future()] {
-    if (finished.wait_for(patience) == std::future_status::ready) return;
-    guarded([&] {
-      throw Error(fmt::format(
-          "a kernel still ran {} s after the command had ended, and has no time; have the "
-          "command stop it, or wait for it",
-          patience.count()));
-    });
+  const std::jthread watchdog([](const std::stop_token& stop) {
+    constexpr int patience_s = 10;
+    sleep_unless_stopped(stop, patience_s * second);
+    if (stop.stop_requested()) return;
+    deliver_fault(
+        CounterFault::collection,
+        fmt::format("a kernel still ran {} s after the command had ended, and has no time; "
+                    "have the command stop it, or wait for it",
+                    patience_s));
     ::_exit(0);
   });
   for (auto* context : contexts) {
     if (GPUBENCH_DRIVER(cuCtxSetCurrent)(context) == CUDA_SUCCESS)
       GPUBENCH_DRIVER(cuCtxSynchronize)();
   }
-  done.set_value();
 }
 
 void at_exit() {

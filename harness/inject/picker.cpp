@@ -22,13 +22,27 @@ CUlaunchConfig launch_of(const CUpti_CallbackData& call) {
           plain.blockDimY, plain.blockDimZ, plain.sharedMemBytes, plain.hStream};
 }
 
+CUstream stream_of(const CUpti_CallbackData& call) {
+  auto* stream = launch_of(call).hStream;
+  const bool per_thread = std::string_view(call.functionName).ends_with("_ptsz");
+  return stream == nullptr && per_thread ? CU_STREAM_PER_THREAD : stream;
+}
+
+/// CUPTI probes only the thread's context, of which a green context's stream counts as part.
+void require_own_stream(const CUpti_CallbackData& call) {
+  auto* context = call.context;
+  CUgreenCtx green = nullptr;
+  GPUBENCH_DRIVER(cuStreamGetCtx_v2)(stream_of(call), &context, &green);
+  if (context != call.context)
+    throw Error(
+        "a kernel is launched into a stream of another context than its thread's, where CUPTI "
+        "cannot probe it; make that context current, or leave it out with 'kernels'");
+}
+
 /// A launch that a graph captures does not run, and so has no ordinal.
 bool is_captured(const CUpti_CallbackData& call) {
-  auto* stream = launch_of(call).hStream;
-  if (stream == nullptr && std::string_view(call.functionName).ends_with("_ptsz"))
-    stream = CU_STREAM_PER_THREAD;
   auto status = CU_STREAM_CAPTURE_STATUS_NONE;
-  GPUBENCH_DRIVER(cuStreamIsCapturing)(stream, &status);
+  GPUBENCH_DRIVER(cuStreamIsCapturing)(stream_of(call), &status);
   return status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
@@ -48,7 +62,7 @@ class Picker final : public Tool {
   /// The probe must let go of the counters, and a later context may have the same handle.
   void on_context_end(CUcontext context) override {
     const std::lock_guard lock(mutex_);
-    probes_.erase(context);
+    if (context == probed_context_) probe_.reset();
   }
 
   void on_call(const CUpti_CallbackData& call) override {
@@ -57,7 +71,7 @@ class Picker final : public Tool {
     if (call.callbackSite == CUPTI_API_EXIT) {
       if (!probed) return forget_if_refused(call);
       const std::lock_guard lock(mutex_, std::adopt_lock);
-      return finish_launch(*std::exchange(probed, std::nullopt), call.context);
+      return finish_launch(*std::exchange(probed, std::nullopt));
     }
     *call.correlationData = 0;
     if (probed || call.symbolName == nullptr) return;
@@ -65,6 +79,7 @@ class Picker final : public Tool {
     const auto pick = pick_for(call);
     if (!pick || broken_ || !has_turn()) return;
     broken_ = true;
+    require_own_stream(call);
     synchronize();
     probe_of(call.context).before(*pick);
     probed = pick;
@@ -109,20 +124,22 @@ class Picker final : public Tool {
   }
 
   Probe& probe_of(CUcontext context) {
-    auto& probe = probes_[context];
-    if (probe) return *probe;
+    if (probe_ && context == probed_context_) return *probe_;
+    // Only one context at a time can hold the counters.
+    probe_.reset();
+    probed_context_ = context;
     Target target{session_, cubins_, context, 0};
     GPUBENCH_DRIVER(cuCtxGetDevice)(&target.device);
     const auto mode = session_.request.mode;
-    probe = mode == Injection::Mode::pc     ? make_pc_probe(target)
-            : mode == Injection::Mode::sass ? make_sass_probe(target)
-                                            : make_counter_probe(target);
-    return *probe;
+    probe_ = mode == Injection::Mode::pc     ? make_pc_probe(target)
+             : mode == Injection::Mode::sass ? make_sass_probe(target)
+                                             : make_counter_probe(target);
+    return *probe_;
   }
 
-  void finish_launch(std::size_t pick, CUcontext context) {
+  void finish_launch(std::size_t pick) {
     synchronize();
-    auto harvest = probe_of(context).after(pick);
+    auto harvest = probe_->after(pick);
     harvest.pick = static_cast<std::int64_t>(pick);
     session_.deliver(harvest);
     broken_ = false;
@@ -133,7 +150,8 @@ class Picker final : public Tool {
   Cubins cubins_;
   std::mutex mutex_;
   std::map<std::string, std::int64_t> launches_;
-  std::map<CUcontext, std::unique_ptr<Probe>> probes_;
+  std::unique_ptr<Probe> probe_;
+  CUcontext probed_context_ = nullptr;
   bool broken_ = false;  ///< Stays set after a fault, which leaves CUPTI in an unknown state.
 };
 

@@ -77,15 +77,23 @@ TEST_CASE("the counts of several processes add up, whether they take turns or ru
   }
 }
 
-TEST_CASE("neither a refused launch nor a reset of the device leads the counters astray") {
+TEST_CASE("no refused launch, reset of the device or second context leads the counters astray") {
   const Sandbox box;
-  for (const char* mode : {"refused", "reset"}) {
+  for (const char* mode : {"refused", "reset", "context", "green_context", "green_stream"}) {
     INFO(std::string(mode));
     const auto result =
         run_program(box, mode, "counters = ['sm__ctas_launched.sum']", 0, odd_program());
     CHECK(result.counter_problems.empty());
     CHECK_EQ(result.metrics.at("sm__ctas_launched.sum"), 1 + 2);
   }
+}
+
+TEST_CASE("a launch into another context's stream is timed, and named as one that has no counts") {
+  const auto result =
+      run_program(Sandbox(), "stream", "counters = ['sm__ctas_launched.sum']", 0, odd_program());
+  CHECK_EQ(result.timing.value().launches, 2);
+  CHECK_FALSE(result.metrics.contains("sm__ctas_launched.sum"));
+  CHECK_HAS(result.counter_problems.at(0).message, "a stream of another context");
 }
 
 TEST_CASE("a kernel that outlasts the command is named, and not waited for") {

@@ -23,7 +23,8 @@ inline std::string test_program() {
 }
 
 inline std::string odd_program() {
-  return built_with_nvcc("odd", "tests/gpu/odd_program.cu", {"-O2", "-lineinfo", "-rdc=true"});
+  return built_with_nvcc("odd", "tests/gpu/odd_program.cu",
+                         {"-O2", "-lineinfo", "-rdc=true", "-lcuda"});
 }
 
 }  // namespace gpubench::test
