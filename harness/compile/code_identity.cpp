@@ -7,7 +7,7 @@
 #include <regex>
 
 #include "compile/digest.hpp"
-#include "compile/elf.hpp"
+#include "core/elf.hpp"
 #include "kernels/builtin/catalog.hpp"
 
 namespace gpubench::compile {

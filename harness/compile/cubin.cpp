@@ -4,14 +4,15 @@
 #include <functional>
 
 #include "compile/digest.hpp"
-#include "compile/elf.hpp"
+#include "core/device_launches.hpp"
+#include "core/elf.hpp"
 #include "core/quantities.hpp"
 
 namespace gpubench::compile {
 namespace {
 
 constexpr int cuda_machine = 190;
-constexpr unsigned entry_flag = 0x10;
+
 // From Hopper on, a kernel's shared section starts with this much that the system keeps.
 constexpr std::size_t reserved_shared_bytes = 1024;
 
@@ -112,10 +113,14 @@ Cubin read_cubin(std::string_view bytes, std::string_view ptxas_log) {
   for (std::size_t index = 0; index < elf.symbols().size(); ++index) {
     const auto& [name, entry] = elf.symbols()[index];
     const auto type = ELF64_ST_TYPE(entry.st_info);
-    if (type == STT_FUNC && (entry.st_other & entry_flag) != 0)
-      kernels[index] = read_kernel(elf, name, cubin.cc);
+    if (elf.symbols()[index].is_kernel()) kernels[index] = read_kernel(elf, name, cubin.cc);
     if (type != STT_OBJECT || entry.st_shndx == SHN_UNDEF) continue;
     cubin.variables[name] = entry.st_size;
+    // The others are the compiler's strings and tables, and our own.
+    if (!name.starts_with('$') && !name.starts_with('.') && !name.starts_with("__") &&
+        !name.starts_with("gpubench_") &&
+        elf.section_size(".nv.global") + elf.section_size(".nv.global.init") > 0)
+      cubin.has_global_variables = true;
     for (auto it = pointers.lower_bound(entry.st_value);
          it != pointers.end() && it->first - entry.st_value < entry.st_size; ++it) {
       cubin.tables[name].push_back(it->second);
@@ -132,7 +137,9 @@ Cubin read_cubin(std::string_view bytes, std::string_view ptxas_log) {
   });
 
   const auto spills = spills_in(ptxas_log);
+  const auto parents = kernels_with_device_launches(bytes);
   for (auto& [index, kernel] : kernels) {
+    kernel.launches_more = contains(parents, kernel.symbol);
     // Spills go to the stack, so a kernel without one has none.
     if (spills.contains(kernel.symbol)) {
       kernel.resources["spill_bytes"] = spills.at(kernel.symbol);

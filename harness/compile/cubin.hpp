@@ -16,6 +16,7 @@ struct KernelImage {
   Metrics resources;
   std::int64_t max_threads = 0;  ///< Of a block, from `__launch_bounds__`; 0 if it has none.
   std::string hash;              ///< Of its machine code and constants.
+  bool launches_more = false;    ///< It can launch child kernels or graphs.
 };
 
 /// What a cubin holds.
@@ -24,6 +25,8 @@ struct Cubin {
   std::vector<KernelImage> kernels;
   std::map<std::string, std::size_t> variables;  ///< Sizes, by symbol.
   std::map<std::string, Strings> tables;  ///< For each array of kernel pointers, their symbols.
+
+  bool has_global_variables = false;  ///< `__device__` ones of the user's.
 
   /// Null if there is no such kernel.
   const KernelImage* find(const std::string& symbol) const;

@@ -7,7 +7,7 @@
 #include <memory>
 #include <optional>
 
-#include "compile/elf.hpp"
+#include "core/elf.hpp"
 #include "core/text.hpp"
 
 namespace gpubench::compile {

@@ -81,6 +81,7 @@ class KernelBinder {
                       cubin.cc, device_.cc));
     }
     program_.cubin = product->file;
+    program_.has_variables = cubin.has_global_variables;
     bound_.compiler = product->compiler;
     for (auto& launch : program_.launches) choose(cubin, launch);
     for (const auto& buffer : buffers_) find_symbol(cubin, buffer);
@@ -185,6 +186,7 @@ class KernelBinder {
     }
     const auto& kernel = bound_.kernels.emplace_back(found[0]);
     launch.symbol = kernel.symbol;
+    if (kernel.launches_more) program_.launches_more = true;
     if (!kernel.signature.parameters && !add_ptx_types(unit_.input, kernel.symbol, launch)) {
       if (std::ranges::any_of(launch.args, [](const Argument& argument) {
             return !argument.buffer && !argument.type;

@@ -104,6 +104,11 @@ Strings compile_flags(const Sources& sources, bool for_nvcc) {
   return flags;
 }
 
+bool is_relocatable(const Strings& flags) {
+  const auto line = replace_all(" " + join(flags, " ") + " ", "=", " ");
+  return mentions(line, " -rdc true ") || mentions(line, " --relocatable-device-code true ");
+}
+
 Unit prebuilt_unit(const Sources& sources, const DeviceInfo& device) {
   const fs::path file = sources.files[0];
   Unit unit{label_of(sources), "input.ptx", read_bytes(file)};
@@ -165,7 +170,10 @@ Unit cubin_unit(const Sources& sources, const Strings& probes, const DeviceInfo&
         i + 1, kernel_name_file, probe_table(i), address);
     unit.label += " for " + probes[i];
   }
-  append(unit.command, compile_flags(sources, true));
+  const auto flags = compile_flags(sources, true);
+  append(unit.command, flags);
+  // Relocatable code, as child kernels need, cannot be loaded until it is linked.
+  if (is_relocatable(flags)) append(unit.command, {"-dlink", "-lcudadevrt"});
   unit.command.push_back(in_work(unit.input_name));
   return unit;
 }

@@ -39,9 +39,11 @@ struct Task {
   Workload workload;
   TimingSettings timing;
   CounterSettings counters;
-  double time_ns = 0;                ///< Of one operation, once it is known.
-  bool verify = false;               ///< Check the outputs before and after timing.
-  std::string chip;                  ///< To plan for.
+  double time_ns = 0;    ///< Of one operation, once it is known.
+  bool verify = false;   ///< Check the outputs before and after timing.
+  bool audit = false;    ///< Check that what is timed is what one operation does on fresh data.
+  bool settled = false;  ///< The baseline has these settings, so it takes more to change them.
+  std::string chip;      ///< To plan for.
   std::vector<KernelGroup> kernels;  ///< Of a command, once it has been timed.
   std::string group;                 ///< Tasks of different groups never share a process.
 };
@@ -63,6 +65,15 @@ struct Round {
   std::string disturbance;  ///< What else used the device, if anything did.
 };
 
+/// What holding a round against single operations found. With no member set, the round stands.
+struct Audit {
+  std::optional<Method> method;  ///< What the case must be timed with instead, as is the next.
+  std::optional<Restore> restore;
+  std::string why;
+
+  bool changes_settings() const { return method || restore; }
+};
+
 /// The counters of one case.
 struct CounterReading {
   Metrics values;
@@ -79,6 +90,7 @@ struct GpuWork {
   std::int64_t end_ns = 0;
   std::optional<KernelLaunch> launch;  ///< Of a kernel.
   bool pageable = false;               ///< A copy's host memory is not pinned.
+  bool launches_more = false;  ///< A kernel can launch kernels or graphs, which are not recorded.
 };
 
 /// What a `trace` or `capture` task saw.
@@ -87,6 +99,8 @@ struct Survey {
   std::vector<GpuWork> work;   ///< What ran; in a capture, nothing should.
   bool other_streams = false;  ///< Some of it was on a stream that the events do not wait for.
   bool empty_graph = false;    ///< The capture succeeded, and holds nothing.
+  /// Set if the same kernels took far longer in the very first operation than in a later one.
+  std::string shrinks;
 };
 
 /// An entry of a chip's catalogue.
@@ -103,6 +117,8 @@ struct TaskResult {
   std::string reason;
   Strings notes;
   std::optional<Round> round;
+  std::optional<Audit> audit;  ///< Absent if none was asked for, or if it was disturbed.
+  bool ends_worker = false;    ///< The case left the process in another state than it found it in.
   std::optional<CounterReading> counters;
   std::optional<Survey> survey;
   std::vector<MetricInfo> metrics;
@@ -113,9 +129,10 @@ struct TaskResult {
 
 /// `ready` or `no_device` comes first. After a line on its input the worker makes its context, and
 /// is `ready` again for the job. Then comes `finished` for each task in turn; `done` comes last.
-enum class EventKind { ready, no_device, finished, done };
+/// Within a task, `slow` tells of a step that took long, such as one operation.
+enum class EventKind { ready, no_device, slow, finished, done };
 constexpr auto enum_names(EventKind) {
-  return std::array{"ready", "no_device", "finished", "done"};
+  return std::array{"ready", "no_device", "slow", "finished", "done"};
 }
 
 /// One line from a worker.
@@ -124,6 +141,7 @@ struct Event {
   std::optional<DeviceInfo> device;
   std::optional<TaskResult> result;
   std::string message;
+  double step_ns = 0;
 };
 
 }  // namespace gpubench

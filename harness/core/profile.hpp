@@ -22,6 +22,10 @@ struct Total {
   double bytes = 0;
   std::optional<KernelLaunch> launch;
   std::optional<double> occupancy_pct;
+  /// Of a kernel that overlaps others, its part of the time in which kernels ran.
+  std::optional<double> busy_ns;
+
+  double share_ns() const { return busy_ns.value_or(ns); }
 };
 
 /// A time in which the GPU had nothing to do.

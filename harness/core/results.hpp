@@ -49,6 +49,8 @@ struct Timing {
   Cache cache = Cache::warm;
   Pace pace = Pace::burst;
   Restore restore = Restore::sample;
+  /// Why the code needs another `method` or `restore` than the spec has; empty if it does not.
+  std::string adjusted;
   std::string fill;  ///< Buffers whose fill is not the default.
   std::int64_t seed = 0;
   double time_ns = 0;             ///< The median of the rounds.

@@ -35,8 +35,9 @@ struct TimingSettings {
   std::optional<std::int64_t> samples;  ///< Bounded by time if absent.
   double warmup_ns = 3 * millisecond;
   double timeout_ns = 30 * second;
-  bool chunk_is_inherited = false;  ///< So it gives way if the operation has become far slower.
-  bool fence = false;               ///< Wait for all streams before the stop event.
+  bool chunk_is_inherited = false;   ///< So it gives way if the operation has become far slower.
+  bool fence = false;                ///< Wait for all streams before the stop event.
+  bool restore_is_explicit = false;  ///< The spec sets `restore`, so it is not chosen anew.
 
   /// Whether something untimed must happen before each operation, and not only each sample.
   bool each_operation_alone() const {

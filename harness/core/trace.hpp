@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <set>
 
 #include "core/kernel_launch.hpp"
 #include "core/text.hpp"
@@ -51,6 +52,8 @@ struct Trace {
   Strings symbols;  ///< The same names as the GPU knows them; not stored.
   std::vector<Activity> activities;
   std::int64_t omitted = 0;  ///< Activities at the end that a stored trace leaves out.
+  /// The names, by index, of kernels that can launch work which has no record; not stored.
+  std::set<std::uint32_t> parent_kernels;
 
   const std::string& name_of(const Activity& activity) const { return names.at(activity.name); }
 };
@@ -68,6 +71,7 @@ struct KernelGroup {
   KernelLaunch launch;
   std::int64_t count = 0;
   double total_ns = 0;
+  double busy_ns = 0;  ///< Its part of the busy time: kernels that overlap share that time equally.
   double each_operation = 0;  ///< How many of them one operation has.
   /// Of the first, the middle and the last of them; empty if only graphs launch it.
   std::vector<std::int64_t> ordinals;

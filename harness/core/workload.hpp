@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <vector>
@@ -63,7 +64,9 @@ struct Program {
   std::string returns;
   std::string cubin;  ///< Built: the file that holds the launches' kernels.
   std::map<std::string, std::string> symbols;  ///< Built: by buffer, its variable in the cubin.
-  std::string library;  ///< Built: the shared library that holds the C++ of the spec.
+  std::string library;         ///< Built: the shared library that holds the C++ of the spec.
+  bool launches_more = false;  ///< Built: one of the kernels can launch kernels itself.
+  bool has_variables = false;  ///< Built: the cubin has variables, in which state can be kept.
 };
 
 /// An axis or param, as C++ in a spec sees it.
@@ -83,6 +86,7 @@ struct Tolerance {
   double atol = 0;
   Norm norm = Norm::max;
   bool nan_matches = false;
+  bool atol_is_default = false;  ///< So it shrinks where the expected values are small.
 };
 
 /// How outputs are checked.
@@ -123,6 +127,7 @@ struct Workload {
   Position kernels_at;
 
   bool is_call() const { return program && !program->call.empty(); }
+  bool has_buffer(Role role) const { return std::ranges::count(buffers, role, &Buffer::role) > 0; }
 };
 
 /// What one operation gets done; zero where it is not known.

@@ -110,4 +110,14 @@ void flush_activity() {
                                         std::uint32_t{CUPTI_ACTIVITY_FLAG_FLUSH_FORCED});
 }
 
+void hear_of_modules(CUpti_SubscriberHandle subscriber) {
+  GPUBENCH_CUPTI(cuptiEnableCallback)(CounterFault::profiler, 1U, subscriber,
+                                      CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
+}
+
+std::string_view cubin_of(const CUpti_ResourceData& loaded) {
+  const auto& module = *static_cast<const CUpti_ModuleResourceData*>(loaded.resourceDescriptor);
+  return {module.pCubin, module.cubinSize};
+}
+
 }  // namespace gpubench::cupti

@@ -23,6 +23,11 @@ std::optional<Decoded> decode_record(const CUpti_Activity& record);
 /// Takes CUPTI's one subscription. If another tool has it, the `CounterError` names that tool.
 CUpti_SubscriberHandle subscribe(CUpti_CallbackFunc callback);
 
+/// Asks for a callback for each module that is loaded.
+void hear_of_modules(CUpti_SubscriberHandle subscriber);
+/// The cubin that such a callback tells of.
+std::string_view cubin_of(const CUpti_ResourceData& loaded);
+
 /// Hears of some records, and of how many were dropped; it may be called on any thread.
 using ActivitySink = std::function<void(const std::vector<Decoded>&, std::size_t dropped)>;
 /// Starts recording kernels, copies, memsets and these further kinds, once in a process. Subscribe

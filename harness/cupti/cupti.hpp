@@ -17,5 +17,7 @@ std::unique_ptr<worker::Catalog> open_catalog(const std::string& chip);
 std::unique_ptr<worker::Profiler> open_range_profiler(int device_index, CUctx_st* context);
 /// The GPU's work since the last call, in order; the first call starts tracing. Synchronise first.
 std::vector<GpuWork> take_activity();
+/// Whether managed memory was allocated since tracing started.
+bool saw_managed_memory();
 
 }  // namespace gpubench::cupti

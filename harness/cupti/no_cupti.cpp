@@ -19,4 +19,6 @@ std::unique_ptr<worker::Profiler> open_range_profiler(int /*device_index*/, CUct
 
 std::vector<GpuWork> take_activity() { refuse(); }
 
+bool saw_managed_memory() { return false; }
+
 }  // namespace gpubench::cupti

@@ -1,9 +1,12 @@
+#include <cupti_driver_cbid.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <mutex>
+#include <set>
 #include <utility>
 
+#include "core/device_launches.hpp"
 #include "cupti/activity.hpp"
 #include "cupti/cupti.hpp"
 
@@ -16,13 +19,32 @@ struct Inbox {
   std::mutex mutex;
   std::vector<GpuWork> work;
   std::size_t dropped = 0;
+  std::set<std::string> parents;  ///< The kernels that launch work themselves.
+  bool managed_memory = false;
 } inbox;
+
+void CUPTIAPI on_own_callback(void* /*unused*/, CUpti_CallbackDomain domain,
+                              CUpti_CallbackId /*id*/, const void* data) {
+  const std::lock_guard lock(inbox.mutex);
+  if (domain != CUPTI_CB_DOMAIN_RESOURCE) {
+    inbox.managed_memory = true;
+    return;
+  }
+  try {
+    for (auto& symbol :
+         kernels_with_device_launches(cubin_of(*static_cast<const CUpti_ResourceData*>(data))))
+      inbox.parents.insert(std::move(symbol));
+  } catch (const Error&) {
+    ++inbox.dropped;
+  }
+}
 
 GpuWork work_of(const Decoded& record) {
   const auto& activity = record.activity;
   GpuWork work{std::string(record.name), "", activity.lane, activity.start_ns, activity.end_ns};
   if (activity.kind == Activity::Kind::kernel) {
     work.launch = activity.launch("");
+    work.launches_more = inbox.parents.contains(work.name);
     work.shape = format_shape(work.launch->grid, work.launch->block, activity.dynamic_shared_bytes);
   } else {
     if (activity.kind == Activity::Kind::copy) work.name = "memcpy";
@@ -33,7 +55,11 @@ GpuWork work_of(const Decoded& record) {
 }
 
 bool start_tracing() {
-  subscribe([](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {});
+  auto* const subscriber = subscribe(on_own_callback);
+  hear_of_modules(subscriber);
+  GPUBENCH_CUPTI(cuptiEnableCallback)(CounterFault::profiler, 1U, subscriber,
+                                      CUPTI_CB_DOMAIN_DRIVER_API,
+                                      CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged);
   start_activity({}, [](const std::vector<Decoded>& records, std::size_t dropped) {
     const std::lock_guard lock(inbox.mutex);
     for (const auto& record : records) inbox.work.push_back(work_of(record));
@@ -55,6 +81,11 @@ std::vector<GpuWork> take_activity() {
   }
   std::ranges::sort(work, {}, &GpuWork::start_ns);
   return work;
+}
+
+bool saw_managed_memory() {
+  const std::lock_guard lock(inbox.mutex);
+  return inbox.managed_memory;
 }
 
 }  // namespace gpubench::cupti

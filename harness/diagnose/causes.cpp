@@ -23,6 +23,18 @@ std::string went(const std::string& what, double was, double is) {
   return was > 0 && is < 10 * was ? fmt::format("{} ({:+.3g}%)", text, 100 * (is / was - 1)) : text;
 }
 
+/// The causes that make warps stall for this reason.
+Strings causes_of_stall(const std::string& reason) {
+  if (contains(Strings{"long_scoreboard", "lg_throttle", "tex_throttle", "drain"}, reason))
+    return {"strided_loads", "strided_stores", "more_loads", "more_stores", "narrow_loads",
+            "narrow_stores", "cache_misses",   "spills",     "atomics"};
+  if (reason == "short_scoreboard" || reason == "mio_throttle")
+    return {"bank_conflicts", "more_shared", "special_functions", "fp64"};
+  if (reason == "math_pipe_throttle") return {"fp64", "special_functions", "tensor_cores_lost"};
+  if (reason == "branch_resolving" || reason == "no_instruction") return {"divergence"};
+  return {};
+}
+
 class Inquiry {
  public:
   Inquiry(const Readings& old, const Readings& now)
@@ -249,7 +261,9 @@ class Inquiry {
       if (contains(Strings{"barrier", "membar", "sleeping", "imc_miss"}, reason) != direct)
         continue;
       if (fix == nullptr || !before.contains(reason) || pct < before[reason] + 5) continue;
-      add("stall_" + reason, std::min(unexplained, rise_of_share(before[reason], pct)),
+      const double share = std::min(unexplained, rise_of_share(before[reason], pct));
+      if (causes_.credit(causes_of_stall(reason), share)) continue;
+      add("stall_" + reason, share,
           fmt::format("the stall {} went from {:.0f}% to {:.0f}% of the warps' time", reason,
                       before[reason], pct),
           fix);

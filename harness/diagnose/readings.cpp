@@ -89,4 +89,15 @@ std::vector<Finding> Findings::ranked() && {
   return std::move(found_);
 }
 
+bool Findings::credit(const Strings& kinds, double share) {
+  Finding* largest = nullptr;
+  for (auto& finding : found_) {
+    if (contains(kinds, finding.kind) &&
+        (largest == nullptr || finding.share_pct > largest->share_pct))
+      largest = &finding;
+  }
+  if (largest != nullptr) largest->share_pct += 100 * std::fmax(share, 0);
+  return largest != nullptr;
+}
+
 }  // namespace gpubench::diagnose

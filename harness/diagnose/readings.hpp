@@ -54,6 +54,8 @@ class Readings {
 /// Findings, which are ranked by their share of the time.
 class Findings {
  public:
+  /// Gives the largest finding of these kinds a further share; false if there is none.
+  bool credit(const Strings& kinds, double share);
   explicit Findings(double least_share) : least_share_(least_share) {}
   /// Keeps a finding unless its share is too small, or NaN.
   void add(const std::string& kind, double share, const std::string& measured,

@@ -8,6 +8,7 @@
 
 #include "core/counter_sets.hpp"
 #include "core/error.hpp"
+#include "core/quantities.hpp"
 #include "core/spans.hpp"
 #include "stats/summary.hpp"
 
@@ -32,9 +33,14 @@ std::vector<KernelGroup> group_kernels(const Trace& trace, const Activities& wor
                       kernel.static_shared_bytes, kernel.dynamic_shared_bytes);
   };
   std::map<decltype(shape_of({})), KernelGroup> by_shape;
-  for (const auto* kernel : work) {
-    if (kernel->kind != Activity::Kind::kernel) continue;
+  Activities kernels;
+  std::ranges::copy_if(work, std::back_inserter(kernels),
+                       [](const Activity* each) { return each->kind == Activity::Kind::kernel; });
+  const auto shares = shares_ns(kernels);
+  for (std::size_t i = 0; i < kernels.size(); ++i) {
+    const auto* kernel = kernels[i];
     auto& group = by_shape[shape_of(*kernel)];
+    group.busy_ns += shares[i];
     if (group.count++ == 0) {
       group.symbol = trace.symbols.at(kernel->name);
       group.launch = kernel->launch(trace.name_of(*kernel));
@@ -51,7 +57,7 @@ std::vector<KernelGroup> group_kernels(const Trace& trace, const Activities& wor
     }
     groups.push_back(std::move(group));
   }
-  std::ranges::stable_sort(groups, std::greater{}, &KernelGroup::total_ns);
+  std::ranges::stable_sort(groups, std::greater{}, &KernelGroup::busy_ns);
   return groups;
 }
 
@@ -125,6 +131,11 @@ Selected select_work(const Trace& trace, const WorkFilter& filter, double operat
     std::ranges::stable_sort(work, {}, &Activity::launched_ns);
     work.erase(work.begin(), work.begin() + filter.skip);
     for (const auto* kernel : work) selected.time_ns += kernel->ns() / operations;
+    if (const double busy = covered_ns(work) / operations; selected.time_ns > 1.02 * busy)
+      selected.notes.push_back(
+          fmt::format("kernels overlap: their times add up to {}, but they keep the GPU busy for "
+                      "{}; a 'range' is timed by its busy time",
+                      format_time(selected.time_ns), format_time(busy)));
   } else {
     const auto times = keep_ranges(trace, filter, work);
     selected.time_ns = stats::median(times) / operations;
@@ -132,6 +143,12 @@ Selected select_work(const Trace& trace, const WorkFilter& filter, double operat
   }
   selected.groups = group_kernels(trace, work, operations);
   for (const auto& group : selected.groups) selected.launches += group.count;
+  const auto parent = std::ranges::find_if(
+      work, [&](const Activity* each) { return trace.parent_kernels.contains(each->name); });
+  if (parent != work.end())
+    selected.unseen = fmt::format(
+        "the kernel {} launches child kernels or graphs, whose time CUPTI does not record",
+        trace.name_of(**parent));
   return selected;
 }
 

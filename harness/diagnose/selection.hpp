@@ -16,6 +16,8 @@ struct Selected {
   double time_ns = 0;  ///< Of one operation.
   std::int64_t launches = 0;
   std::vector<KernelGroup> groups;  ///< Longest first.
+  Strings notes;
+  std::string unseen;  ///< Why the time lacks some of the work; empty if it has all.
 };
 
 /// Applies a filter. The time is that of the kernels over `operations` or, with a range, the median

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "core/spans.hpp"
@@ -93,6 +94,7 @@ TraceSummary summarise(const Trace& trace, const std::vector<KernelGroup>& group
     auto& total = summary.kernels.emplace_back(
         Total{group.launch.kernel, group.count, group.total_ns, 0, group.launch});
     total.launch->kernel.clear();
+    if (group.busy_ns < group.total_ns - 1) total.busy_ns = std::round(group.busy_ns);
     if (const auto occupancy = occupancy_of(group.launch, cc))
       total.occupancy_pct = occupancy->theoretical_pct;
   }

@@ -51,10 +51,8 @@ void guarded(const Step& step) {
 }
 
 void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
-  if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
-    const auto& module = *static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor);
-    return state.tool->on_module({module.pCubin, module.cubinSize});
-  }
+  if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED)
+    return state.tool->on_module(cupti::cubin_of(resource));
   if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
     state.tool->on_context_end(resource.context);
   const std::lock_guard lock(state.mutex);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "cupti/activity.hpp"
 #include "cupti/library.hpp"
 #include "inject/probe.hpp"
 #include "worker/cuda/driver.hpp"
@@ -52,9 +53,7 @@ class Picker final : public Tool {
     session.watch({"cuLaunchKernel", "cuLaunchCooperativeKernel"});
     session.watch({"cuLaunchCooperativeKernelMultiDevice"}, false);
     if (session.request.mode < Injection::Mode::pc) return;
-    GPUBENCH_CUPTI(cuptiEnableCallback)(CounterFault::profiler, 1U, session.subscriber,
-                                        CUPTI_CB_DOMAIN_RESOURCE,
-                                        CUPTI_CBID_RESOURCE_MODULE_LOADED);
+    cupti::hear_of_modules(session.subscriber);
   }
 
   void on_module(std::string_view cubin) override { cubins_.add(cubin); }

@@ -3,7 +3,9 @@
 #include <cupti_driver_cbid.h>
 #include <atomic>
 #include <mutex>
+#include <utility>
 
+#include "core/device_launches.hpp"
 #include "cupti/activity.hpp"
 #include "cupti/library.hpp"
 #include "inject/tool.hpp"
@@ -34,6 +36,7 @@ class Recorder final : public Tool {
     if (mode == Injection::Mode::trace)
       GPUBENCH_CUPTI(cuptiActivityEnableDriverApi)
           .attempt(CUPTI_DRIVER_TRACE_CBID_cuKernelGetName, std::uint8_t{0});
+    cupti::hear_of_modules(session.subscriber);
     session.watch({"cuProfilerSt"});
     session.watch(functions_that_enqueue());
   }
@@ -41,17 +44,30 @@ class Recorder final : public Tool {
   void on_call(const CUpti_CallbackData& call) override {
     if (call.callbackSite != CUPTI_API_ENTER) return;
     const std::string_view function = call.functionName;
-    if (function.starts_with("cuProfilerSt"))
+    if (function.starts_with("cuProfilerSt")) {
+      // CUPTI numbers only the calls that are watched, and a mark is placed among them by its
+      // number.
+      const std::lock_guard lock(watch_mutex_);
+      if (!std::exchange(marked_, true)) session_.watch(functions_that_enqueue());
       return stamp(function == "cuProfilerStart" ? Record::profiler_start : Record::profiler_stop,
                    call);
+    }
     // Stamping a launch costs far less than recording its call, and is all that a range needs.
     const bool stamps = session_.request.mode == Injection::Mode::ranges;
     if (stamps) stamp(Record::launch, call);
     if (launched_.test_and_set()) return;
-    if (!stamps) session_.watch(functions_that_enqueue(), false);
+    if (const std::lock_guard watching(watch_mutex_); !stamps && !marked_)
+      session_.watch(functions_that_enqueue(), false);
     const std::lock_guard lock(mutex_);
     writer_.add(Record::first_launch, {});
     writer_.flush();
+  }
+
+  void on_module(std::string_view cubin) override {
+    for (const auto& symbol : kernels_with_device_launches(cubin)) {
+      const std::lock_guard lock(mutex_);
+      writer_.add(Record::parent_kernel, {}, symbol);
+    }
   }
 
   void wind_down() override {
@@ -102,6 +118,8 @@ class Recorder final : public Tool {
   const Session& session_;
   const std::uint32_t process_ = static_cast<std::uint32_t>(::getpid());
   std::atomic_flag launched_;
+  std::mutex watch_mutex_;
+  bool marked_ = false;
   std::mutex mutex_;
   store::TraceWriter writer_;
   std::int64_t dropped_ = 0;

@@ -132,9 +132,10 @@ std::string why_incomparable(const Timing& old, const Timing& now) {
     return name_of(side.method) + (side.fence ? " with a fence" : "");
   };
   check("method", method(old), method(now));
+  check("restore", name_of(old.restore), name_of(now.restore));
+  if (!reasons.empty() && !now.adjusted.empty()) reasons.back() += ", since " + now.adjusted;
   check("cache", name_of(old.cache), name_of(now.cache));
   check("pace", name_of(old.pace), name_of(now.pace));
-  check("restore", name_of(old.restore), name_of(now.restore));
   check("fill", old.fill.empty() ? "the default" : old.fill,
         now.fill.empty() ? "the default" : now.fill);
   check("seed", std::to_string(old.seed), std::to_string(now.seed));

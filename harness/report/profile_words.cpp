@@ -31,7 +31,7 @@ Conclusion conclude(const Results& run, const CaseResult& result) {
     const auto* part = part_for(run, result, kernel);
     for (auto fix : part != nullptr ? part->diagnosis->fixes : std::vector<Finding>{}) {
       fix.measured = fmt::format("in {}, {}", clip(kernel.name, 60), fix.measured);
-      fix.share_pct *= std::min(1.0, kernel.ns / summary.span_ns);
+      fix.share_pct *= std::min(1.0, kernel.share_ns() / summary.span_ns);
       if (fix.share_pct >= 0.5) conclusion.fixes.push_back(std::move(fix));
     }
   }
@@ -51,8 +51,8 @@ Conclusion conclude(const Results& run, const CaseResult& result) {
     const auto& hottest = summary.kernels[0];
     const auto* part = part_for(run, result, hottest);
     conclusion.bottleneck = fmt::format(
-        "the kernel {}, with {:.0f}% of the time{}", clip(hottest.name, 60), pct(hottest.ns),
-        part != nullptr ? ", which is " + part->diagnosis->reason : "");
+        "the kernel {}, with {:.0f}% of the time{}", clip(hottest.name, 60),
+        pct(hottest.share_ns()), part != nullptr ? ", which is " + part->diagnosis->reason : "");
   }
   return conclusion;
 }

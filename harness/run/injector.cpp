@@ -174,9 +174,13 @@ Injector injector_of(const Task& task, const std::string& gpu) {
   return {command, "", task.timing.timeout_ns};
 }
 
-TaskResult round_of(const Trace& trace, const CommandLine& command) {
+TaskResult round_of(const Trace& trace, const CommandLine& command, Unseen unseen) {
   auto selected = diagnose::select_work(trace, command.filter, command.operations);
-  return {.round = Round{.method = Method::activity,
+  if (!selected.unseen.empty() && unseen == Unseen::refused)
+    throw Error(selected.unseen + "; time it as a 'call', or leave it out with 'kernels'");
+  if (!selected.unseen.empty()) selected.notes.push_back(selected.unseen);
+  return {.notes = std::move(selected.notes),
+          .round = Round{.method = Method::activity,
                          .samples_ns = {selected.time_ns},
                          .launches = selected.launches},
           .kernels = std::move(selected.groups)};
@@ -192,7 +196,7 @@ TaskResult run_command_task(const Task& task, const std::string& gpu) {
               task.kernels, injector.count(task.kernels, task.counters, command.replay, false))};
     return round_of(injector.record(command.filter.range.empty() ? Injection::Mode::work
                                                                  : Injection::Mode::ranges),
-                    command);
+                    command, Unseen::refused);
   } catch (const CommandFault& fault) {
     return {fault.status, fault.what()};
   } catch (const Error& error) {

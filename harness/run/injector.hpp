@@ -46,7 +46,9 @@ struct CommandFault : Error {
 Injector injector_of(const Task& task, const std::string& gpu);
 /// Times or counts a `command` workload.
 TaskResult run_command_task(const Task& task, const std::string& gpu);
+/// What becomes of a trace that lacks some of the work.
+enum class Unseen { refused, noted };
 /// The outcome of a round, from the trace of one run.
-TaskResult round_of(const Trace& trace, const CommandLine& command);
+TaskResult round_of(const Trace& trace, const CommandLine& command, Unseen unseen);
 
 }  // namespace gpubench::run

@@ -67,10 +67,11 @@ class ProfileRun {
       auto kernels = has_kernels ? diagnose::select_work(trace, {request_.filter.kernels}, 1).groups
                                  : std::vector<KernelGroup>{};
       add_trace(std::move(trace), kernels, result);
-      const auto repeats =
-          result.timing->time_ns < millisecond && !bench.timing.each_operation_alone()
-              ? sampled_operations
-              : 1;
+      const auto repeats = result.timing->time_ns < millisecond &&
+                                   !bench.timing.each_operation_alone() &&
+                                   result.timing->restore == Restore::sample
+                               ? sampled_operations
+                               : 1;
       auto injector = injector_for(repeats);
       if (request_.engine >= Engine::pc)
         add_listings(injector, hottest(kernels), repeats, *result.profile, result.notes, progress_);
@@ -136,7 +137,7 @@ class ProfileRun {
     const auto& command = track.bench().workload.command.value();
     auto& result = track.result();
     auto trace = injector.record(Injection::Mode::trace);
-    const auto round = round_of(trace, command);
+    const auto round = round_of(trace, command, Unseen::noted);
     track.add_round(round, "");
     const auto& [pattern, range, skip] = command.filter;
     if (!pattern.empty() || !range.empty() || skip > 0)

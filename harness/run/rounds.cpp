@@ -14,14 +14,19 @@ bool is_alive(const Track* track) {
   return track != nullptr && track->result().status == Status::ok;
 }
 
-/// An automatic chunk comes from the old side; one that the user set holds for an automatic old
-/// one.
-void agree_on_chunk(const Contest& contest) {
+/// Both sides are timed in the way that either needs. An automatic chunk comes from the old side;
+/// one that the user set holds for an automatic old one.
+void agree_on_settings(const Contest& contest, judge::Purpose purpose) {
   auto* now = contest.now;
   if (!is_alive(contest.paired)) {
-    if (contest.old != nullptr && contest.old->timing) now->inherit_chunk(*contest.old->timing);
-    return;
+    if (contest.old == nullptr || !contest.old->timing) return;
+    // A new baseline is the occasion to go back to the spec's own settings.
+    if (purpose == judge::Purpose::verdict && !now->result().timing)
+      now->inherit_adjustment(*contest.old->timing);
+    return now->inherit_chunk(*contest.old->timing);
   }
+  now->follow(*contest.paired);
+  contest.paired->follow(*now);
   now->suggest_chunk(contest.paired->chunk());
   contest.paired->suggest_chunk(now->chunk());
 }
@@ -43,10 +48,18 @@ void take_in(const Contest& contest, const TaskResult& now, const TaskResult* ol
     if (outcome == nullptr) continue;
     if (outcome->status == Status::ok && (retry || unequal)) {
       track->set_aside(*outcome);
-      if (unequal && !retry) track->suggest_chunk(old->round->chunk);
+      const bool adjusted = outcome->audit && outcome->audit->changes_settings();
+      if (unequal && !retry && !adjusted) track->suggest_chunk(old->round->chunk);
     } else {
       track->add_round(*outcome, disturbance);
     }
+  }
+  // A side that follows the other starts its rounds anew, and so must the other.
+  if (!is_alive(contest.now) || !is_alive(contest.paired)) return;
+  const bool followed = contest.now->follow(*contest.paired);
+  if (contest.paired->follow(*contest.now) || followed) {
+    contest.now->result().timing.reset();
+    contest.paired->result().timing.reset();
   }
 }
 
@@ -77,7 +90,7 @@ void take_rounds(std::vector<Contest> contests, const Results& run, judge::Purpo
     const bool old_first = round % 2 == 1;
     Job job;
     for (const auto& contest : contests) {
-      agree_on_chunk(contest);
+      agree_on_settings(contest, purpose);
       for (auto* track :
            {old_first ? contest.paired : contest.now, old_first ? contest.now : contest.paired}) {
         if (is_alive(track)) job.tasks.push_back(track->task(TaskKind::time));

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <span>
 
-#include "compile/elf.hpp"
 #include "compile/signature.hpp"
+#include "core/elf.hpp"
 #include "core/environment.hpp"
 #include "diagnose/listing.hpp"
 #include "process/command.hpp"
@@ -50,7 +50,7 @@ std::string gather(Injector& injector, const Injection& request, std::span<Gathe
 std::map<std::int64_t, std::string> disassemble(const Gathered& gathered, Strings& notes) {
   if (gathered.cubin.empty()) return {};
   const auto bytes = read_bytes(gathered.cubin);
-  const compile::Elf elf(bytes);
+  const Elf elf(bytes);
   if (elf.section_size(".nv_debug_info_reg_sass") > 0)
     notes.emplace_back(
         "this is a -G build, whose code is not optimised; profile one with -lineinfo instead");
@@ -61,7 +61,7 @@ std::map<std::int64_t, std::string> disassemble(const Gathered& gathered, String
   }
   const auto& symbol = gathered.kernel->symbol;
   const auto index =
-      std::ranges::find(elf.symbols(), symbol, &compile::Elf::Symbol::name) - elf.symbols().begin();
+      std::ranges::find(elf.symbols(), symbol, &Elf::Symbol::name) - elf.symbols().begin();
   const auto done = process::run({{tool, "-c", "-fun", std::to_string(index), gathered.cubin}},
                                  120 * second, process::Child::Output::errors_apart);
   if (!done.ok()) notes.push_back("nvdisasm failed: " + trim(done.errors));

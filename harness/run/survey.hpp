@@ -7,7 +7,8 @@ namespace gpubench::run {
 
 /// Finds out, before any timing, where each call puts its work. One that enqueues nothing, or whose
 /// work the timer would miss, fails; one that cannot be captured falls back to the stream method.
-/// A built-in workload is traced too if its launch is asked for.
+/// A case fails too if its first operation uses up state that cannot be restored. A built-in
+/// workload is traced too if its launch is asked for.
 void survey_calls(std::vector<Track>& tracks, bool for_profile, Runner& runner, Progress& progress);
 
 }  // namespace gpubench::run

@@ -101,16 +101,70 @@ void Track::fail(Status status, const std::string& reason) {
   result_.metrics.clear();
 }
 
-void Track::fall_back(const std::string& why, bool fence) {
-  settings_.method = Method::stream;
+void Track::change_settings(Method method, Restore restore, bool fence, const std::string& why) {
+  if (method != settings_.method || fence != settings_.fence)
+    result_.notes.push_back(fmt::format("timed by the {} method, since {}", name_of(method), why));
+  if (restore != settings_.restore) {
+    result_.notes.push_back(
+        fmt::format(R"(timed with restore = "{}", since {})", name_of(restore), why));
+    settings_.chunk = bench_.timing.chunk;
+  }
+  settings_.method = method;
+  settings_.restore = restore;
   settings_.fence = fence;
-  result_.notes.push_back("timed by the stream method, since " + why);
+  // Rounds by different settings are never mixed.
+  result_.timing.reset();
+  audited_ = false;
+}
+
+void Track::fall_back(const std::string& why) {
+  change_settings(Method::stream, settings_.restore, true, why);
+}
+
+void Track::adjust(const Audit& needed, bool fence) {
+  change_settings(needed.method.value_or(settings_.method),
+                  needed.restore.value_or(settings_.restore), settings_.fence || fence, needed.why);
+  adjusted_ += (adjusted_.empty() ? "" : "; ") + needed.why;
+}
+
+void Track::inherit_adjustment(const Timing& stored) {
+  if (stored.adjusted.empty()) return;
+  Audit needed{.why = "the baseline was: " + stored.adjusted};
+  // Only a fence waits for all the streams that the activity method would see.
+  if (stored.method == Method::stream &&
+      settings_.method == (stored.fence ? Method::activity : Method::graph))
+    needed.method = stored.method;
+  if (stored.restore == Restore::operation && settings_.restore == Restore::sample &&
+      !settings_.restore_is_explicit)
+    needed.restore = stored.restore;
+  if (!needed.changes_settings()) return;
+  adjust(needed, stored.fence);
+  adjusted_ = stored.adjusted;
+}
+
+bool Track::follow(const Track& other) {
+  const auto& [ours, theirs] = std::tie(bench_.timing, other.bench_.timing);
+  const auto& used = other.settings_;
+  const bool same_method = ours.method == theirs.method && used.method == Method::stream;
+  const auto method = same_method ? used.method : settings_.method;
+  const bool fence = settings_.fence || (same_method && used.fence);
+  const auto restore = ours.restore == theirs.restore && used.restore == Restore::operation
+                           ? used.restore
+                           : settings_.restore;
+  if (method == settings_.method && fence == settings_.fence && restore == settings_.restore)
+    return false;
+  change_settings(
+      method, restore, fence,
+      other.adjusted_.empty() ? "the other side is" : "the other side is: " + other.adjusted_);
+  return true;
 }
 
 Task Track::task(TaskKind kind) const {
   Task task{kind, bench_.id, bench_.workload, settings_, bench_.counters};
   // Outputs are compared in the first round only; guard zones and inputs are checked in all.
   task.verify = kind == TaskKind::time && bench_.workload.program && !verified_;
+  task.audit = kind == TaskKind::time && bench_.workload.program && !audited_;
+  task.settled = settled_;
   std::erase_if(task.counters.metrics, is_launch_metric);
   task.kernels = kernels_;
   task.group = group_of(bench_, kind);
@@ -123,19 +177,33 @@ void Track::suggest_chunk(std::int64_t chunk) {
 }
 
 void Track::inherit_chunk(const Timing& stored) {
+  settled_ = stored.adjusted.empty() && stored.restore == settings_.restore;
   if (settings_.chunk || stored.cache != settings_.cache || stored.restore != settings_.restore)
     return;
   suggest_chunk(stored.chunk);
   settings_.chunk_is_inherited = true;
 }
 
+void Track::add_notes(const Strings& notes) {
+  // A note that differs from an earlier one only in its figures is the same note.
+  const auto topic = [](const std::string& note) {
+    return note.substr(0, note.find_first_of("0123456789"));
+  };
+  for (const auto& note : notes) {
+    if (std::ranges::count(result_.notes, topic(note), topic) == 0) result_.notes.push_back(note);
+  }
+}
+
 void Track::set_aside(const TaskResult& outcome) {
-  for (const auto& note : outcome.notes) add_unique(result_.notes, note);
-  if (!outcome.round) return;
-  verified_ = true;
-  // A disturbed round chooses too small a chunk.
-  if (outcome.round->disturbance.empty()) settings_.chunk = outcome.round->chunk;
-  settings_.method = outcome.round->method;
+  add_notes(outcome.notes);
+  if (outcome.round) {
+    verified_ = true;
+    // A disturbed round chooses too small a chunk.
+    if (outcome.round->disturbance.empty()) settings_.chunk = outcome.round->chunk;
+    settings_.method = outcome.round->method;
+  }
+  if (outcome.audit) audited_ = true;
+  if (outcome.audit && outcome.audit->changes_settings()) adjust(*outcome.audit);
 }
 
 void Track::restart(const Round& first) {
@@ -146,7 +214,8 @@ void Track::restart(const Round& first) {
                           .fence = settings_.fence,
                           .cache = settings.cache,
                           .pace = settings.pace,
-                          .restore = settings.restore,
+                          .restore = settings_.restore,
+                          .adjusted = adjusted_,
                           .fill = fills_of(bench_.workload),
                           .seed = bench_.workload.seed,
                           .tick_ns = first.tick_ns};
@@ -158,6 +227,7 @@ void Track::add_round(const TaskResult& outcome, const std::string& disturbance)
   spent_ns_ += outcome.elapsed_ns;
   set_aside(outcome);
   if (outcome.status != Status::ok) return fail(outcome.status, outcome.reason);
+  if (outcome.audit && outcome.audit->changes_settings()) return;
   if (!outcome.round || outcome.round->samples_ns.empty())
     return fail(Status::failed, "the worker took no samples");
   const auto& round = *outcome.round;

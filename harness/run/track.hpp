@@ -13,12 +13,18 @@ class Track {
   Track(const Case& bench, CaseResult& result);
 
   const Case& bench() const { return bench_; }
+  Method method() const { return settings_.method; }
   /// 0 until it is set or chosen.
   std::int64_t chunk() const { return settings_.chunk.value_or(0); }
   /// Sets the chunk, unless the spec or a round that counts has.
   void suggest_chunk(std::int64_t chunk);
   /// Starts from the chunk of a stored timing, if that was taken in the same way.
   void inherit_chunk(const Timing& stored);
+  /// Takes over the `method` or `restore` that the code of a stored timing needed. Both are right
+  /// for any code, and keep the two comparable.
+  void inherit_adjustment(const Timing& stored);
+  /// The same, from the other side of a pair. Returns whether anything changed.
+  bool follow(const Track& other);
   CaseResult& result() const { return result_; }
   /// Whether it has had all the rounds that it needs.
   bool is_timed() const { return timed_; }
@@ -31,8 +37,11 @@ class Track {
   void add_build(const compile::Built& built);
   /// Ends the case.
   void fail(Status status, const std::string& reason);
-  /// Times the case by the stream method, and says why. A fence waits for all streams.
-  void fall_back(const std::string& why, bool fence);
+  /// Times the case by the stream method and waits for all streams, as this machine cannot trace
+  /// it.
+  void fall_back(const std::string& why);
+  /// Changes the settings to those that the case's code needs, and says why.
+  void adjust(const Audit& needed, bool fence = false);
   /// Takes in a round, or the failure that ends the case.
   void add_round(const TaskResult& outcome, const std::string& disturbance);
   /// Notes a round that does not count.
@@ -49,6 +58,8 @@ class Track {
  private:
   void set_code(const Code& code);
   void restart(const Round& first);
+  void change_settings(Method method, Restore restore, bool fence, const std::string& why);
+  void add_notes(const Strings& notes);
 
   const Case& bench_;
   CaseResult& result_;
@@ -58,7 +69,10 @@ class Track {
   std::vector<double> enqueues_ns_;
   std::int64_t outliers_ = 0;
   double spent_ns_ = 0;
+  std::string adjusted_;
+  bool settled_ = false;
   bool verified_ = false;
+  bool audited_ = false;
   bool timed_ = false;
 };
 

@@ -16,6 +16,8 @@ namespace {
 constexpr double start_timeout_ns = 120 * second;
 constexpr double exit_timeout_ns = 30 * second;
 constexpr int max_libraries = 32;
+// Verifying, auditing and sampling a long operation run it up to this often in a round.
+constexpr double most_steps = 40;
 
 /// A counter task also starts the profiler, and runs the work once for each pass.
 double timeout_of(const Task& task) {
@@ -144,13 +146,16 @@ std::vector<TaskResult> Workers::serve(const Job& job) {
   for (const auto& task : job.tasks) {
     progress_.item(task.id);
     const double start = now_ns();
-    const double timeout = timeout_of(task);
+    double timeout = timeout_of(task);
     auto event = next_event(*worker, start + timeout);
+    for (; event && event->kind == EventKind::slow; event = next_event(*worker, start + timeout))
+      timeout = timeout_of(task) + most_steps * event->step_ns;
     results.push_back(event && event->result ? std::move(*event->result)
                                              : blame(*worker, start + timeout, timeout));
     results.back().elapsed_ns = now_ns() - start;
     if (watcher_) results.back().telemetry = watcher_->take();
     if (results.back().status != Status::ok) return results;
+    if (results.back().ends_worker) break;
   }
   const double deadline = now_ns() + exit_timeout_ns;
   const auto last = next_event(*worker, deadline);

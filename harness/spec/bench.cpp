@@ -29,8 +29,10 @@ void read_timing(const Node& bench, Scope& scope, Case& result) {
   });
   scope.read(bench, "cache", [&](const Node& node) { timing.cache = scope.choice<Cache>(node); });
   scope.read(bench, "pace", [&](const Node& node) { timing.pace = scope.choice<Pace>(node); });
-  scope.read(bench, "restore",
-             [&](const Node& node) { timing.restore = scope.choice<Restore>(node); });
+  scope.read(bench, "restore", [&](const Node& node) {
+    timing.restore = scope.choice<Restore>(node);
+    timing.restore_is_explicit = true;
+  });
   scope.read(bench, "isolate", [&](const Node& node) { result.isolate = scope.condition(node); });
   scope.read(bench, "samples",
              [&](const Node& node) { timing.samples = scope.integer(node, 1, max_samples); });

@@ -34,12 +34,14 @@ const Buffer& output_named(const Node& entry, const Workload& workload) {
 void read_tolerances(const Node& table, const Node& bench, Scope& scope, Workload& workload) {
   auto& tolerances = workload.verify.tolerances;
   for (const auto& buffer : workload.buffers) {
-    if (is_output(buffer)) tolerances[buffer.name] = default_tolerance(buffer.type);
+    if (is_output(buffer))
+      (tolerances[buffer.name] = default_tolerance(buffer.type)).atol_is_default = true;
   }
   for (const auto& entry : {std::pair{"rtol", &Tolerance::rtol}, {"atol", &Tolerance::atol}}) {
     const auto set = [&](const std::string& name, const Node& node) {
       const double value = tolerances[name].*entry.second = scope.number(node).to_double();
       if (value < 0) node.fail("a tolerance cannot be negative");
+      if (entry.second == &Tolerance::atol) tolerances[name].atol_is_default = false;
     };
     scope.read(table, entry.first, [&](const Node& node) {
       for (const auto& item : node.items) set(output_named(item, workload).name, item);

@@ -58,6 +58,7 @@ void fields(auto& field, Total& v) {
   field("bytes", v.bytes);
   field("launch", v.launch);
   field("occupancy_pct", v.occupancy_pct);
+  field("busy_ns", v.busy_ns);
 }
 
 void fields(auto& field, Gap& v) {

@@ -58,6 +58,7 @@ void fields(auto& field, Tolerance& v) {
   field("atol", v.atol);
   field("norm", v.norm);
   field("nan_matches", v.nan_matches);
+  field("atol_is_default", v.atol_is_default);
 }
 
 void fields(auto& field, Verification& v) {
@@ -87,6 +88,7 @@ void fields(auto& field, TimingSettings& v) {
   field("warmup_ns", v.warmup_ns, Presence::always);
   field("timeout_ns", v.timeout_ns, Presence::always);
   field("fence", v.fence);
+  field("restore_is_explicit", v.restore_is_explicit);
   field("chunk_is_inherited", v.chunk_is_inherited);
 }
 
@@ -105,6 +107,8 @@ void fields(auto& field, Task& v) {
   field("time_ns", v.time_ns);
   field("kind", v.kind);
   field("verify", v.verify);
+  field("audit", v.audit);
+  field("settled", v.settled);
   field("chip", v.chip);
 }
 
@@ -120,6 +124,12 @@ void fields(auto& field, Round& v) {
   field("disturbance", v.disturbance);
 }
 
+void fields(auto& field, Audit& v) {
+  field("method", v.method);
+  field("restore", v.restore);
+  field("why", v.why);
+}
+
 void fields(auto& field, CounterReading& v) {
   field("values", v.values);
   field("passes", v.passes);
@@ -133,6 +143,7 @@ void fields(auto& field, GpuWork& v) {
   field("end_ns", v.end_ns);
   field("launch", v.launch);
   field("pageable", v.pageable);
+  field("launches_more", v.launches_more);
 }
 
 void fields(auto& field, Survey& v) {
@@ -140,6 +151,7 @@ void fields(auto& field, Survey& v) {
   field("work", v.work);
   field("other_streams", v.other_streams);
   field("empty_graph", v.empty_graph);
+  field("shrinks", v.shrinks);
 }
 
 void fields(auto& field, MetricInfo& v) {
@@ -156,6 +168,8 @@ void fields(auto& field, TaskResult& v) {
   field("reason", v.reason);
   field("notes", v.notes);
   field("round", v.round);
+  field("audit", v.audit);
+  field("ends_worker", v.ends_worker);
   field("counters", v.counters);
 }
 
@@ -164,6 +178,7 @@ void fields(auto& field, Event& v) {
   field("device", v.device);
   field("result", v.result);
   field("message", v.message);
+  field("step_ns", v.step_ns);
 }
 
 void fields(auto& field, Pick& v) {

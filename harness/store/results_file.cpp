@@ -39,6 +39,7 @@ void fields(auto& field, Timing& v) {
   field("cache", v.cache);
   field("pace", v.pace);
   field("restore", v.restore);
+  field("adjusted", v.adjusted);
   field("fill", v.fill);
   field("seed", v.seed);
   field("time_ns", v.time_ns, Presence::required);

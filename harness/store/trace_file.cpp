@@ -119,6 +119,8 @@ class TraceReader {
         trace_.activities.push_back(activity);
         if (activity.kind == Activity::Kind::call)
           notes.launches.emplace_back(activity.correlation, activity.start_ns);
+      } else if (record == Record::parent_kernel && activity.name < names.size()) {
+        trace_.parent_kernels.insert(names[activity.name]);
       } else if (record == Record::launch) {
         notes.launches.emplace_back(activity.correlation, activity.start_ns);
       } else if (record == Record::range_end) {
@@ -163,7 +165,7 @@ void TraceWriter::put(Record record, const Activity& activity) {
 }
 
 void TraceWriter::add(Record record, Activity activity, std::string_view name) {
-  if (record == Record::activity) {
+  if (record == Record::activity || record == Record::parent_kernel) {
     key_ = name.substr(0, max_name_bytes);
     const auto [entry, added] = names_.try_emplace(key_, names_.size());
     if (added) {

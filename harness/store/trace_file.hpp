@@ -18,7 +18,8 @@ enum class Record : std::uint8_t {
   profiler_stop,
   first_launch,  ///< From here on, a file with no end has lost work.
   name,
-  end,  ///< `bytes` is the number of records that were dropped.
+  end,            ///< `bytes` is the number of records that were dropped.
+  parent_kernel,  ///< Names a kernel that can launch kernels or graphs.
 };
 
 /// Appends records to a file. The caller keeps threads apart.

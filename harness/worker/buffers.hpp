@@ -38,6 +38,8 @@ class Buffers {
   void keep_changed();
   /// Takes the present contents as those to restore, and to hold inputs and guards to.
   void remember();
+  /// The digest of an `in` or `inout` buffer as it was remembered.
+  std::uint64_t original_digest(std::size_t index) const { return slots_[index].digest; }
   /// Puts the `inout` buffers back.
   void restore();
   /// Sets every byte of a buffer.

@@ -51,6 +51,11 @@ class Device {
   virtual std::uint64_t digest(const void* data, std::size_t bytes) = 0;
   /// Leaves none of a case's data in the last level of cache.
   virtual void evict_cache() = 0;
+  /// Drops what a case left in the caches for good, and frees what `evict_cache` took.
+  virtual void forget_case() = 0;
+  /// The settings that code can change and that outlive it, such as limits and stream attributes.
+  /// The text serves only to be compared.
+  virtual std::string state() = 0;
   /// Waits for all work, and throws its fault if it had one.
   virtual void synchronize() = 0;
 
@@ -65,6 +70,8 @@ class Device {
   /// Does the work and returns what the GPU ran for it; throws `CounterError` if that cannot be
   /// seen.
   virtual std::vector<GpuWork> trace(const Operation& work) = 0;
+  /// Whether the process has allocated managed memory since it was first traced.
+  virtual bool has_managed_memory() { return false; }
   /// Tells a profiler that wraps us that the work to look at starts or stops.
   virtual void mark_for_profiler(bool /*start*/) {}
   /// Enqueues a trifle on each stream that the timers' events wait for.

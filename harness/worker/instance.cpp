@@ -17,16 +17,18 @@ Buffers::Mode mode_of(const Task& task) {
 
 }  // namespace
 
-Instance::Instance(Device& device, const Task& task)
+Instance::Instance(Device& device, const Task& task, const StepListener& on_step)
     : device_(device),
       task_(task),
+      on_step_(on_step),
       buffers_(device, task.workload.buffers, mode_of(task)),
       seed_(static_cast<std::uint64_t>(task.workload.seed)) {
   buffers_.fill(seed_);
 }
 
-void Instance::with(Device& device, const Task& task, const std::function<void(Instance&)>& use) {
-  Instance self(device, task);
+void Instance::with(Device& device, const Task& task, const StepListener& on_step,
+                    const std::function<void(Instance&)>& use) {
+  Instance self(device, task, on_step);
   const auto& workload = task.workload;
   if (workload.builtin) {
     self.operation_ = device.builtin(*workload.builtin, self.buffers_.addresses());
@@ -96,15 +98,33 @@ void Instance::write_symbols(bool only_inout) {
 void Instance::prepare() {
   if (library_ != nullptr) library_->run(Hook::prepare);
   device_.synchronize();
+  remember();
+}
+
+void Instance::remember() {
   write_symbols(false);
   buffers_.remember();
   device_.synchronize();
 }
 
 void Instance::refill(std::uint64_t seed) {
+  const double start = now_ns();
   seed_ = seed;
   buffers_.fill(seed);
   prepare();
+  on_step_(now_ns() - start);
+}
+
+void Instance::run_once(const Operation& operation) {
+  const double start = now_ns();
+  operation();
+  device_.synchronize();
+  on_step_(now_ns() - start);
+}
+
+void Instance::evict() {
+  device_.evict_cache();
+  device_.synchronize();
 }
 
 void Instance::restore() {
@@ -140,6 +160,7 @@ double Instance::run_plain(std::int64_t count) {
   repeated(operation_, count)();
   const double enqueued = now_ns();
   device_.synchronize();
+  on_step_((now_ns() - start) / static_cast<double>(count));
   return enqueued - start;
 }
 

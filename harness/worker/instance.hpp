@@ -1,5 +1,6 @@
 #pragma once
 
+#include "worker/audit.hpp"
 #include "worker/buffers.hpp"
 #include "worker/library.hpp"
 #include "worker/replay_loop.hpp"
@@ -7,11 +8,15 @@
 
 namespace gpubench::worker {
 
+/// Hears how long a step took, such as one operation, so that a slow case is not taken to hang.
+using StepListener = std::function<void(double ns)>;
+
 /// A case set up on a device: its buffers, its code, and the operations that they make.
-class Instance final : public Subject {
+class Instance final : public AuditedSubject {
  public:
   /// Sets a case up, and calls `use` while it lives.
-  static void with(Device& device, const Task& task, const std::function<void(Instance&)>& use);
+  static void with(Device& device, const Task& task, const StepListener& on_step,
+                   const std::function<void(Instance&)>& use);
 
   Device& device() const { return device_; }
   const Workload& workload() const { return task_.workload; }
@@ -24,11 +29,18 @@ class Instance final : public Subject {
 
   /// Fills the buffers anew, and runs `prepare`.
   void refill(std::uint64_t seed);
+  /// Takes what the buffers hold now for the case's data.
+  void remember();
+  /// Runs the operation or its reference once, and waits for it.
+  void run_once(const Operation& operation);
   /// Puts `inout` buffers and symbols back.
   void restore();
   /// Whether `verify.check` holds for the buffers as they are.
   bool condition_holds();
 
+  void refresh() override { refill(seed_); }
+  void evict() override;
+  bool restores_data() const override { return workload().has_buffer(Role::inout); }
   void reset() override;
   double run_plain(std::int64_t count) override;
   std::unique_ptr<Timer> timer(Method method, std::int64_t count) override;
@@ -36,7 +48,7 @@ class Instance final : public Subject {
   Replay replay();
 
  private:
-  Instance(Device& device, const Task& task);
+  Instance(Device& device, const Task& task, const StepListener& on_step);
 
   void enter(const Program* program, const Library*& slot, const std::function<void()>& next);
   Operation bind(const Program& program, const Library* library, Hook hook);
@@ -45,6 +57,7 @@ class Instance final : public Subject {
 
   Device& device_;
   const Task& task_;
+  const StepListener& on_step_;
   Buffers buffers_;
   std::uint64_t seed_;
   const Library* library_ = nullptr;

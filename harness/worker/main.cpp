@@ -49,10 +49,13 @@ void serve(const std::string& selector) {
   open_device(selector).open();
   emit({.kind = EventKind::ready});
   for (const auto& task : read_job().tasks) {
-    const auto result = run_task(open_device(selector), cupti::open_catalog, task);
+    double longest_ns = task.timing.timeout_ns / 100;
+    const auto result = run_task(open_device(selector), cupti::open_catalog, task, [&](double ns) {
+      if (ns > longest_ns) emit({.kind = EventKind::slow, .step_ns = longest_ns = ns});
+    });
     emit({.kind = EventKind::finished, .result = result});
     // A fault can leave the context broken for good, so the other cases get a new worker.
-    if (result.status != Status::ok) break;
+    if (result.status != Status::ok || result.ends_worker) break;
   }
   emit({.kind = EventKind::done});
 }

@@ -1,25 +1,17 @@
 #include "worker/tasks.hpp"
 
 #include "worker/metric_search.hpp"
+#include "worker/other_users.hpp"
 #include "worker/pass_plan.hpp"
+#include "worker/process_state.hpp"
 #include "worker/survey.hpp"
 #include "worker/verification.hpp"
 
 namespace gpubench::worker {
 namespace {
 
-// A neighbour shifts the times without making them noisy, so it has to be looked for. It takes
-// turns with us in slices of about 2 ms, which a kernel that watches the clock for longer sees as a
-// gap.
-constexpr double watch_ns = 3 * millisecond;
-constexpr double max_absence_ns = 50 * microsecond;
-
-std::string disturbance_of(double absent_ns) {
-  return absent_ns > max_absence_ns
-             ? "another process is using the GPU: it was taken from us for " +
-                   format_time(absent_ns)
-             : "";
-}
+// A case that leaks more than this share of the memory could make a later one run out.
+constexpr double max_leaked_share = 1.0 / 64;
 
 void run_plainly(Instance& instance, const TimingSettings& timing) {
   if (timing.chunk) {
@@ -31,10 +23,30 @@ void run_plainly(Instance& instance, const TimingSettings& timing) {
   instance.device().mark_for_profiler(false);
 }
 
+/// Audits a round, unless something else used the device meanwhile, which could feign any finding.
+void audit_case(Instance& instance, const Task& task, TaskResult& result) {
+  Strings notes;
+  std::exception_ptr fault;
+  try {
+    result.audit = audit_round(instance, task, result.round.value(), notes);
+  } catch (const Error&) {
+    fault = std::current_exception();
+  }
+  if (fault || !notes.empty() || (result.audit && result.audit->changes_settings())) {
+    result.round->disturbance = disturbance_of(instance.device().longest_absence_ns(watch_ns));
+    if (!result.round->disturbance.empty()) return result.audit.reset();
+  }
+  if (fault) std::rethrow_exception(fault);
+  append(result.notes, notes);
+}
+
 void time_case(Instance& instance, const Task& task, TaskResult& result) {
   auto settings = task.timing;
   if (instance.device().info().kind == DeviceKind::host) settings.method = Method::host;
-  if (task.verify) verify_before_timing(instance);
+  if (task.verify) {
+    result.audit = verify_before_timing(instance, settings.method);
+    if (result.audit) return;
+  }
   Clock clock;
   auto& device = instance.device();
   const double absent_before = device.longest_absence_ns(watch_ns);
@@ -44,6 +56,46 @@ void time_case(Instance& instance, const Task& task, TaskResult& result) {
     result.round->disturbance = std::move(why);
   check_untouched(instance, "while it was timed, the operation");
   if (task.verify) verify_after_timing(instance, result.round->method);
+  if (!task.audit || !result.round->disturbance.empty()) return;
+  if (task.verify) instance.refill(static_cast<std::uint64_t>(task.workload.seed));
+  audit_case(instance, task, result);
+}
+
+/// The tracer must have been there when the case's code was loaded, to know what that launches.
+void start_tracing(Device& device) {
+  try {
+    device.trace([] {});
+  } catch (const CounterError&) {
+    // The task that needs the tracer meets the fault again, and reports it.
+    return;
+  }
+}
+
+void run_case(Device& device, const Task& task, const StepListener& on_step, TaskResult& result) {
+  // If there are no counters to be had, the case need not be set up.
+  auto* profiler = task.kind == TaskKind::count ? &device.profiler() : nullptr;
+  if (task.kind == TaskKind::trace) start_tracing(device);
+  const bool may_leave_state = task.workload.program && task.kind != TaskKind::exec;
+  const auto state = [&] { return may_leave_state ? device.state() + process_state() : ""; };
+  const auto free_bytes = [&] {
+    return may_leave_state ? static_cast<double>(device.free_bytes()) : 0;
+  };
+  const auto state_before = state();
+  const double free_before = free_bytes();
+  Instance::with(device, task, on_step, [&](Instance& instance) {
+    if (task.kind == TaskKind::time) time_case(instance, task, result);
+    if (task.kind == TaskKind::count)
+      result.counters = replay_counters(*profiler, task.counters, instance.replay());
+    if (task.kind == TaskKind::trace) result.survey = trace_operation(instance);
+    if (task.kind == TaskKind::capture) result.survey = trace_capture(instance);
+    if (task.kind == TaskKind::exec) run_plainly(instance, task.timing);
+  });
+  // A fault that surfaced later would be blamed on the next case.
+  device.synchronize();
+  if (may_leave_state) device.forget_case();
+  result.ends_worker = state() != state_before ||
+                       free_before - free_bytes() >
+                           max_leaked_share * static_cast<double>(device.info().memory_bytes);
 }
 
 Catalog& catalog_of(CatalogSource open_catalog, const std::string& chip) {
@@ -60,7 +112,8 @@ CounterReading plan_counters(CatalogSource open_catalog, const Task& task) {
   return reading;
 }
 
-void do_task(Device& device, CatalogSource open_catalog, const Task& task, TaskResult& result) {
+void do_task(Device& device, CatalogSource open_catalog, const Task& task,
+             const StepListener& on_step, TaskResult& result) {
   if (task.kind == TaskKind::plan) {
     result.counters = plan_counters(open_catalog, task);
     return;
@@ -73,26 +126,16 @@ void do_task(Device& device, CatalogSource open_catalog, const Task& task, TaskR
     result.reason = disturbance_of(device.longest_absence_ns(2 * watch_ns));
     return;
   }
-  // If there are no counters to be had, the case need not be set up.
-  auto* profiler = task.kind == TaskKind::count ? &device.profiler() : nullptr;
-  Instance::with(device, task, [&](Instance& instance) {
-    if (task.kind == TaskKind::time) time_case(instance, task, result);
-    if (task.kind == TaskKind::count)
-      result.counters = replay_counters(*profiler, task.counters, instance.replay());
-    if (task.kind == TaskKind::trace) result.survey = trace_operation(instance);
-    if (task.kind == TaskKind::capture) result.survey = trace_capture(instance);
-    if (task.kind == TaskKind::exec) run_plainly(instance, task.timing);
-  });
-  // A fault that surfaced later would be blamed on the next case.
-  device.synchronize();
+  run_case(device, task, on_step, result);
 }
 
 }  // namespace
 
-TaskResult run_task(Device& device, CatalogSource open_catalog, const Task& task) {
+TaskResult run_task(Device& device, CatalogSource open_catalog, const Task& task,
+                    const StepListener& on_step) {
   TaskResult result;
   try {
-    do_task(device, open_catalog, task, result);
+    do_task(device, open_catalog, task, on_step, result);
   } catch (const WrongOutput& fault) {
     return {.status = Status::wrong_output, .reason = fault.what()};
   } catch (const CounterError& error) {

@@ -2,6 +2,7 @@
 
 #include "core/job.hpp"
 #include "worker/device.hpp"
+#include "worker/instance.hpp"
 
 namespace gpubench::worker {
 
@@ -9,6 +10,8 @@ namespace gpubench::worker {
 using CatalogSource = std::unique_ptr<Catalog> (*)(const std::string& chip);
 
 /// Does one task; a fault of the case becomes its status.
-TaskResult run_task(Device& device, CatalogSource open_catalog, const Task& task);
+TaskResult run_task(
+    Device& device, CatalogSource open_catalog, const Task& task,
+    const StepListener& on_step = [](double /*ns*/) {});
 
 }  // namespace gpubench::worker

@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "core/array_file.hpp"
 #include "worker/comparison.hpp"
+#include "worker/tolerance.hpp"
 
 namespace gpubench::worker {
 namespace {
@@ -16,30 +19,48 @@ constexpr std::uint8_t real_poison = 0xFF;
 constexpr std::uint8_t whole_poison = 0xA5;
 constexpr std::uint8_t other_whole_poison = 0x5A;
 
-/// One run of the operation, and of its reference, on the data that the buffers hold.
+/// Runs of the operation, held against one of its reference, on the data that the buffers hold.
 class Trial {
  public:
-  Trial(Instance& instance, Operation operation, std::uint8_t poison)
+  Trial(Instance& instance, std::uint8_t poison)
       : instance_(instance),
         buffers_(instance.buffers()),
         verify_(instance.workload().verify),
-        operation_(std::move(operation)),
         poison_(poison) {}
 
-  void run() {
+  void check(const Operation& operation) {
     // The operation goes first, so that it cannot inherit the reference's results.
-    execute(operation_, under_test);
-    require_written();
+    execute(operation, under_test);
+    require_written(operation);
     std::map<std::size_t, std::string> outputs;
     for (std::size_t i = 0; i < buffers_.specs().size(); ++i) {
-      const auto& name = buffers_.specs()[i].name;
-      if (verify_.expect.contains(name) || (verify_.reference && verify_.tolerances.contains(name)))
+      const auto& spec = buffers_.specs()[i];
+      if (spec.role != Role::out && spec.role != Role::inout) continue;
+      // What is the same as the last time need not be compared again.
+      const auto digest = instance_.device().digest(buffers_.addresses()[i], spec.bytes());
+      const auto [earlier, is_first] = digests_.try_emplace(i, digest);
+      if (!is_first && earlier->second == digest) continue;
+      if (!is_first && spec.role == Role::inout && digest == buffers_.original_digest(i))
+        throw WrongOutput(fmt::format("'{}' was left as it was", spec.name));
+      if (verify_.expect.contains(spec.name) ||
+          (verify_.reference && verify_.tolerances.contains(spec.name)))
         outputs[i] = contents(i);
     }
     if (!instance_.condition_holds())
       throw WrongOutput(fmt::format("'verify.check' {}: {}", check_is_false, trim(verify_.check)));
-    if (verify_.reference) execute(instance_.reference(), "the reference");
+    if (verify_.reference && expected_.empty()) {
+      execute(instance_.reference(), "the reference");
+      for (const auto& [index, output] : outputs) expected_[index] = contents(index);
+    }
     for (const auto& [index, output] : outputs) compare_output(index, output);
+  }
+
+  /// Checks a run that directly follows another, as in a chunk.
+  void check_repeat(const Operation& operation) {
+    instance_.restore();
+    instance_.device().synchronize();
+    instance_.run_once(operation);
+    check(operation);
   }
 
  private:
@@ -59,8 +80,7 @@ class Trial {
     }
     instance_.device().synchronize();
     try {
-      operation();
-      instance_.device().synchronize();
+      instance_.run_once(operation);
     } catch (const Error& error) {
       if (who == under_test) throw;
       throw Error(fmt::format("in {}: {}", who, error.what()));
@@ -78,13 +98,13 @@ class Trial {
     return byte && all_poison(size_of(spec.type)) && all_poison(spec.bytes());
   }
 
-  void require_written() {
+  void require_written(const Operation& operation) {
     for (std::size_t i = 0; i < buffers_.specs().size(); ++i) {
       const auto& spec = buffers_.specs()[i];
       if (!is_unwritten(i)) continue;
       // An integer result may be the poison by chance, but not two poisons.
       poison_ = poison_ == whole_poison ? other_whole_poison : whole_poison;
-      execute(operation_, under_test);
+      execute(operation, under_test);
       if (!is_unwritten(i)) continue;
       throw WrongOutput(
           fmt::format("the output '{0}' was not written: from {0}[0] on, all its {1} elements are "
@@ -95,29 +115,67 @@ class Trial {
 
   void compare_output(std::size_t index, const std::string& output) {
     const auto& spec = buffers_.specs()[index];
-    Element type = spec.type;
-    std::string expected;
+    const Elements got{spec.type, output};
+    Elements expected{spec.type, expected_[index]};
     if (const auto golden = verify_.expect.find(spec.name); golden != verify_.expect.end()) {
       const auto layout = inspect_array(golden->second, spec.type);
       if (std::cmp_not_equal(layout.count, spec.count)) {
         throw Error(fmt::format("{} holds {} elements, but '{}' has {}",
                                 display_path(golden->second), layout.count, spec.name, spec.count));
       }
-      type = layout.type;
-      expected = read_array(golden->second, layout);
-    } else {
-      expected = contents(index);
+      expected = {layout.type, expected_[index] = read_array(golden->second, layout)};
     }
-    const auto fault = compare(spec.name, {spec.type, output}, {type, expected},
-                               verify_.tolerances.at(spec.name), poison_of(spec));
-    if (!fault.empty()) throw WrongOutput(fault);
+    const auto& given = verify_.tolerances.at(spec.name);
+    const auto scaled = scaled_tolerance(given, got, expected);
+    const auto fault = compare(spec.name, got, expected, scaled, poison_of(spec));
+    if (fault.empty()) return;
+    if (scaled.atol == given.atol ||
+        !compare(spec.name, got, expected, given, poison_of(spec)).empty())
+      throw WrongOutput(fault);
+    if (!is_rounding_error(index, expected))
+      throw WrongOutput(
+          fault +
+          "; the default atol shrinks with the expected values, and one that you set stands");
+  }
+
+  /// Whether what is expected of a buffer is zero but for rounding.
+  bool is_rounding_error(std::size_t index, const Elements& expected) {
+    const auto& output = buffers_.specs()[index];
+    std::map<std::size_t, std::string> inputs;
+    double input_size = 0;
+    instance_.restore();
+    for (std::size_t i = 0; i < buffers_.specs().size(); ++i) {
+      const auto& spec = buffers_.specs()[i];
+      if (is_real(spec.type) && (spec.role == Role::in || spec.role == Role::inout))
+        input_size = std::max(input_size, largest_of({spec.type, inputs[i] = contents(i)}));
+    }
+    if (verify_.expect.contains(output.name) || input_size == 0)
+      return looks_like_rounding(expected, output.type, input_size > 0 ? input_size : 1);
+    // A few values can come out the same by chance, so there are several tries.
+    bool changed = false;
+    for (int steps = 1; steps <= 4 && !changed; ++steps) {
+      for (const auto& [i, values] : inputs)
+        upload(i, nudged({buffers_.specs()[i].type, values}, steps));
+      instance_.remember();
+      execute(instance_.reference(), "the reference");
+      changed = changed_wholly(expected, {output.type, contents(index)});
+    }
+    for (const auto& [i, values] : inputs) upload(i, values);
+    instance_.remember();
+    return changed;
+  }
+
+  void upload(std::size_t index, const std::string& bytes) {
+    instance_.device().copy(buffers_.addresses()[index], bytes.data(), bytes.size());
+    instance_.device().synchronize();
   }
 
   Instance& instance_;
   Buffers& buffers_;
   const Verification& verify_;
-  Operation operation_;
   std::uint8_t poison_;
+  std::map<std::size_t, std::uint64_t> digests_;  ///< Of the outputs of the first run.
+  std::map<std::size_t, std::string> expected_;
 };
 
 }  // namespace
@@ -159,9 +217,32 @@ void check_untouched(Instance& instance, const std::string& who) {
                                 count_of(static_cast<std::size_t>(spec.count), "element"), detail));
 }
 
-void verify_before_timing(Instance& instance) {
-  Trial(instance, instance.operation(), whole_poison).run();
+std::optional<Audit> verify_before_timing(Instance& instance, Method method) {
+  Trial trial(instance, whole_poison);
+  trial.check(instance.operation());
+  std::optional<Audit> audit;
+  bool replayed = false;
+  try {
+    if (method == Method::graph) {
+      trial.check_repeat(instance.device().fuse(instance.operation()));
+      replayed = true;
+    }
+  } catch (const WrongOutput& fault) {
+    audit = {.method = Method::stream,
+             .why = fmt::format("its graph gives a wrong result when it is replayed ({})",
+                                fault.what())};
+  } catch (const MethodUnavailable&) {
+    // The timing loop meets this too, and falls back.
+    replayed = false;
+  }
+  try {
+    if (!replayed) trial.check_repeat(instance.operation());
+  } catch (const WrongOutput& fault) {
+    throw WrongOutput(fmt::format("right the first time, but wrong when repeated: {}. {}",
+                                  fault.what(), state_remedy));
+  }
   instance.refill(instance.seed());
+  return audit;
 }
 
 void verify_after_timing(Instance& instance, Method method) {
@@ -169,11 +250,9 @@ void verify_after_timing(Instance& instance, Method method) {
   const bool fresh = instance.workload().verify.expect.empty();
   instance.refill(fresh ? ~instance.seed() : instance.seed());
   try {
-    Trial(instance,
-          method == Method::graph ? instance.device().fuse(instance.operation())
-                                  : instance.operation(),
-          other_whole_poison)
-        .run();
+    Trial(instance, other_whole_poison)
+        .check(method == Method::graph ? instance.device().fuse(instance.operation())
+                                       : instance.operation());
   } catch (const WrongOutput& fault) {
     throw WrongOutput(fmt::format("right before timing, but wrong after it{}: {}",
                                   fresh ? ", on fresh data" : "", fault.what()));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "worker/instance.hpp"
 
 namespace gpubench::worker {
@@ -9,8 +11,10 @@ struct WrongOutput : Error {
   using Error::Error;
 };
 
-/// Runs the operation once on poisoned outputs and checks it; leaves the data as it found it.
-void verify_before_timing(Instance& instance);
+/// Checks the operation on poisoned outputs: its first run, and then a repeat as `method` makes
+/// one. Returns the setting to use instead if only a graph's replay is wrong. Leaves the data as it
+/// was.
+std::optional<Audit> verify_before_timing(Instance& instance, Method method);
 /// Checks again, on data that the code has not seen, and through a graph if it was timed in one.
 void verify_after_timing(Instance& instance, Method method);
 /// Checks that the guard zones and read-only inputs are intact; `who` is blamed if they are not.

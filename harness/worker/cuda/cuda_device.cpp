@@ -3,6 +3,7 @@
 
 #include "cupti/cupti.hpp"
 #include "kernels/builtin/cuda.hpp"
+#include "worker/cuda/context_state.hpp"
 #include "worker/cuda/driver.hpp"
 #include "worker/cuda/identify.hpp"
 #include "worker/cuda/module.hpp"
@@ -69,10 +70,16 @@ class CudaDevice final : public Device {
       fill(ballast_.get(), bytes, {Element::u8, Fill::random, 0, 255});
     }
     synchronize();
-    // Lines that were marked persisting outlast any flush. A GPU that has none refuses the call.
-    if (cudaCtxResetPersistingL2Cache() != cudaSuccess) cudaGetLastError();
+    release_persisting_lines();
     check(enqueue_digest(ballast_.get(), bytes, word(), stream()), "evicting the cache");
   }
+
+  void forget_case() override {
+    release_persisting_lines();
+    ballast_.reset();
+  }
+
+  std::string state() override { return context_state(); }
 
   void synchronize() override {
     check(cudaDeviceSynchronize(), "running the work");
@@ -122,6 +129,8 @@ class CudaDevice final : public Device {
     return cupti::take_activity();
   }
 
+  bool has_managed_memory() override { return cupti::saw_managed_memory(); }
+
   void mark_for_profiler(bool start) override {
     check(start ? cudaProfilerStart() : cudaProfilerStop(), "marking the work");
   }
@@ -133,6 +142,11 @@ class CudaDevice final : public Device {
   }
 
  private:
+  /// Lines that were marked persisting outlast any flush. A GPU that has none refuses the call.
+  static void release_persisting_lines() {
+    if (cudaCtxResetPersistingL2Cache() != cudaSuccess) cudaGetLastError();
+  }
+
   static Allocation require(Allocation memory) {
     if (!memory) throw Error("out of memory for the harness's own small buffers");
     return memory;

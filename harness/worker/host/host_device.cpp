@@ -117,6 +117,11 @@ class HostDevice final : public Device {
       static_cast<void>(*static_cast<volatile char*>(&ballast_[i]));
   }
 
+  void forget_case() override {}
+
+  /// Threads that a case leaves behind would take cores from the next.
+  std::string state() override { return proc_field("/proc/self/status", "Threads"); }
+
   void synchronize() override {}
 
   Operation builtin(const Builtin& builtin, const std::vector<void*>& buffers) override {

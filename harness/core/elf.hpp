@@ -9,7 +9,7 @@
 
 #include "core/error.hpp"
 
-namespace gpubench::compile {
+namespace gpubench {
 
 /// Part of a binary file; throws `Error` if the file ends sooner.
 std::string_view slice(std::string_view bytes, std::size_t offset, std::size_t size);
@@ -28,6 +28,12 @@ class Elf {
   struct Symbol {
     std::string name;
     Elf64_Sym entry;
+
+    /// In a cubin, whether it is a `__global__` function.
+    bool is_kernel() const {
+      constexpr unsigned entry_flag = 0x10;
+      return ELF64_ST_TYPE(entry.st_info) == STT_FUNC && (entry.st_other & entry_flag) != 0;
+    }
   };
 
   /// Throws `Error` if the bytes are not such a file. They must outlive this.
@@ -49,4 +55,4 @@ class Elf {
   std::vector<Symbol> symbols_;
 };
 
-}  // namespace gpubench::compile
+}  // namespace gpubench

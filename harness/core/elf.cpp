@@ -1,6 +1,6 @@
-#include "compile/elf.hpp"
+#include "core/elf.hpp"
 
-namespace gpubench::compile {
+namespace gpubench {
 namespace {
 
 std::string string_at(std::string_view table, std::size_t offset) {
@@ -48,4 +48,4 @@ std::size_t Elf::section_size(const std::string& name) const {
   return sections_.contains(name) ? sections_.at(name).sh_size : 0;
 }
 
-}  // namespace gpubench::compile
+}  // namespace gpubench

@@ -1,0 +1,30 @@
+#include "worker/process_state.hpp"
+
+#include <fmt/core.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <cfenv>
+#include <filesystem>
+#include <limits>
+
+namespace gpubench::worker {
+
+std::string process_state() {
+  // This is zero if denormal inputs or results are flushed, as a library built with -ffast-math may
+  // arrange when it is loaded.
+  const volatile float denormal = std::numeric_limits<float>::denorm_min();
+  const volatile float doubled = denormal * 2;
+  cpu_set_t cores{};
+  ::sched_getaffinity(0, sizeof cores, &cores);
+  std::error_code ignored;
+  auto state =
+      fmt::format("{} {} {} {} {}", doubled == 0, std::fegetround(), ::getpriority(PRIO_PROCESS, 0),
+                  ::sched_getscheduler(0), std::filesystem::current_path(ignored).string());
+  state.append(reinterpret_cast<const char*>(&cores), sizeof cores);
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) state += *entry;
+  return state;
+}
+
+}  // namespace gpubench::worker

@@ -1,0 +1,100 @@
+#include "worker/tolerance.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/pattern.hpp"
+
+namespace gpubench::worker {
+namespace {
+
+/// Of the finite values.
+struct Extremes {
+  double least = HUGE_VAL;
+  double most = -HUGE_VAL;
+  double sum_of_sizes = 0;
+  double sum_of_squares = 0;
+  double count = 0;
+
+  explicit Extremes(const Elements& values) {
+    for (std::size_t i = 0, size = values.size(); i < size; ++i) {
+      const double value = values.at(i);
+      if (!std::isfinite(value)) continue;
+      least = std::min(least, value);
+      most = std::max(most, value);
+      sum_of_sizes += std::abs(value);
+      sum_of_squares += value * value;
+      ++count;
+    }
+  }
+
+  double size(Norm norm) const {
+    if (count == 0) return 0;
+    if (norm == Norm::max) return std::max(-least, most);
+    return norm == Norm::mean ? sum_of_sizes / count : std::sqrt(sum_of_squares / count);
+  }
+};
+
+double smallest_step(Element type) {
+  if (type == Element::f64) return std::numeric_limits<double>::denorm_min();
+  return type == Element::f32 ? std::numeric_limits<float>::denorm_min()
+                              : decode(small_float(type), 1);
+}
+
+double epsilon_of(Element type) {
+  if (type == Element::f64) return std::numeric_limits<double>::epsilon();
+  return type == Element::f32 ? std::numeric_limits<float>::epsilon()
+                              : std::ldexp(1.0, -small_float(type).mantissa_bits);
+}
+
+bool is_constant(const Elements& values) {
+  // Each element equals the next if the bytes equal themselves, shifted by one element.
+  const auto width = size_of(values.type);
+  return values.size() > 1 &&
+         values.bytes.substr(width) == values.bytes.substr(0, values.bytes.size() - width);
+}
+
+}  // namespace
+
+Tolerance scaled_tolerance(Tolerance tolerance, const Elements& got, const Elements& expected) {
+  if (!tolerance.atol_is_default || !is_real(got.type)) return tolerance;
+  const Extremes range(expected);
+  double allowed = range.size(tolerance.norm) / 32;
+  if (allowed == 0) return tolerance;
+  if (is_constant(got) && range.most > range.least)
+    allowed = std::min(allowed, (range.most - range.least) / 32);
+  tolerance.atol = std::min(tolerance.atol, std::max(allowed, smallest_step(got.type)));
+  return tolerance;
+}
+
+bool changed_wholly(const Elements& expected, const Elements& again) {
+  double change = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    const double difference = again.at(i) - expected.at(i);
+    if (!std::isfinite(difference)) continue;
+    change += std::abs(difference);
+    size += std::abs(expected.at(i));
+  }
+  return change > size / 2;
+}
+
+bool looks_like_rounding(const Elements& expected, Element computed_in, double input_size) {
+  const Extremes range(expected);
+  const bool scatters = range.count < 16 || (range.least <= 0 && range.most >= 0);
+  return scatters && range.size(Norm::max) <= 4 * epsilon_of(computed_in) * input_size;
+}
+
+double largest_of(const Elements& values) { return Extremes(values).size(Norm::max); }
+
+std::string nudged(const Elements& values, int steps) {
+  // Far more than the type's rounding, and no simple fraction, so that every bit changes.
+  const double factor = 1 - steps * std::max(0.000'737, 0.737 * epsilon_of(values.type));
+  std::string bytes(values.bytes);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    put_real(bytes.data(), i, values.type, values.at(i) * factor);
+  return bytes;
+}
+
+}  // namespace gpubench::worker
