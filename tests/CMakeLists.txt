@@ -6,6 +6,7 @@ target_link_libraries(gpubench_test_support PUBLIC
   gpubench_process gpubench_store gpubench_use_doctest gpubench_use_fmt)
 target_compile_definitions(gpubench_test_support
   PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS DOCTEST_CONFIG_USE_STD_HEADERS
+         GPUBENCH_SANITIZED=$<IF:$<BOOL:${GPUBENCH_SANITIZE}>,true,false>
   PRIVATE GPUBENCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(gpubench_test_support PUBLIC -O0
   # g++ 13 takes any function that returns a reference and has a temporary argument for a fault.
@@ -38,15 +39,17 @@ function(gpubench_tests label)
 endfunction()
 
 gpubench_tests(unit USES spec compile judge run report worker
-  FILES comparisons cpp_names diagnosis evidence expressions histories judging patterns properties replay_loop reports results_files
+  FILES audit comparisons cpp_names diagnosis evidence expressions histories judging patterns properties replay_loop reports results_files
         rounds simulation specs spec_errors text timing_loop traces)
-gpubench_tests(host USES smi FILES baselines builds calls commands compatibility faults fleet machine manual ordinary_files overrides paired survival verification)
+gpubench_tests(host USES smi
+  FILES baselines builds calls commands compatibility faults fleet machine manual merging missing ordinary_files outputs
+        overrides pair_sides paired repeats survival verification)
 add_library(vendor-libraries MODULE support/vendor_libraries.cpp)
 gpubench_build_options(vendor-libraries)
 add_dependencies(gpubench-host-tests vendor-libraries)
-gpubench_tests(gpu FILES calls commands counters diagnosis examples kernels obstacles pitfalls runner timing)
+gpubench_tests(gpu FILES calls commands counters diagnosis examples kernels obstacles pitfalls repeats runner timing)
 if(GPUBENCH_HAS_CUDA)
-  gpubench_tests(toolkit FILES check init)
+  gpubench_tests(toolkit FILES check init projects)
 endif()
 if(GPUBENCH_HAS_CUPTI)
   gpubench_tests(cupti USES cupti diagnose FILES passes records)

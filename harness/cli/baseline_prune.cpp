@@ -12,7 +12,7 @@ ExitCode baseline_prune_command(const Options& options) {
   const Output output(options);
   if (!options.baselines.empty() && !fs::exists(options.baselines))
     throw InputError("--baselines: there is no folder " + options.baselines);
-  const auto edits = run::prune_baselines(spec::load(options.spec_options(), nullptr).suites);
+  const auto edits = run::prune_baselines(options.spec_options());
   output.finish(report::list_edits(edits, output_style()));
   return ExitCode::passed;
 }

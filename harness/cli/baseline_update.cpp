@@ -14,8 +14,8 @@ namespace {
 std::vector<BaselineEdit> measure_and_store(const Options& options, const Output& output) {
   const auto choice = options.update_choice();
   StatusLine status;
-  run::Session session(options.spec_options(), options.device_choice(), judge::Purpose::baseline,
-                       "", status);
+  const auto opened = output.open_session(judge::Purpose::baseline, status);
+  auto& session = *opened;
   run::check_baselines_writable(session.specs().suites, session.header().device);
   output.begin(session.header(), session.why_no_gpu());
   const auto results = output.measure(session);

@@ -6,6 +6,7 @@
 #include "cli/output.hpp"
 #include "judge/judge.hpp"
 #include "judge/merge.hpp"
+#include "process/interrupt.hpp"
 #include "store/result_sets.hpp"
 
 namespace gpubench::cli {
@@ -25,23 +26,25 @@ void apply_filters(const Strings& filters, Results& old, Results& run) {
   }
 }
 
-Results read_side(const Strings& paths, const Output& output) {
+std::vector<judge::NamedRun> read_side(const Strings& paths, const Output& output) {
   auto runs = store::read_runs(paths, store::Copies::dropped);
   for (auto& [file, run] : runs) {
     output.protect(file);
     std::erase_if(run.cases, [](const CaseResult& result) { return result.is_missing(); });
   }
-  return judge::pool_runs(std::move(runs));
+  return runs;
 }
 
 }  // namespace
 
 ExitCode compare_command(const Options& options) {
+  const process::DeferInterrupts defer;
   const Output output(options);
   const auto threshold_pct = options.threshold_pct();
   const auto [old_paths, new_paths] = options.sides();
-  auto old = read_side(old_paths, output);
-  auto run = read_side(new_paths, output);
+  auto old_runs = read_side(old_paths, output);
+  auto sides = judge::pool_sides(std::move(old_runs), read_side(new_paths, output));
+  auto& [old, run] = sides;
   apply_filters(options.filters, old, run);
   if (threshold_pct) {
     for (auto& result : run.cases) {

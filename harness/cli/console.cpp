@@ -59,4 +59,9 @@ void StatusLine::draw(const std::string& text) {
   drawn_ = true;
 }
 
+void StatusLine::note(const std::string& text) {
+  clear();
+  print_error("note: " + printable(text) + "\n");
+}
+
 }  // namespace gpubench::cli

@@ -26,6 +26,7 @@ class StatusLine final : public run::Progress {
   ~StatusLine() override { clear(); }
 
   void stage(const std::string& text) override;
+  void note(const std::string& text) override;
   void item(const std::string& id) override;
   /// Takes the line away, before other output.
   void clear();

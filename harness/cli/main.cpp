@@ -1,5 +1,6 @@
 #include <unistd.h>
 #include <csignal>
+#include <new>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -11,6 +12,13 @@ int main(int argc, char** argv) {
   using namespace gpubench;
   // If our caller ignored this, the system would reap the workers before we learn how they ended.
   std::signal(SIGCHLD, SIG_DFL);
+  // Unwinding frees large JSON values, which itself needs memory.
+  std::set_new_handler([] {
+    write_all(STDERR_FILENO,
+              "gpubench: out of memory; raise this process's limit, or give it fewer cases or "
+              "files at once\n");
+    ::_exit(static_cast<int>(ExitCode::not_measured));
+  });
   auto code = ExitCode::not_measured;
   std::string fault;
   try {

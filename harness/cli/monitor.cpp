@@ -1,6 +1,5 @@
 #include "run/monitor.hpp"
 
-#include <fcntl.h>
 #include <algorithm>
 
 #include "cli/commands.hpp"
@@ -50,12 +49,7 @@ ExitCode monitor_command(const Options& options) {
   run::Monitor monitor(options.skip_without_gpu);
   for (auto& target : targets) {
     target.lines = {target.lines.form, monitor.names(), monitor.columns()};
-    if (!target.path.empty()) {
-      target.file =
-          Descriptor(::open(target.path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-      if (!target.file)
-        throw InputError("cannot write " + target.path + ": " + system_error_text());
-    }
+    if (!target.path.empty()) target.file = open_output(target.path);
     target.write(target.lines.heading());
   }
   Strings said;

@@ -67,7 +67,42 @@ void Output::begin(const Results& run, const std::string& why_no_gpu) const {
   (table_ ? print_text : print_error)(report::header(run, why_no_gpu));
 }
 
+void Output::withdraw(Results header, const Strings& ids) const {
+  // Until the specs are read, a baseline that is named by mistake is known only by what it lacks.
+  const auto is_replaceable = [&](const std::string& file) {
+    if (file.empty() || is_special(file)) return false;
+    const auto text = header.device.key.empty() ? read_if_present(file) : "";
+    return !mentions(text, R"("format": "gpubench")") || mentions(text, R"("exit_code")") ||
+           mentions(text, R"("compared_with")");
+  };
+  for (const auto& target : targets_) {
+    if (is_replaceable(target.file) && fs::exists(target.file)) write_atomically(target.file, "");
+  }
+  if (!is_replaceable(options_.out)) return;
+  if (header.device.key.empty()) header.device.key = "unknown";
+  header.policy = policy_;
+  header.exit_code = static_cast<int>(ExitCode::not_measured);
+  for (const auto& id : ids.empty() ? Strings{"gpubench/run"} : ids)
+    header.cases.push_back(
+        {.id = id, .status = Status::failed, .reason = "the run was interrupted"});
+  save(header);
+}
+
+std::unique_ptr<run::Session> Output::open_session(judge::Purpose purpose,
+                                                   run::Progress& progress) const {
+  return guarded([&] {
+    return std::make_unique<run::Session>(options_.spec_options(), options_.device_choice(),
+                                          purpose, options_.against, progress);
+  });
+}
+
 Results Output::measure(run::Session& session) const {
+  // This is done first, since a program that is killed can do nothing.
+  Strings ids;
+  for (const auto& suite : session.specs().suites) {
+    for (const auto& bench : suite.cases) ids.push_back(bench.id);
+  }
+  withdraw(session.header(), ids);
   try {
     return session.measure();
   } catch (run::InterruptedRun& cut) {

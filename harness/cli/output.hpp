@@ -1,6 +1,9 @@
 #pragma once
 
+#include <memory>
+
 #include "cli/options.hpp"
+#include "process/interrupt.hpp"
 #include "report/formats.hpp"
 #include "report/listing.hpp"
 #include "run/session.hpp"
@@ -30,6 +33,22 @@ class Output {
   ExitCode finish(Results& run) const;
   /// The same for stored runs, each with its header and its own policy.
   ExitCode render(std::span<Results> runs) const;
+  /// Reads the specs and opens the device. If that is interrupted or fails, other than by bad
+  /// input, no earlier output is left to be taken for this run's.
+  std::unique_ptr<run::Session> open_session(judge::Purpose purpose, run::Progress& progress) const;
+  /// Runs a step with the same promise.
+  template <class Step>
+  auto guarded(const Step& step) const {
+    try {
+      return step();
+    } catch (const process::Interrupted&) {
+      withdraw({}, {});
+      throw;
+    } catch (const Error& error) {
+      if (error.code() == ExitCode::not_measured) withdraw({}, {});
+      throw;
+    }
+  }
   /// Measures; if that is interrupted, the results file still gets the finished cases.
   Results measure(run::Session& session) const;
   /// Writes the results file alone.
@@ -41,6 +60,8 @@ class Output {
 
  private:
   static void write(const Target& target, const std::string& content);
+  /// Empties the reports of an earlier run, and gives the results file these cases as failed.
+  void withdraw(Results header, const Strings& ids) const;
   ExitCode deliver(std::span<Results> runs, bool stored) const;
 
   const Options& options_;

@@ -11,8 +11,10 @@ ExitCode profile_command(const Options& options) {
   const process::DeferInterrupts defer;
   const Output output(options);
   StatusLine status;
-  auto results = run::profile(options.spec_options(), options.profile_request(),
-                              options.device_choice(), status);
+  auto results = output.guarded([&] {
+    return run::profile(options.spec_options(), options.profile_request(), options.device_choice(),
+                        status);
+  });
   status.clear();
   output.begin(results, "");
   return output.finish(results);

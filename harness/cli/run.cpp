@@ -11,10 +11,9 @@ ExitCode run_command(const Options& options) {
   const process::DeferInterrupts defer;
   const Output output(options);
   StatusLine status;
-  run::Session session(options.spec_options(), options.device_choice(), judge::Purpose::verdict,
-                       options.against, status);
-  output.begin(session.header(), session.why_no_gpu());
-  auto results = output.measure(session);
+  const auto session = output.open_session(judge::Purpose::verdict, status);
+  output.begin(session->header(), session->why_no_gpu());
+  auto results = output.measure(*session);
   status.clear();
   const auto code = output.finish(results);
   // CTest shows a test as skipped by its exit code alone.

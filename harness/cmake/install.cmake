@@ -13,12 +13,13 @@ install(EXPORT gpubench NAMESPACE gpubench:: FILE gpubenchTargets.cmake DESTINAT
 install(DIRECTORY cmake/ DESTINATION lib/cmake/gpubench)
 install(FILES ${PROJECT_BINARY_DIR}/gpubenchConfigVersion.cmake DESTINATION lib/cmake/gpubench)
 
-# gpubench_generate(WHAT FILE FOLDER): the program describes itself, so these cannot go stale.
+# gpubench_generate(WHAT FILE FOLDER): the program describes itself, so these cannot go stale. They
+# are made when they are installed, so that a build of the program alone can be.
 function(gpubench_generate what file folder)
   set(path ${PROJECT_BINARY_DIR}/${folder}/${file})
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
-  add_custom_command(OUTPUT ${path} COMMAND gpubench generate ${what} > ${path} DEPENDS gpubench VERBATIM)
-  add_custom_target(gpubench-${what} ALL DEPENDS ${path})
+  install(CODE "execute_process(COMMAND \"$<TARGET_FILE:gpubench>\" generate ${what}
+    OUTPUT_FILE \"${path}\" COMMAND_ERROR_IS_FATAL ANY)")
   install(FILES ${path} DESTINATION ${folder})
 endfunction()
 gpubench_generate(man gpubench.1 share/man/man1)

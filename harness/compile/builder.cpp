@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <thread>
 
 #include "compile/code_identity.hpp"
 #include "compile/kernels.hpp"
@@ -16,8 +15,6 @@ namespace gpubench::compile {
 namespace {
 
 constexpr double build_timeout_ns = 4 * 3600 * second;
-// More than there are cores, as cases that share a file wait for its one build.
-constexpr std::size_t max_builders = 64;
 
 /// Runs each distinct `build` command once, one after the other.
 class BuildCommands {
@@ -26,14 +23,16 @@ class BuildCommands {
       : announce_(announce) {}
 
   /// Why the workload's command failed; empty if it did not.
-  std::string run(const Workload& workload) {
+  std::string run(const Case& bench) {
+    const auto& workload = bench.workload;
     if (workload.build.empty()) return {};
     const auto& folder = workload.build_folder;
     const auto [entry, added] = failures_.try_emplace({folder, workload.build});
     if (!added) return entry->second;
     announce_("running the spec's build command");
     try {
-      const auto done = process::run({workload.build, folder}, build_timeout_ns);
+      const auto done =
+          process::run({workload.build, folder, bench.relocation.environment()}, build_timeout_ns);
       if (!done.ok())
         entry->second = fmt::format("the build command ended with {}:\n{}", done.exit.describe(),
                                     trim(done.output));
@@ -151,37 +150,26 @@ class CaseBuilder {
   std::vector<SpecError>& faults_;
 };
 
-void for_each_in_parallel(std::size_t count, std::size_t threads,
-                          const std::function<void(std::size_t)>& step) {
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (auto index = next++; index < count; index = next++) step(index);
-  };
-  std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < threads) helpers.push_back(std::async(std::launch::async, work));
-  work();
-  for (auto& helper : helpers) helper.get();
-}
-
 }  // namespace
 
 std::vector<Built> build_cases(const std::vector<Case*>& cases, const DeviceInfo& device, Aim aim,
                                const std::function<void(const std::string&)>& announce) {
   std::vector<Built> built(cases.size());
   BuildCommands commands(announce);
-  std::size_t to_compile = 0;
+
   for (std::size_t i = 0; i < cases.size(); ++i) {
     if (!cases[i]->skip_reason.empty() || cases[i]->workload.builtin) continue;
-    built[i].failure = commands.run(cases[i]->workload);
-    ++to_compile;
+    built[i].failure = commands.run(*cases[i]);
   }
 
   Cache cache([&](const std::string& label) { announce("compiling " + label); });
   std::vector<std::vector<SpecError>> faults(cases.size());
-  for_each_in_parallel(cases.size(), std::min(to_compile, max_builders), [&](std::size_t i) {
+  cache.for_each(cases.size(), [&](std::size_t i) {
+    faults[i].clear();
     if (!cases[i]->skip_reason.empty() || !built[i].failure.empty()) return;
     try {
       built[i].code = CaseBuilder(*cases[i], device, aim, cache, faults[i]).build();
+      built[i].inputs = cache.take_inputs();
     } catch (const SpecError& fault) {
       faults[i].push_back(fault);
     } catch (const Error& error) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "compile/cache.hpp"
 #include "core/results.hpp"
 
 namespace gpubench::compile {
@@ -10,6 +11,7 @@ namespace gpubench::compile {
 struct Built {
   std::string failure;  ///< Why it cannot run; empty if it can.
   Code code;
+  std::set<Inputs> inputs;
 };
 
 /// Why cases are built. To check them with no GPU, plain C++ is built as the host device would run

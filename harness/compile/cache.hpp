@@ -1,12 +1,11 @@
 #pragma once
 
 #include <atomic>
-#include <future>
 #include <map>
 #include <memory>
-#include <mutex>
-#include <semaphore>
+#include <set>
 
+#include "compile/cache_key.hpp"
 #include "compile/cubin.hpp"
 #include "core/files.hpp"
 
@@ -29,6 +28,9 @@ struct Unit {
   std::string folder;  ///< Where the command runs.
 };
 
+/// The files that a build read. Many cases share one list.
+using Inputs = std::shared_ptr<const Strings>;
+
 /// What a unit gave.
 struct Product {
   bool ok = false;
@@ -37,25 +39,36 @@ struct Product {
   std::string compiler;
   std::string linked;  ///< The hash of the libraries that went into it, but for the system's.
   std::shared_ptr<const Cubin> cubin;  ///< The device code, if there is any.
+  Inputs inputs;
 };
 
 /// Builds units, unless the source, every header, the flags and the compiler are as they were.
-/// Threads may share one, and processes may share its folder.
+/// Processes may share its folder.
 class Cache {
  public:
   /// `on_build` hears of each unit that is really compiled, from one thread at a time.
-  explicit Cache(std::function<void(const std::string&)> on_build);
+  explicit Cache(std::function<void(const std::string&)> on_build)
+      : on_build_(std::move(on_build)) {}
 
   const Product& get(const Unit& unit);
 
+  /// Runs a step for each index, with the units that the steps need built side by side. A step is
+  /// abandoned where it asks for a unit that is not built yet, and is started again later.
+  void for_each(std::size_t count, const std::function<void(std::size_t)>& step);
+
+  /// What went into the products that were asked for since the last call.
+  std::set<Inputs> take_inputs() { return std::exchange(inputs_, {}); }
+
  private:
-  Product fetch(const Unit& unit, const fs::path& home);
+  void build_wanted();
 
   std::function<void(const std::string&)> on_build_;
-  std::mutex mutex_;
-  std::map<std::string, std::shared_future<Product>> products_;
-  std::counting_semaphore<> free_cores_;
-  std::once_flag tidied_;
+  CacheKeys keys_;
+  std::map<std::string, Product> products_;
+  std::vector<std::pair<std::string, Unit>> wanted_;
+  std::set<std::string> wanted_keys_;
+  std::set<Inputs> inputs_;
+  bool deferring_ = false;
 };
 
 }  // namespace gpubench::compile

@@ -10,23 +10,37 @@
 namespace gpubench::compile {
 namespace {
 
+// All generated code is C++11 and builds with no exceptions, as a project's own flags may say so.
 constexpr const char* common_support = R"(#include <cstdint>
 #include <cstdlib>
 #include <exception>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
-template <class T> std::string gpubench_show(const T& value) {
-  if constexpr (std::is_enum_v<T>) return std::to_string(static_cast<long long>(value));
-  else if constexpr (std::is_arithmetic_v<T>) return std::to_string(value);
-  else return "another value";
-}
+template <class T> typename std::enable_if<std::is_enum<T>::value, std::string>::type
+gpubench_show(const T& value) { return std::to_string(static_cast<long long>(value)); }
+template <class T> typename std::enable_if<std::is_arithmetic<T>::value, std::string>::type
+gpubench_show(const T& value) { return std::to_string(value); }
+template <class T> typename std::enable_if<!std::is_enum<T>::value && !std::is_arithmetic<T>::value, std::string>::type
+gpubench_show(const T&) { return "another value"; }
+#ifdef GPUBENCH_ON_GPU
+inline std::string gpubench_show(cudaError_t value) { return cudaGetErrorName(value); }
+#ifdef __cuda_cuda_h__
+inline std::string gpubench_show(CUresult value) { return cudaGetErrorName(static_cast<cudaError_t>(value)); }
+#endif
+#endif
+#ifdef CUBLAS_VERSION
+inline std::string gpubench_show(cublasStatus_t value) { return cublasGetStatusName(value); }
+#endif
 template <class F> const char* gpubench_guard(const F& step) {
   static std::string fault;
+  #ifdef __cpp_exceptions
   try {
+#endif
     const char* result = step();
     if (result == nullptr) result = gpubench_last_error();
     return result == nullptr ? nullptr : (fault = std::string(result)).c_str();
+#ifdef __cpp_exceptions
   } catch (const std::exception& error) {
     fault = std::string("threw: ") + error.what();
   } catch (...) {
@@ -34,6 +48,7 @@ template <class F> const char* gpubench_guard(const F& step) {
   }
   gpubench_last_error();
   return fault.c_str();
+#endif
 }
 template <class F> const char* gpubench_invoke(void* hooks, int hook, void** arguments) {
   return gpubench_guard([&] { return (*static_cast<F*>(hooks))(hook, arguments); });
@@ -42,6 +57,7 @@ template <class F> const char* gpubench_invoke(void* hooks, int hook, void** arg
 
 constexpr const char* gpu_support = R"cuda(#include <cuda_runtime.h>
 #include <string>
+#define GPUBENCH_ON_GPU
 static const char* gpubench_last_error() {
   static std::string text;
   const cudaError_t error = cudaGetLastError();
@@ -216,7 +232,7 @@ extern "C" __attribute__((visibility("default"))) const char* {entry}(void** gpu
         R"(const auto gpubench_value = {};
       const auto gpubench_wanted = {};
       if (gpubench_value != static_cast<decltype(gpubench_value)>(gpubench_wanted)) {{
-        gpubench_text = "returned " + gpubench_show(gpubench_value) + ", not " + gpubench_show(gpubench_wanted);
+        gpubench_text = "returned " + gpubench_show(gpubench_value) + ", not " + gpubench_show(static_cast<decltype(gpubench_value)>(gpubench_wanted));
         return gpubench_text.c_str();
       }})",
         has_return || tokens.front() == "return" ? "[&] {" + body + "}()" : "({" + last + "})",

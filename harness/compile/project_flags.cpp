@@ -2,141 +2,182 @@
 
 #include <algorithm>
 #include <map>
-#include <mutex>
-#include <optional>
 
-#include "core/error.hpp"
+#include "compile/option_words.hpp"
+#include "core/cpp_text.hpp"
+#include "core/quantities.hpp"
+#include "process/command.hpp"
 #include "store/compile_commands.hpp"
 
 namespace gpubench::compile {
 namespace {
 
 const std::vector<store::CompileCommand>& database_at(const fs::path& path) {
-  static std::mutex mutex;
-  static std::map<fs::path, std::vector<store::CompileCommand>> read;
-  const std::lock_guard lock(mutex);
-  if (!read.contains(path)) read[path] = store::read_compile_commands(path);
-  return read[path];
+  // A `build` command may write the file anew, as for each commit of a bisection.
+  static std::map<std::pair<fs::path, fs::file_time_type>, std::vector<store::CompileCommand>> read;
+  std::error_code ignored;
+  const std::pair key(path, fs::last_write_time(path, ignored));
+  if (!read.contains(key)) read[key] = store::read_compile_commands(path);
+  return read[key];
 }
 
-Strings words_of(const store::CompileCommand& entry) {
-  const auto typed = entry.arguments.empty() ? shell_words(entry.command) : entry.arguments;
-  Strings words;
-  for (std::size_t i = 0; i < typed.size(); ++i) {
-    // CMake keeps nvcc's include paths in a response file.
-    const bool named =
-        (typed[i] == "--options-file" || typed[i] == "-optf") && i + 1 < typed.size();
-    if (named || typed[i].starts_with('@')) {
-      append(words, shell_words(read_bytes(fs::path(entry.directory) /
-                                           (named ? typed[++i] : typed[i].substr(1)))));
+const store::CompileCommand& entry_for(const Sources& sources, bool for_nvcc) {
+  const fs::path database = sources.compile_commands;
+  const auto& entries =
+      database_at(fs::is_directory(database) ? database / "compile_commands.json" : database);
+  if (entries.empty()) throw InputError(display_path(database) + " lists no files");
+  const fs::path source = sources.files.empty() ? sources.folder : sources.files[0];
+  // The other side of a pair may use today's file, which names today's sources.
+  const std::array<std::string, 3> wanted{source, fs::weakly_canonical(source),
+                                          sources.relocation.origin_of(source)};
+  return *std::ranges::max_element(entries, {}, [&](const store::CompileCommand& candidate) {
+    const auto file = (fs::path(candidate.directory) / candidate.file).lexically_normal().string();
+    std::ptrdiff_t shared = 0;
+    for (const auto& name : wanted)
+      shared = std::max(shared, std::ranges::mismatch(file, name).in1 - file.begin());
+    return std::tuple(contains(wanted, file), file.ends_with(".cu") == for_nvcc,
+                      !file.ends_with(".c"), shared);
+  });
+}
+
+/// Whether a flag of the host's compiler chooses warnings, or would undo how a library is built.
+bool is_unwanted_on_host(const std::string& flag) {
+  const bool warning = flag.starts_with("-W") && !(flag.size() > 3 && flag[3] == ',');
+  return warning ||
+         contains(Strings{"-fPIE", "-fpie", "-fno-pic", "-fno-PIC", "-fno-pie", "-fno-PIE", "-pie",
+                          "-no-pie", "-static", "-pedantic", "-pedantic-errors", "-fmodules-ts"},
+                  flag) ||
+         flag.starts_with("-fvisibility=") || flag.starts_with("-fmodule-mapper") ||
+         flag.starts_with("-fdeps-") || flag.starts_with("-fdiagnostics-color");
+}
+
+/// Projects are built by clang and gated with g++, or the other way round.
+bool is_accepted(const std::string& compiler, const std::string& flag) {
+  static std::map<std::pair<std::string, std::string>, bool> known;
+  const auto [entry, added] = known.try_emplace({compiler, flag});
+  if (added)
+    entry->second =
+        process::run({{compiler, "-###", "-c", "-x", "c++", "/dev/null", flag}}, 600 * second).ok();
+  return entry->second;
+}
+
+class FlagReader {
+ public:
+  FlagReader(const store::CompileCommand& entry, const Relocation& relocation,
+             const std::string& compiler, bool for_nvcc)
+      : folder_(entry.directory),
+        relocation_(relocation),
+        compiler_(compiler),
+        for_nvcc_(for_nvcc) {}
+
+  Strings read(const Strings& words) && {
+    const auto first_flag =
+        std::ranges::find_if(words, [](const auto& word) { return word.starts_with('-'); });
+    const bool by_nvcc = std::any_of(words.begin(), first_flag,
+                                     [](const auto& word) { return word.ends_with("nvcc"); });
+    for (auto i = static_cast<std::size_t>(first_flag - words.begin()); i < words.size(); ++i) {
+      if (contains(Strings{"&&", ";", "||", "|"}, words[i])) break;
+      if (take_portable(words, i) || skip_dependency_option(words, i) || words[i] == "-c" ||
+          value_of(words, i, {"-o", "--output-file", "-x", "--x"}))
+        continue;
+      if (by_nvcc && for_nvcc_) take_from_nvcc(words, i);
+      if (!by_nvcc && !for_nvcc_) take_from_host(words, i);
+    }
+    return std::move(flags_);
+  }
+
+ private:
+  std::string located(const std::string& path) const { return relocation_.moved(folder_ / path); }
+
+  /// Takes `words[i]` if it says where headers are or what they mean, as any compiler understands.
+  bool take_portable(const Strings& words, std::size_t& i) {
+    if (const auto path = value_of(words, i, {"-I", "--include-path"})) {
+      for (const auto& each : fs::exists(folder_ / *path) ? Strings{*path} : split(*path, ','))
+        append(flags_, {"-I", located(each)});
+    } else if (const auto quoted = value_of(words, i, {"-iquote"})) {
+      append(flags_, {for_nvcc_ ? "-I" : "-iquote", located(*quoted)});
+    } else if (const auto system =
+                   value_of(words, i, {"-isystem", "--system-include", "-idirafter"})) {
+      append(flags_, {"-isystem", located(*system)});
+    } else if (const auto header = value_of(words, i, {"-include", "--pre-include", "-imacros"})) {
+      // A header that is not in the build's folder is searched for.
+      append(flags_, {"-include", fs::exists(folder_ / *header) ? located(*header) : *header});
+    } else if (const auto macro = value_of(words, i, {"-D", "--define-macro"})) {
+      flags_.push_back("-D" + *macro);
+    } else if (const auto unset = value_of(words, i, {"-U", "--undefine-macro"})) {
+      flags_.push_back("-U" + *unset);
+    } else if (const auto standard = value_of(words, i, {"-std", "--std"})) {
+      if (mentions(*standard, "++"))
+        flags_.push_back("-std=" + (for_nvcc_ ? replace_all(*standard, "gnu", "c") : *standard));
     } else {
-      words.push_back(typed[i]);
+      return false;
+    }
+    return true;
+  }
+
+  void take_from_nvcc(const Strings& words, std::size_t& i) {
+    if (const auto passed = value_of(words, i, {"-Xcompiler", "--compiler-options"}))
+      return pass_to_host(*passed);
+    if (const auto host = value_of(words, i, {"-ccbin", "--compiler-bindir"}))
+      return append(flags_, {"-ccbin", mentions(*host, "/") ? (folder_ / *host).string() : *host});
+    if (words[i] == "-dc" || words[i] == "--device-c") return flags_.push_back("-rdc=true");
+    // With no value it is the host compiler's, which nvcc passes on.
+    if (words[i] == "-Werror" && (i + 1 == words.size() || words[i + 1].starts_with('-'))) return;
+    if (value_of(words, i,
+                 {"-arch", "-code", "-gencode", "--generate-code", "--gpu-architecture",
+                  "--gpu-code", "--default-stream", "-default-stream", "-Werror", "--Werror",
+                  "--keep-dir", "-keep-dir", "-odir", "--output-directory"}) ||
+        contains(Strings{"-dlto", "--compile", "--keep", "-keep", "--save-temps", "-save-temps"},
+                 words[i]) ||
+        is_unwanted_on_host(words[i]) || is_source(words[i]))
+      return;
+    flags_.push_back(words[i]);
+    if (words[i].starts_with("-X") && !mentions(words[i], "=") && i + 1 < words.size())
+      flags_.push_back(words[++i]);
+  }
+
+  void pass_to_host(const std::string& list) {
+    // A comma parts the flags, but for one that is escaped, which is left to nvcc.
+    if (mentions(list, "\\,")) return append(flags_, {"-Xcompiler", list});
+    const auto words = shell_words(replace_all(list, ",", " "));
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      if (!take_portable(words, i) && !skip_dependency_option(words, i) &&
+          !is_unwanted_on_host(words[i]))
+        flags_.push_back("-Xcompiler=" + words[i]);
     }
   }
-  return words;
-}
 
-/// If `words[i]` is the option, its value, however it is attached; `i` moves past a separate one.
-std::optional<std::string> value_of(const Strings& words, std::size_t& i,
-                                    const std::string& option) {
-  const auto& word = words[i];
-  if (word == option) return i + 1 < words.size() ? words[++i] : "";
-  if (word.starts_with(option + "=")) return word.substr(option.size() + 1);
-  const bool joins = option == "-I" || option == "-D" || option == "-U" || option == "-isystem";
-  return joins && word.starts_with(option) ? std::optional(word.substr(option.size()))
-                                           : std::nullopt;
-}
-
-/// Adds `words[i]` if it says where headers are or what they mean, as any compiler understands.
-bool take_portable(const Strings& words, std::size_t& i, const fs::path& folder, Strings& flags) {
-  for (const char* option : {"-I", "-isystem", "-include"}) {
-    if (const auto path = value_of(words, i, option))
-      return append(flags, {option, folder / *path}), true;
+  void take_from_host(const Strings& words, std::size_t& i) {
+    if (value_of(words, i, {"-Xclang", "-mllvm", "-target", "-include-pch", "-MJ"})) return;
+    if (const auto root = value_of(words, i, {"--sysroot", "-isysroot"}))
+      return flags_.push_back("--sysroot=" + (folder_ / *root).string());
+    if (const auto setting = value_of(words, i, {"--param"}))
+      return flags_.push_back("--param=" + *setting);
+    const auto& word = words[i];
+    if (word.starts_with('-') && !word.starts_with("-o") && !is_unwanted_on_host(word) &&
+        is_accepted(compiler_, word))
+      flags_.push_back(word);
   }
-  for (const char* option : {"-D", "-U"}) {
-    if (const auto macro = value_of(words, i, option))
-      return flags.push_back(option + *macro), true;
-  }
-  if (const auto standard = value_of(words, i, "-std"))
-    return flags.push_back("-std=" + replace_all(*standard, "gnu", "c")), true;
-  return false;
-}
 
-bool skip_unwanted(const Strings& words, std::size_t& i, bool nvcc) {
-  static const Strings with_value{"-o",
-                                  "-MF",
-                                  "-MT",
-                                  "-MQ",
-                                  "-x",
-                                  "-arch",
-                                  "-code",
-                                  "-gencode",
-                                  "--generate-code",
-                                  "--gpu-architecture",
-                                  "--gpu-code",
-                                  "-rdc",
-                                  "--relocatable-device-code",
-                                  "--default-stream",
-                                  "-default-stream"};
-  if (std::ranges::any_of(
-          with_value, [&](const auto& option) { return value_of(words, i, option).has_value(); }))
-    return true;
-  if (nvcc && (value_of(words, i, "-Werror") || value_of(words, i, "--Werror"))) return true;
-  return contains(Strings{"-c", "-dc", "--device-c", "-MD", "-MMD", "-MP", "-dlto"}, words[i]) ||
-         words[i].starts_with("-Werror");
-}
+  static bool is_source(const std::string& word) {
+    return !word.starts_with('-') &&
+           (kind_of_source(word) != SourceKind::other || word.ends_with(".c"));
+  }
+
+  fs::path folder_;
+  const Relocation& relocation_;
+  const std::string& compiler_;
+  bool for_nvcc_;
+  Strings flags_;
+};
 
 }  // namespace
 
-Strings shell_words(std::string_view line) {
-  Strings words;
-  bool in_word = false;
-  char quote = '\0';
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    const char c = line[i];
-    const bool separates = quote == '\0' && (c == ' ' || c == '\t' || c == '\n' || c == '\r');
-    if (!separates && !in_word) words.emplace_back();
-    in_word = !separates;
-    if (separates) continue;
-    if (c == '\\' && i + 1 < line.size() &&
-        (quote == '\0' || (quote == '"' && mentions(R"("\$`)", line.substr(i + 1, 1))))) {
-      words.back() += line[++i];
-    } else if (c == quote || (quote == '\0' && (c == '"' || c == '\''))) {
-      quote = quote == '\0' ? c : '\0';
-    } else {
-      words.back() += c;
-    }
-  }
-  return words;
-}
-
-Strings project_flags(const fs::path& database, const fs::path& source, bool for_nvcc) {
-  const auto listed = fs::is_directory(database) ? database / "compile_commands.json" : database;
-  const auto& entries = database_at(listed);
-  if (entries.empty()) throw InputError(display_path(database) + " lists no files");
-  const auto wanted = fs::weakly_canonical(source).string();
-  const auto& entry =
-      *std::ranges::max_element(entries, {}, [&](const store::CompileCommand& candidate) {
-        const auto file =
-            (fs::path(candidate.directory) / candidate.file).lexically_normal().string();
-        return std::tuple(file == wanted || file == source, file.ends_with(".cu") == for_nvcc,
-                          std::ranges::mismatch(file, wanted).in1 - file.begin());
-      });
-
-  const auto words = words_of(entry);
-  const auto first_flag =
-      std::ranges::find_if(words, [](const auto& word) { return word.starts_with('-'); });
-  const bool by_nvcc = std::any_of(words.begin(), first_flag,
-                                   [](const auto& word) { return word.ends_with("nvcc"); });
-  const bool same_compiler = by_nvcc == for_nvcc;
-  Strings flags;
-  for (auto i = static_cast<std::size_t>(first_flag - words.begin()); i < words.size(); ++i) {
-    if (take_portable(words, i, entry.directory, flags) || skip_unwanted(words, i, by_nvcc))
-      continue;
-    const bool is_input = fs::path(words[i]).filename() == fs::path(entry.file).filename();
-    if (same_compiler && !is_input) flags.push_back(words[i]);
-  }
-  return flags;
+Strings project_flags(const Sources& sources, const std::string& compiler, bool for_nvcc) {
+  const auto& entry = entry_for(sources, for_nvcc);
+  const auto words = entry.arguments.empty() ? shell_words(entry.command) : entry.arguments;
+  return FlagReader(entry, sources.relocation, compiler, for_nvcc)
+      .read(with_response_files(words, entry.directory));
 }
 
 }  // namespace gpubench::compile

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compile/fatbin.hpp"
+#include "compile/option_words.hpp"
 #include "compile/project_flags.hpp"
 #include "core/architecture.hpp"
 #include "core/cpp_text.hpp"
@@ -80,16 +81,17 @@ std::string including(const Sources& sources) {
 /// Ours come first, and only where the user's do not set the same thing.
 Strings compile_flags(const Sources& sources, bool for_nvcc) {
   Strings theirs;
-  if (!sources.compile_commands.empty()) {
-    theirs = project_flags(sources.compile_commands,
-                           sources.files.empty() ? sources.folder : sources.files[0], for_nvcc);
-  }
+  if (!sources.compile_commands.empty())
+    theirs = project_flags(sources, for_nvcc ? nvcc() : cpp_compiler(), for_nvcc);
   for (const auto& folder : sources.includes) append(theirs, {"-I", folder});
   for (const auto& macro : sources.defines) {
     // nvcc would take a comma for the start of another macro.
     theirs.push_back("-D" + (for_nvcc ? replace_all(macro, ",", "\\,") : macro));
   }
-  append(theirs, sources.flags);
+  const auto own = with_response_files(sources.flags, sources.folder);
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    if (!skip_dependency_option(own, i)) theirs.push_back(own[i]);
+  }
   const auto given = [&](std::string_view start) {
     return std::ranges::any_of(theirs, [&](const auto& flag) { return flag.starts_with(start); });
   };

@@ -18,6 +18,8 @@ namespace gpubench {
 struct Location {
   std::string file;
   std::int64_t line = 0;
+  /// In a baseline, the spec from the folder of baselines, which holds outside a git work tree too.
+  std::string from_baselines;
   std::string unknown;
 };
 
@@ -42,6 +44,7 @@ struct Case {
   bool skip_passes = false;  ///< The spec asked for the skip, with `requires`.
   std::string was;           ///< Its id before a rename.
   bool old_side = false;     ///< It is the other revision's, in a paired run.
+  Relocation relocation;     ///< Set if its spec is not today's.
   bool isolate = false;
   Strings notes;
   Workload workload;
@@ -60,6 +63,7 @@ struct Suite {
   std::filesystem::path baselines;
   std::filesystem::path root;  ///< What the locations of its cases are relative to.
   std::vector<Case> cases;
+  std::string place;  ///< The file, from the root.
 };
 
 }  // namespace gpubench

@@ -25,6 +25,7 @@ struct Shard {
   std::string split;  ///< A hash of which case went to which shard.
   Strings
       others;  ///< Sorted. The first shard reports the missing cases, and so knows the others' ids.
+  std::string unknown;
 };
 
 /// Which cases a run asked for.

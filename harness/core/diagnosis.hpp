@@ -18,6 +18,7 @@ struct Finding {
   std::string measured;
   std::string fix;
   double share_pct = 0;  ///< Of the case's time: an estimate, which serves to rank.
+  std::string unknown;
 };
 
 /// A metric on both sides of a regression.
@@ -25,6 +26,7 @@ struct Move {
   std::string metric;
   double was = 0;
   double is = 0;
+  std::string unknown;
 };
 
 /// How many blocks of a kernel an SM holds, by each of its resources.
@@ -36,6 +38,7 @@ struct Occupancy {
   std::string limiter;  ///< "warps", "blocks", "registers" or "shared memory".
   double theoretical_pct = 0;
   std::optional<double> achieved_pct;
+  std::string unknown;
 };
 
 /// Where a case stands under the roofs of its device.
@@ -47,12 +50,14 @@ struct Roofline {
   std::string pipe;          ///< Whose peak it is.
   bool counted = false;      ///< The FLOPs come from counters, and not from `work`.
   bool lower_bound = false;  ///< The tensor cores did more, which is not counted.
+  std::string unknown;
 };
 
 /// A part of a whole.
 struct Share {
   std::string name;
   double pct = 0;
+  std::string unknown;
 };
 
 /// What the counters say of a case.
@@ -64,6 +69,7 @@ struct Diagnosis {
   Strings facts;               ///< Each "topic: figures".
   std::vector<Share> stalls;   ///< The main reasons, largest first.
   std::vector<Finding> fixes;  ///< Largest expected effect first.
+  std::string unknown;
 };
 
 }  // namespace gpubench

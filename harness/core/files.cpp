@@ -5,9 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <optional>
 
 #include "core/error.hpp"
 #include "core/quantities.hpp"
@@ -56,10 +58,22 @@ std::string decode(std::string bytes) {
   return bytes;
 }
 
-/// Devices and pipes, such as /dev/stdout, must be written to and not replaced.
-bool is_special(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_other(fs::status(path, ignored));
+/// The descriptor of ours that a path names, or whose file is standard output or error.
+std::optional<int> own_descriptor(const fs::path& path) {
+  std::error_code error;
+  auto at = fs::absolute(path);
+  for (int links = 0; links < 40 && !error; ++links) {
+    if (is_same_file(at.parent_path(), "/proc/self/fd")) {
+      if (const auto number = parse_double(at.filename().string()))
+        return static_cast<int>(*number);
+    }
+    at = at.parent_path() / fs::read_symlink(at, error);
+  }
+  for (const int standard : {STDOUT_FILENO, STDERR_FILENO}) {
+    const auto ours = fmt::format("/proc/self/fd/{}", standard);
+    if (fs::is_regular_file(path, error) && fs::equivalent(path, ours, error)) return standard;
+  }
+  return std::nullopt;
 }
 
 /// A symbolic link stays a link: the file behind it is the one to replace.
@@ -185,17 +199,36 @@ void write_atomically(const fs::path& path, std::string_view bytes) {
   }
 }
 
+bool is_special(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_other(fs::status(path, ignored)) || own_descriptor(path);
+}
+
+Descriptor open_output(const fs::path& path) {
+  const auto own = own_descriptor(path);
+  Descriptor file(own ? ::fcntl(*own, F_DUPFD_CLOEXEC, 0)
+                      : ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file) cannot("write", path, system_error_text());
+  return file;
+}
+
 void write_file(const fs::path& path, std::string_view bytes) {
-  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (!file || !write_all(file.get(), bytes)) cannot("write", path, system_error_text());
+  const auto file = open_output(path);
+  if (!write_all(file.get(), bytes)) cannot("write", path, system_error_text());
+}
+
+fs::path resolved(const fs::path& path) {
+  std::error_code error;
+  auto real = fs::weakly_canonical(fs::absolute(path, error), error);
+  if (error) return path;
+  return real.has_filename() ? real : real.parent_path();
+}
+
+bool is_below(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
 bool is_same_file(const fs::path& one, const fs::path& other) {
-  const auto resolved = [](const fs::path& path) {
-    std::error_code error;
-    const auto real = fs::weakly_canonical(fs::absolute(path), error);
-    return error ? path : real;
-  };
   return resolved(one) == resolved(other);
 }
 

@@ -60,8 +60,21 @@ void ensure_writable(const fs::path& path);
 void write_atomically(const fs::path& path, std::string_view bytes);
 /// Removes what killed writers left in a folder. No other may be at work there.
 void remove_unfinished_writes(const fs::path& folder);
+/// Opens a file to be written from its start. One of our own descriptors, such as /dev/stdout, is
+/// added to instead, whatever it was redirected to.
+Descriptor open_output(const fs::path& path);
+
+/// Whether a path is a device, a pipe or one of our descriptors, which must not be replaced.
+bool is_special(const fs::path& path);
+
 /// Writes a scratch file, with no such promise.
 void write_file(const fs::path& path, std::string_view bytes);
+/// The absolute path with its links resolved, as far as it exists.
+fs::path resolved(const fs::path& path);
+
+/// Whether a path is a folder or lies within it, by their names alone.
+bool is_below(const fs::path& path, const fs::path& folder);
+
 /// Whether two paths name one file, which need not exist.
 bool is_same_file(const fs::path& one, const fs::path& other);
 /// The git work tree that holds a folder; empty if none does.

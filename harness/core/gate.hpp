@@ -23,8 +23,11 @@ struct Override {
   std::string reason;
   std::optional<double> accept_pct;
   bool warn = false;
+  std::string unknown;
 
-  bool operator==(const Override&) const = default;
+  bool operator==(const Override& other) const {
+    return reason == other.reason && accept_pct == other.accept_pct && warn == other.warn;
+  }
 };
 
 /// All that a case is held to.

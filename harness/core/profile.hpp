@@ -24,6 +24,7 @@ struct Total {
   std::optional<double> occupancy_pct;
   /// Of a kernel that overlaps others, its part of the time in which kernels ran.
   std::optional<double> busy_ns;
+  std::string unknown;
 
   double share_ns() const { return busy_ns.value_or(ns); }
 };
@@ -35,6 +36,7 @@ struct Gap {
   double ns = 0;
   Cause cause = Cause::host;
   std::string detail;
+  std::string unknown;
 };
 constexpr auto enum_names(Gap::Cause) {
   return std::array{"host work", "synchronisation", "launch overhead", "a CUDA call"};
@@ -54,6 +56,7 @@ struct TraceSummary {
   std::vector<Gap> gaps;
   std::vector<Share> idle;  ///< Of the span, by cause.
   std::vector<Finding> fixes;
+  std::string unknown;
 };
 
 /// One machine instruction, and what was counted and sampled at it.
@@ -65,6 +68,7 @@ struct Instruction {
   Metrics counts;         ///< `executed`, `threads`, `sectors`, `ideal_sectors`, `wavefronts`,
                           ///< `ideal_wavefronts`.
   Metrics stalls;         ///< Samples, by reason.
+  std::string unknown;
 };
 
 /// A line of source with its instructions, and their sums.
@@ -75,6 +79,7 @@ struct SourceLine {
   Metrics counts;
   Metrics stalls;
   std::vector<Instruction> instructions;
+  std::string unknown;
 };
 
 /// A kernel, line by line.
@@ -83,6 +88,7 @@ struct KernelListing {
   std::vector<SourceLine> lines;
   std::vector<Finding> fixes;
   Strings notes;
+  std::string unknown;
 };
 
 /// What the engines found in one case.
@@ -99,6 +105,7 @@ struct GpuSample {
   double time_s = 0;
   std::int64_t gpu = 0;
   Metrics values;
+  std::string unknown;
 };
 
 /// The sum of all values.

@@ -87,7 +87,13 @@ std::optional<double> parse_double(std::string_view text) {
 }
 
 std::optional<double> parse_percent(std::string_view text) {
-  const std::string word = trim(text);
+  std::string plain;
+  while (!text.empty()) {
+    const auto space = leading_space(text);
+    plain += space > 0 ? ' ' : text[0];
+    text.remove_prefix(space > 0 ? space : 1);
+  }
+  const std::string word = trim(plain);
   if (!word.ends_with('%')) return std::nullopt;
   return parse_double(trim(word.substr(0, word.size() - 1)));
 }

@@ -86,6 +86,7 @@ struct GateResult {
   std::string message;
   bool absolute = false;  ///< It broke a limit, which no new baseline would mend.
   bool gained = false;    ///< It got better by more than it may get worse.
+  std::string unknown;
 };
 
 /// The judgement of one case.
@@ -108,6 +109,7 @@ struct Verdict {
 
   std::vector<Finding> causes;  ///< Of a regression, the likeliest first.
   std::vector<Move> moved;
+  std::string unknown;
 
   /// Whether the time's estimate is slower than its gate allows.
   bool is_past_threshold() const {
@@ -123,7 +125,9 @@ struct Provenance {
   bool dirty = false;  ///< Tracked files differed from the commit.
   std::string driver;
   std::string toolkit;
-  std::string card;  ///< The GPU's UUID.
+  std::string card;     ///< The GPU's UUID; of an NVBench state, its GPU's index.
+  std::string device;   ///< The device's key, if it is not the file's.
+  std::string program;  ///< Of another tool's results, the program that wrote them.
   std::string unknown;
 };
 
@@ -131,6 +135,7 @@ struct Provenance {
 struct CounterProblem {
   CounterFault fault = CounterFault::collection;
   std::string message;
+  std::string unknown;
 
   bool operator==(const CounterProblem&) const = default;
 };
@@ -162,6 +167,28 @@ struct Code {
   std::string unknown;
 };
 
+/// What goes unchecked, and so fails under `--ci` unless it is allowed.
+enum class Unchecked { is_new, missing, undecided, incomparable, stale, skipped, unevaluated };
+constexpr auto enum_names(Unchecked) {
+  return std::array{"new",   "missing", "undecided",  "incomparable",
+                    "stale", "skipped", "unevaluated"};
+}
+
+/// How verdicts become an exit code.
+struct Policy {
+  bool ci = false;
+  std::vector<Unchecked> allow;
+  std::string unknown;
+};
+
+/// What a case keeps of its own run, once that is merged with runs that differ in it.
+struct OwnRun {
+  Policy policy;
+  bool measured_nothing = false;
+  bool other_users = false;
+  std::string unknown;
+};
+
 /// All that is known of one case after a run.
 struct CaseResult {
   std::string id;
@@ -186,24 +213,11 @@ struct CaseResult {
   std::optional<Gates> gates;
   std::optional<Verdict> verdict;
   std::optional<Provenance> environment;  ///< In a baseline, whose cases differ in age.
+  std::optional<OwnRun> own_run;
   std::string unknown;
 
   /// Whether the entry only reports that the old side has a case which this run lacks.
   bool is_missing() const { return verdict && verdict->result == Outcome::missing; }
-};
-
-/// What goes unchecked, and so fails under `--ci` unless it is allowed.
-enum class Unchecked { is_new, missing, undecided, incomparable, stale, skipped, unevaluated };
-constexpr auto enum_names(Unchecked) {
-  return std::array{"new",   "missing", "undecided",  "incomparable",
-                    "stale", "skipped", "unevaluated"};
-}
-
-/// How verdicts become an exit code.
-struct Policy {
-  bool ci = false;
-  std::vector<Unchecked> allow;
-  std::string unknown;
 };
 
 /// A file in which a run looked for its old side.
@@ -212,6 +226,7 @@ struct OldSide {
   bool found = false;
   bool paired = false;  ///< It is a revision or folder that ran too.
   bool edited = false;  ///< The change under test edits the file.
+  std::string unknown;
 };
 
 /// A results file or a baseline.
@@ -233,6 +248,19 @@ struct Results {
   /// The circumstances in which one of the cases was measured.
   Provenance provenance_of(const CaseResult& result) const {
     return result.environment.value_or(environment.value_or(Provenance{}));
+  }
+  /// The key of the device that measured one of the cases.
+  const std::string& device_key_of(const CaseResult& result) const {
+    return result.environment && !result.environment->device.empty() ? result.environment->device
+                                                                     : device.key;
+  }
+  /// How one of the cases counts towards the exit code.
+  Policy policy_of(const CaseResult& result) const {
+    return result.own_run ? result.own_run->policy : policy.value_or(Policy{});
+  }
+  /// Whether other processes held the GPU in the run of one of the cases.
+  bool was_shared(const CaseResult& result) const {
+    return result.own_run ? result.own_run->other_users : !other_users.empty();
   }
 };
 

@@ -173,7 +173,27 @@ std::string printable(std::string_view text) {
     }
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }
-  return clean;
+  return with_direction_marks_escaped(std::move(clean));
+}
+
+std::string with_direction_marks_escaped(std::string text) {
+  if (text.find_first_of("\xE2\xD8") == std::string::npos) return text;
+  text = replace_all(std::move(text), "\xD8\x9C", "\\u061c");
+  for (const unsigned code : {0x200E, 0x200F, 0x2028, 0x2029, 0x202A, 0x202B, 0x202C, 0x202D,
+                              0x202E, 0x2066, 0x2067, 0x2068, 0x2069}) {
+    const std::string bytes{'\xE2', static_cast<char>(0x80 | (code >> 6 & 0x3F)),
+                            static_cast<char>(0x80 | (code & 0x3F))};
+    text = replace_all(std::move(text), bytes, fmt::format("\\u{:04x}", code));
+  }
+  return text;
+}
+
+std::size_t leading_space(std::string_view text) {
+  for (const std::string_view space :
+       {" ", "\t", "\n", "\r", "\u00A0", "\u2007", "\u2009", "\u202F"}) {
+    if (text.starts_with(space)) return space.size();
+  }
+  return 0;
 }
 
 std::string clip(std::string_view text, std::size_t bytes) {

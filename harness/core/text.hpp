@@ -54,6 +54,12 @@ std::string did_you_mean(std::string_view word, const Strings& candidates);
 std::string suggest_or_list(std::string_view word, const Strings& candidates);
 /// The word as a POSIX shell needs it typed.
 std::string shell_quote(std::string_view word);
+/// The text with `\uXXXX` for each character that reorders or breaks the text around it.
+std::string with_direction_marks_escaped(std::string text);
+
+/// The length of the white space that starts a text; a no-break or thin space counts.
+std::size_t leading_space(std::string_view text);
+
 /// Valid UTF-8 with no control characters but newline and tab.
 std::string printable(std::string_view text);
 /// The text, or as much of it as fits with "..." in so many bytes.

@@ -9,6 +9,7 @@
 #include "core/builtin.hpp"
 #include "core/diagnostics.hpp"
 #include "core/kernel_launch.hpp"
+#include "core/relocation.hpp"
 #include "core/trace.hpp"
 
 // A spec gives a workload. Building it fills in the members marked "built".
@@ -24,7 +25,8 @@ struct Sources {
   Strings link;
   std::string arch;  ///< The device's own if empty.
   std::string compile_commands;
-  std::string folder;  ///< The spec's, where the compiler runs.
+  std::string folder;     ///< The spec's, where the compiler runs.
+  Relocation relocation;  ///< Of the paths in `compile_commands`.
 
   bool operator==(const Sources&) const = default;
 };

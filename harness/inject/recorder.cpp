@@ -3,7 +3,6 @@
 #include <cupti_driver_cbid.h>
 #include <atomic>
 #include <mutex>
-#include <utility>
 
 #include "core/device_launches.hpp"
 #include "cupti/activity.hpp"
@@ -15,11 +14,6 @@ namespace gpubench::inject {
 namespace {
 
 using store::Record;
-
-const Strings& functions_that_enqueue() {
-  static const auto& names = *new Strings{"cuLaunch", "cuGraphLaunch", "cuMemcpy", "cuMemset"};
-  return names;
-}
 
 class Recorder final : public Tool {
  public:
@@ -38,26 +32,21 @@ class Recorder final : public Tool {
           .attempt(CUPTI_DRIVER_TRACE_CBID_cuKernelGetName, std::uint8_t{0});
     cupti::hear_of_modules(session.subscriber);
     session.watch({"cuProfilerSt"});
-    session.watch(functions_that_enqueue());
+    // These stay watched to the end: CUPTI stops numbering launches that nobody watches, and a
+    // profiler's mark is placed among them by its number.
+    session.watch({"cuLaunch", "cuGraphLaunch", "cuMemcpy", "cuMemset"});
   }
 
   void on_call(const CUpti_CallbackData& call) override {
     if (call.callbackSite != CUPTI_API_ENTER) return;
     const std::string_view function = call.functionName;
-    if (function.starts_with("cuProfilerSt")) {
-      // CUPTI numbers only the calls that are watched, and a mark is placed among them by its
-      // number.
-      const std::lock_guard lock(watch_mutex_);
-      if (!std::exchange(marked_, true)) session_.watch(functions_that_enqueue());
+    if (function.starts_with("cuProfilerSt"))
       return stamp(function == "cuProfilerStart" ? Record::profiler_start : Record::profiler_stop,
                    call);
-    }
     // Stamping a launch costs far less than recording its call, and is all that a range needs.
-    const bool stamps = session_.request.mode == Injection::Mode::ranges;
-    if (stamps) stamp(Record::launch, call);
+    if (session_.request.mode == Injection::Mode::ranges) stamp(Record::launch, call);
     if (launched_.test_and_set()) return;
-    if (const std::lock_guard watching(watch_mutex_); !stamps && !marked_)
-      session_.watch(functions_that_enqueue(), false);
+
     const std::lock_guard lock(mutex_);
     writer_.add(Record::first_launch, {});
     writer_.flush();
@@ -118,8 +107,7 @@ class Recorder final : public Tool {
   const Session& session_;
   const std::uint32_t process_ = static_cast<std::uint32_t>(::getpid());
   std::atomic_flag launched_;
-  std::mutex watch_mutex_;
-  bool marked_ = false;
+
   std::mutex mutex_;
   store::TraceWriter writer_;
   std::int64_t dropped_ = 0;

@@ -52,6 +52,7 @@ bool should_store(const CaseResult& result, const UpdateChoice& choice) {
 CaseResult as_stored(CaseResult result, const Results& run) {
   result.environment = run.provenance_of(result);
   result.verdict.reset();
+  result.own_run.reset();
   result.diagnosis.reset();
   // A line number would change with every edit above it.
   if (result.location) result.location->line = 0;
@@ -67,6 +68,7 @@ void merge_run(Results& into, Results later) {
   for (const auto& result : into.cases) places.emplace(result.id, places.size());
   for (auto& result : later.cases) {
     result.environment = later.provenance_of(result);
+    result.own_run = OwnRun{.other_users = later.was_shared(result)};
     const auto place = places.find(result.id);
     if (place == places.end()) {
       into.cases.push_back(std::move(result));

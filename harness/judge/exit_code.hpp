@@ -9,6 +9,9 @@ namespace gpubench::judge {
 std::vector<Unchecked> unchecked_kinds(const Results& run);
 /// Whether any case was neither skipped nor a failure.
 bool measured_any(const Results& run);
+/// Whether a run measured no case, and is no shard or single test, which may well have none.
+bool is_empty_run(const Results& run);
+
 /// How a judged run ends.
 ExitCode exit_code_of(const Results& run);
 

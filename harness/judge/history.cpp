@@ -51,6 +51,7 @@ void find_changes(Trend& trend, double least_pct, std::size_t series) {
 std::string Point::label() const { return commit.empty() ? file : short_commit(commit); }
 
 void History::add(const std::string& file, const Results& run) {
+  if (run.selection && run.selection->shard && !shard_files_.insert(resolved(file)).second) return;
   ++added_;
   for (const auto& result : run.cases) {
     const auto provenance = run.provenance_of(result);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <set>
+
+#include "core/files.hpp"
 #include "core/results.hpp"
 
 namespace gpubench::judge {
@@ -46,6 +49,7 @@ class History {
   std::vector<Trend> trends(const Selection& selection, double least_pct) const;
 
  private:
+  std::set<fs::path> shard_files_;
   struct Entry {
     Point point;
     std::size_t settings;

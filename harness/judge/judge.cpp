@@ -7,6 +7,7 @@
 
 #include "core/counter_sets.hpp"
 #include "diagnose/diagnosis.hpp"
+#include "judge/accepts.hpp"
 #include "judge/differences.hpp"
 #include "judge/metric_gates.hpp"
 
@@ -15,23 +16,12 @@ namespace {
 
 constexpr double implausible_change_pct = -90;
 
-/// The widest `accept` that the old side lacks. Once it has the entry, it has the slowdown too.
-const Override* accepting(const CaseResult& now, const CaseResult* old) {
-  const Override* widest = nullptr;
-  if (!now.gates || old == nullptr) return nullptr;
-  for (const auto& entry : now.gates->overrides) {
-    if (!entry.accept_pct || (old->gates && contains(old->gates->overrides, entry))) continue;
-    if (widest == nullptr || entry.accept_pct > widest->accept_pct) widest = &entry;
-  }
-  return widest;
-}
-
 std::string why_not_compared(const OldCases::Entry& old, const CaseResult& now,
                              const Results& run) {
   if (!old.result.timing)
     return fmt::format("the old side is {}: {}", name_of(old.result.status), old.result.reason);
-  if (old.device_key != run.device.key)
-    return fmt::format("the device was {}, now {}", old.device_key, run.device.key);
+  if (old.device_key != run.device_key_of(now))
+    return fmt::format("the device was {}, now {}", old.device_key, run.device_key_of(now));
   return why_incomparable(*old.result.timing, now.timing.value());
 }
 
@@ -47,7 +37,7 @@ Verdict compare_with(const OldCases::Entry& old, const CaseResult& now, const Re
     verdict.explained = true;
   }
   // Under MPS a neighbour takes no turns with us, and shows only in the list of processes.
-  if (verdict.result == Outcome::regressed && rule.code_unchanged && !run.other_users.empty()) {
+  if (verdict.result == Outcome::regressed && rule.code_unchanged && run.was_shared(now)) {
     verdict.result = Outcome::undecided;
     verdict.reason = "the code is unchanged, and another process holds the GPU";
     verdict.explained = true;
@@ -85,16 +75,15 @@ void apply_gates(const CaseResult& now, const CaseResult* old, bool resources_on
   std::optional<double> noise_pct;
   if (!verdict.interval_pct.empty())
     noise_pct = (verdict.interval_pct[1] - verdict.interval_pct[0]) / 2;
-  const auto* accept = accepting(now, old);
-  if (accept != nullptr)
+  const auto accept = open_accept(now, old);
+  if (accept)
     verdict.accepted =
         fmt::format("up to {:g}% is accepted: {}", *accept->accept_pct, accept->reason);
   for (auto gate : now.gates->metrics) {
     const bool is_known = contains(resource_metrics(), gate.metric) ||
                           (is_launch_metric(gate.metric) && now.metrics.contains(gate.metric));
     if (resources_only && !is_known) continue;
-    if (accept != nullptr && gate.worse_pct)
-      gate.worse_pct = std::max(gate.worse_pct, accept->accept_pct);
+    if (accept && gate.worse_pct) gate.worse_pct = std::max(gate.worse_pct, accept->accept_pct);
     auto& applied = verdict.gates.emplace_back(apply_gate(gate, now, old, noise_pct));
     if (resources_only && old == nullptr && gate.worse_pct && applied.state == GateState::passed) {
       applied = {gate.metric, GateState::unevaluated,
@@ -128,7 +117,7 @@ void OldCases::add(Results results) {
   for (auto& result : results.cases) {
     if (result.status != Status::ok && !(paired_ && is_failure(result.status))) continue;
     auto& entry = entries_[result.id];
-    entry.device_key = results.device.key;
+    entry.device_key = results.device_key_of(result);
     entry.provenance = results.provenance_of(result);
     entry.result = std::move(result);
   }
@@ -143,7 +132,7 @@ TimeRule rule_for(const CaseResult& result, const CaseResult* old, const Results
                   bool paired) {
   double threshold = default_threshold_pct(run.device.kind);
   if (result.gates) threshold = result.gates->time_pct.value_or(threshold);
-  if (const auto* accept = accepting(result, old))
+  if (const auto accept = open_accept(result, old))
     threshold = std::max(threshold, *accept->accept_pct);
   const auto family = static_cast<std::size_t>(
       run.selection ? std::max<std::int64_t>(run.selection->family, 0) : 0);
@@ -166,8 +155,13 @@ void judge_run(Results& run, const OldCases& old) {
   for (auto& result : run.cases) {
     present.insert({result.id, result.was});
     result.verdict.reset();
-    if (result.status != Status::ok || !result.timing) continue;
     const auto* entry = old.find(result);
+    // A skip that passes by itself must not take away a case that this very device has run.
+    if (result.status == Status::skipped && result.skip_passes && entry != nullptr &&
+        entry->device_key == run.device_key_of(result))
+      result.verdict =
+          Verdict{.result = Outcome::missing, .reason = "the old side ran it on this device"};
+    if (result.status != Status::ok || !result.timing) continue;
     auto verdict = entry == nullptr ? Verdict{.result = Outcome::is_new}
                                     : compare_with(*entry, result, run, old.is_paired());
     apply_gates(
@@ -175,7 +169,7 @@ void judge_run(Results& run, const OldCases& old) {
         entry != nullptr && verdict.result != Outcome::incomparable ? &entry->result : nullptr,
         false, verdict);
     if (entry != nullptr && verdict.result == Outcome::regressed &&
-        entry->device_key == run.device.key)
+        entry->device_key == run.device_key_of(result))
       diagnose::explain(entry->result, result, run.device, verdict);
     result.verdict = std::move(verdict);
     if (auto diagnosis = diagnose::diagnosis_of(result, run.device))

@@ -6,8 +6,11 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "judge/exit_code.hpp"
+#include "judge/imported_ids.hpp"
 #include "judge/time_verdict.hpp"
 #include "stats/summary.hpp"
+#include "store/results_file.hpp"
 
 namespace gpubench::judge {
 namespace {
@@ -22,6 +25,7 @@ CaseResult pool_case(std::vector<CaseResult> all, bool imported) {
     return std::move(*failed);
   if (std::ranges::none_of(all, [](const CaseResult& each) { return each.timing.has_value(); }))
     return std::move(all.back());
+  const bool all_stale = std::ranges::none_of(all, &std::string::empty, &CaseResult::stale);
   std::vector<Timing> runs;
   std::map<std::string, stats::Values> metrics;
   for (const auto& each : all) {
@@ -31,6 +35,7 @@ CaseResult pool_case(std::vector<CaseResult> all, bool imported) {
   auto pooled = std::move(
       *std::ranges::find_if(all, [](const CaseResult& each) { return each.timing.has_value(); }));
   for (const auto& [name, values] : metrics) pooled.metrics[name] = stats::median(values);
+  if (!all_stale) pooled.stale.clear();
   auto& timing = *pooled.timing;
   if (runs.size() > 1) {
     for (auto& run : runs) {
@@ -75,6 +80,56 @@ void check_shards(const std::vector<NamedRun>& parts) {
   }
 }
 
+/// Gives each case what its run says of it, as far as the runs differ in that.
+void hand_down_headers(std::vector<NamedRun>& runs) {
+  const auto differ = [&](const auto& fact) {
+    return std::ranges::any_of(
+        runs, [&](const NamedRun& each) { return fact(each.second) != fact(runs[0].second); });
+  };
+  const bool own_runs = differ([](const Results& run) {
+    const auto policy = run.policy.value_or(Policy{});
+    return std::tuple(policy.ci, policy.allow, is_empty_run(run), run.other_users.empty());
+  });
+  const bool own_provenance = differ([](const Results& run) {
+    const auto made = run.environment.value_or(Provenance{});
+    return std::tuple(made.commit, made.dirty, made.driver, made.toolkit, made.card, made.program);
+  });
+  for (auto& [file, run] : runs) {
+    const OwnRun own{run.policy.value_or(Policy{}), is_empty_run(run), !run.other_users.empty()};
+    for (auto& result : run.cases) {
+      if (own_runs && !result.own_run) result.own_run = own;
+      if (own_provenance) result.environment = run.provenance_of(result);
+    }
+  }
+}
+
+/// Adds a run's header to that of the whole. Neither has cases.
+void join_header(Results& whole, const Results& run) {
+  if (run.policy && run.policy->ci && !(whole.policy && whole.policy->ci))
+    whole.policy = run.policy;
+  for (const auto& old : run.compared_with) {
+    if (std::ranges::count(whole.compared_with, old.source, &OldSide::source) == 0)
+      whole.compared_with.push_back(old);
+  }
+  for (const auto& user : run.other_users) add_unique(whole.other_users, user);
+  store::keep_unknown_fields(run, whole);
+  if (!whole.selection) return;
+  // The whole was asked for all that any of its runs was.
+  const auto own = run.selection.value_or(Selection{});
+  auto& all = *whole.selection;
+  const auto globs = [](const Selection& each) {
+    return each.only_case.empty() ? each.filters : Strings{each.only_case};
+  };
+  if (all.only_case != own.only_case || all.filters != own.filters) {
+    all.filters = globs(all).empty() || globs(own).empty() ? Strings{} : globs(all);
+    for (const auto& glob : all.filters.empty() ? Strings{} : globs(own))
+      add_unique(all.filters, glob);
+    all.only_case.clear();
+  }
+  std::erase_if(all.set_axes, [&](const auto& axis) { return !contains(own.set_axes, axis); });
+  all.family = std::max(all.family, own.family);
+}
+
 Results join_parts(std::vector<NamedRun> parts) {
   check_shards(parts);
   const auto has_verdicts = [](const NamedRun& part) {
@@ -83,39 +138,34 @@ Results join_parts(std::vector<NamedRun> parts) {
   if (std::ranges::none_of(parts, has_verdicts) &&
       (parts.size() > 1 || !parts[0].second.imported.empty()))
     return pool_runs(std::move(parts));
-  auto whole = parts[0].second;
-  whole.cases.clear();
-  std::map<std::string, std::pair<std::string, std::size_t>> places;
+  if (parts.size() == 1) return std::move(parts[0].second);
+  hand_down_headers(parts);
+  std::optional<Results> header;
+  std::map<std::string, std::pair<std::string, CaseResult>> cases;
   for (auto& [file, run] : parts) {
     const auto commit = [](const Results& each) {
       return each.environment ? each.environment->commit : "";
     };
-    if (run.selection && run.selection->shard && commit(run) != commit(whole))
+    if (run.selection && run.selection->shard && commit(run) != commit(parts[0].second))
       throw InputError(fmt::format("{} and {} are of different commits", parts[0].first, file));
-    if (run.policy && run.policy->ci && !(whole.policy && whole.policy->ci))
-      whole.policy = run.policy;
-    for (const auto& old : run.compared_with) {
-      if (std::ranges::count(whole.compared_with, old.source, &OldSide::source) == 0)
-        whole.compared_with.push_back(old);
-    }
-    for (const auto& user : run.other_users) add_unique(whole.other_users, user);
-    for (auto& result : run.cases) {
-      const auto [place, added] = places.try_emplace(result.id, file, whole.cases.size());
-      if (added) {
-        whole.cases.push_back(std::move(result));
-      } else if (whole.cases[place->second.second].is_missing()) {
-        whole.cases[place->second.second] = std::move(result);
-      } else if (!result.is_missing()) {
+    for (auto& result : std::exchange(run.cases, {})) {
+      const auto [entry, added] = cases.try_emplace(result.id);
+      auto& [origin, kept] = entry->second;
+      if (!added && !kept.is_missing() && !result.is_missing())
         throw InputError(
             fmt::format("both {} and {} judge {}; `gpubench history` shows many runs of a case",
-                        place->second.first, file, result.id));
-      }
+                        origin, file, result.id));
+      // Of two runs that miss a case, the one that does not allow that decides.
+      const auto policy = run.policy_of(result);
+      if (added || !result.is_missing() ||
+          (kept.is_missing() && policy.ci && !contains(policy.allow, Unchecked::missing)))
+        entry->second = {file, std::move(result)};
     }
+    join_header(header ? *header : header.emplace(run), run);
   }
-  if (parts.size() > 1) {
-    if (whole.selection) whole.selection->shard.reset();
-    std::ranges::sort(whole.cases, {}, &CaseResult::id);
-  }
+  auto whole = std::move(header.value());
+  if (whole.selection) whole.selection->shard.reset();
+  for (auto& [id, entry] : cases) whole.cases.push_back(std::move(entry.second));
   return whole;
 }
 
@@ -136,13 +186,14 @@ void pool_rounds(Timing& pooled, const std::vector<Timing>& runs) {
 Results pool_runs(std::vector<NamedRun> runs) {
   check_shards(runs);
   if (runs.size() == 1 && runs[0].second.imported.empty()) return std::move(runs[0].second);
+  hand_down_headers(runs);
   Strings order;
   std::map<std::string, std::vector<CaseResult>> by_id;
   for (auto& [file, run] : runs) {
     if (run.device.key != runs[0].second.device.key)
       throw InputError(fmt::format("{} is from {} and {} from {}, so they cannot be one side",
                                    runs[0].first, runs[0].second.device.key, file, run.device.key));
-    for (auto& result : run.cases) {
+    for (auto& result : std::exchange(run.cases, {})) {
       auto& same = by_id[result.id];
       if (same.empty()) order.push_back(result.id);
       same.push_back(std::move(result));
@@ -153,8 +204,8 @@ Results pool_runs(std::vector<NamedRun> runs) {
     if (run.environment && !run.environment->commit.empty())
       add_unique(commits, short_commit(run.environment->commit));
   }
-  auto pooled = std::move(runs[0].second);
-  pooled.cases.clear();
+  auto pooled = runs[0].second;
+  for (const auto& [file, run] : runs) join_header(pooled, run);
   if (pooled.selection) pooled.selection->shard.reset();
   for (const auto& id : order) {
     const bool mixed = commits.size() > 1 && by_id[id].size() > 1;
@@ -167,7 +218,27 @@ Results pool_runs(std::vector<NamedRun> runs) {
   return pooled;
 }
 
+std::vector<Results*> runs_of(std::vector<NamedRun>& named) {
+  std::vector<Results*> runs;
+  for (auto& [file, run] : named) runs.push_back(&run);
+  return runs;
+}
+
+std::pair<Results, Results> pool_sides(std::vector<NamedRun> old, std::vector<NamedRun> now) {
+  // A folder of baselines has those of other devices too.
+  const auto is_elsewhere = [&](const NamedRun& run) {
+    return run.second.device.key != now.at(0).second.device.key;
+  };
+  if (!std::ranges::all_of(old, is_elsewhere)) std::erase_if(old, is_elsewhere);
+  tell_programs_apart({runs_of(old), runs_of(now)});
+  std::pair sides(pool_runs(std::move(old)), pool_runs(std::move(now)));
+  match_single_gpu(sides.first, sides.second, false);
+  match_single_gpu(sides.second, sides.first, true);
+  return sides;
+}
+
 std::vector<Results> merge_parts(std::vector<NamedRun> parts) {
+  tell_programs_apart({runs_of(parts)});
   std::map<std::string, std::vector<NamedRun>> by_device;
   for (auto& part : parts) by_device[part.second.device.key].push_back(std::move(part));
   std::vector<Results> runs;

@@ -14,6 +14,12 @@ void pool_rounds(Timing& pooled, const std::vector<Timing>& runs);
 /// must be complete.
 Results pool_runs(std::vector<NamedRun> runs);
 
+/// The runs themselves.
+std::vector<Results*> runs_of(std::vector<NamedRun>& named);
+
+/// The old and the new side of a comparison, each pooled, and with ids that agree.
+std::pair<Results, Results> pool_sides(std::vector<NamedRun> old, std::vector<NamedRun> now);
+
 /// One run for each device, of the shards or other parts given. A shard that is missing, there
 /// twice or of another split, and a case that is judged twice, are `InputError`s.
 std::vector<Results> merge_parts(std::vector<NamedRun> parts);

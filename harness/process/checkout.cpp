@@ -21,8 +21,22 @@ fs::path git_path(const fs::path& repository, const std::string& name) {
   return repository / trim(git_or_fail(repository, {"rev-parse", "--git-path", name}));
 }
 
+/// A partial clone fetches a commit's files when they are first read, and a diff reads them all at
+/// once.
+void fetch_files(const fs::path& repository, const std::string& commit) {
+  if (!git(repository,
+           {"config", "--get-regexp", R"(^remote\..*\.promisor$|^extensions\.partialclone$)"})
+           .ok())
+    return;
+  const auto nothing = trim(git_or_fail(repository, {"hash-object", "-t", "tree", "/dev/null"}));
+  if (const auto diff = git(repository, {"diff", "--shortstat", nothing, commit}); !diff.ok())
+    throw InputError("this is a partial clone, and the old side's files cannot be fetched: " +
+                     trim(diff.errors));
+}
+
 /// `repository` is a work tree or a git folder.
 void check_out(const fs::path& repository, const std::string& commit, const fs::path& target) {
+  fetch_files(repository, commit);
   fs::create_directories(target);
   Strings init{"init", "--quiet", "--template="};
   if (commit.size() > 40) init.emplace_back("--object-format=sha256");
@@ -32,8 +46,12 @@ void check_out(const fs::path& repository, const std::string& commit, const fs::
              git_path(repository, "objects").string() + "\n");
   if (const auto shallow = git_path(repository, "shallow"); fs::exists(shallow))
     fs::copy(shallow, target / ".git");
-  git_or_fail(target, {"-c", "lfs.storage=" + git_path(repository, "lfs").string(), "checkout",
-                       "--quiet", "--detach", commit});
+  git_or_fail(target, {"-c", "lfs.storage=" + git_path(repository, "lfs").string(), "-c",
+                       "core.sparseCheckout=false", "checkout", "--quiet", "--detach", commit});
+  // git ends with 0 even if it could not read a file.
+  if (const auto absent = git_or_fail(target, {"ls-files", "--deleted"}); !absent.empty())
+    throw InputError(fmt::format("the repository lacks the old side's {}; fetch {:.12} in full",
+                                 split(absent, '\n')[0], commit));
 
   // An entry is "MODE TYPE ID<tab>PATH", and this mode marks a submodule.
   for (const auto& entry : split(git_or_fail(target, {"ls-tree", "-rz", commit}), '\0')) {

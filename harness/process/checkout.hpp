@@ -7,7 +7,7 @@
 namespace gpubench::process {
 
 /// A commit and its submodules in a work tree of their own, which goes with this object. It borrows
-/// the repository's objects and writes nothing to it.
+/// the repository's objects, and writes nothing to it but those that a partial clone lacks.
 class Checkout {
  public:
   /// `home` is the folder to use, unless another process has it. Throws `InputError`.

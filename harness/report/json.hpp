@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/text.hpp"
+
 // Private to this folder.
 
 namespace gpubench::report {
@@ -10,7 +12,8 @@ using Json = nlohmann::json;
 
 /// Indented JSON; bytes that are not UTF-8 are replaced.
 inline std::string dump(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return with_direction_marks_escaped(json.dump(2, ' ', false, Json::error_handler_t::replace)) +
+         "\n";
 }
 
 }  // namespace gpubench::report

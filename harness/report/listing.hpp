@@ -23,7 +23,8 @@ struct Listing {
 };
 
 /// The ids of some suites' cases; for `ctest`, as the calls that the CMake package evaluates.
-Listing list_cases(const std::vector<Suite>& suites);
+/// CTest also gets a test for each case that `gone` gives, which is stored and no longer in a spec.
+Listing list_cases(const std::vector<Suite>& suites, const std::function<Strings()>& gone);
 
 /// What a runner can resolve, and the thresholds to paste.
 Listing list_calibration(const std::vector<judge::Calibration>& figures, const Style& style);

@@ -5,8 +5,10 @@
 
 #include "core/error.hpp"
 #include "process/git.hpp"
+#include "run/stored_cases.hpp"
 #include "store/baseline_store.hpp"
 #include "store/result_sets.hpp"
+#include "store/results_file.hpp"
 
 namespace gpubench::run {
 namespace {
@@ -21,27 +23,8 @@ std::set<std::string> ids_of(const std::vector<Suite>& suites) {
   return ids;
 }
 
-/// The cases' ids, and those that they had before a rename.
-std::set<std::string> claimed_ids(const std::vector<Suite>& suites) {
-  auto ids = ids_of(suites);
-  for (const auto& suite : suites) {
-    for (const auto& bench : suite.cases) ids.insert(bench.was);
-  }
-  return ids;
-}
-
 std::optional<double> time_of(const CaseResult& result) {
   return result.timing ? std::optional(result.timing->time_ns) : std::nullopt;
-}
-
-/// Whether a stored case is that of another spec file with the same suite name, which is not among
-/// these. It is then neither missing nor to be pruned.
-bool belongs_elsewhere(const CaseResult& stored, const Suite& suite,
-                       const std::vector<Suite>& suites, const std::set<std::string>& ids) {
-  if (!stored.location || ids.contains(stored.id)) return false;
-  const auto file = (suite.root / stored.location->file).lexically_normal();
-  std::error_code ignored;
-  return std::ranges::count(suites, file, &Suite::file) == 0 && fs::is_regular_file(file, ignored);
 }
 
 /// The stored cases that a suite's `was` keys name in other suites' files.
@@ -64,20 +47,40 @@ std::vector<CaseResult> from_other_suites(const Suite& suite, const std::string&
   return found;
 }
 
+/// The cases that `requires` keeps from a device. None are if its baseline says too little of it.
+std::set<std::string> excluded_on(const DeviceInfo& device, const spec::Options& options) {
+  std::set<std::string> ids;
+  if (device.sm_count == 0) return ids;
+  try {
+    auto specs = spec::load(options, &device);
+    for (const auto* bench : specs.cases()) {
+      if (bench->skip_passes) ids.insert(bench->id);
+    }
+  } catch (const SpecFaults&) {
+    // Specs that cannot run on a device say nothing of what it no longer needs.
+    return {};
+  }
+  return ids;
+}
+
 /// Moves the entries of renamed cases to their new ids, and returns those ids.
 std::set<std::string> carry_over(Results& baseline, const Suite& suite,
                                  const std::string& device_key) {
-  auto others = from_other_suites(suite, device_key);
+  std::map<std::string, CaseResult> others;
+  for (auto& result : from_other_suites(suite, device_key)) others[result.id] = std::move(result);
+  std::map<std::string, std::size_t> places;
+  for (const auto& result : baseline.cases) places.emplace(result.id, places.size());
   std::set<std::string> moved;
   for (const auto& bench : suite.cases) {
-    if (bench.was.empty() || std::ranges::count(baseline.cases, bench.id, &CaseResult::id) > 0)
-      continue;
-    if (const auto other = std::ranges::find(others, bench.was, &CaseResult::id);
-        other != others.end())
-      baseline.cases.push_back(*other);
-    const auto entry = std::ranges::find(baseline.cases, bench.was, &CaseResult::id);
-    if (entry == baseline.cases.end()) continue;
-    entry->id = bench.id;
+    if (bench.was.empty() || places.contains(bench.id)) continue;
+    if (const auto other = others.find(bench.was); other != others.end()) {
+      places[bench.was] = baseline.cases.size();
+      baseline.cases.push_back(other->second);
+    }
+    const auto entry = places.extract(bench.was);
+    if (!entry) continue;
+    baseline.cases[entry.mapped()].id = bench.id;
+    places[bench.id] = entry.mapped();
     moved.insert(bench.id);
   }
   return moved;
@@ -91,7 +94,7 @@ BaselineEdit store_case(const CaseResult& result, const Results& run,
   BaselineEdit edit{.id = result.id,
                     .old_ns = old != stored.end() ? time_of(old->second) : std::nullopt,
                     .new_ns = time_of(result)};
-  if (!result.verdict) {
+  if (!result.verdict || result.is_missing()) {
     edit.action = is_failure(result.status) ? Action::refused : Action::skipped;
     edit.why =
         is_failure(result.status) ? name_of(result.status) + ": " + result.reason : result.reason;
@@ -127,16 +130,23 @@ bool update_file(Results& baseline, Results run, const Suite& suite,
                  const judge::UpdateChoice& choice, const fs::path& path,
                  std::vector<BaselineEdit>& edits) {
   if (baseline.cases.empty()) baseline.device.key = run.device.key;
+  // The file may have been copied from another device's folder, and its cases stay that device's.
+  for (auto& result : baseline.cases) {
+    if (baseline.device.key == run.device.key) break;
+    result.environment = baseline.provenance_of(result);
+    result.environment->device = baseline.device_key_of(result);
+  }
   const auto renamed = carry_over(baseline, suite, run.device.key);
-  const auto ids = ids_of({suite});
   judge::OldCases old;
   old.add(baseline);
+  const auto measured = run.cases.size();
   judge::judge_run(run, old);
+  run.cases.resize(measured);
+  const auto location = stored_location(suite);
   std::map<std::string, CaseResult> stored;
   for (auto& result : baseline.cases) stored[result.id] = std::move(result);
   bool changed = false;
   for (const auto& result : run.cases) {
-    if (!ids.contains(result.id) || result.is_missing()) continue;
     auto& edit = edits.emplace_back(store_case(result, run, choice, stored));
     edit.path = display_path(path);
     if (edit.action == Action::kept && renamed.contains(result.id)) {
@@ -144,46 +154,73 @@ bool update_file(Results& baseline, Results run, const Suite& suite,
       edit.why = "renamed";
     }
     changed = changed || edit.action == Action::added || edit.action == Action::replaced;
+    // A spec that has moved takes its stored cases along.
+    if (const auto entry = stored.find(result.id); entry != stored.end()) {
+      auto& place =
+          entry->second.location ? *entry->second.location : entry->second.location.emplace();
+      changed = changed || (!place.file.empty() && place.file != location.file) ||
+                (!place.from_baselines.empty() && place.from_baselines != location.from_baselines);
+      place = {location.file, 0, location.from_baselines, place.unknown};
+    }
   }
   baseline.cases.clear();
   for (auto& [id, result] : stored) baseline.cases.push_back(std::move(result));
-  store::keep_unknown_fields(baseline.device, run.device);
-  baseline.device = run.device;
+  Results header{.device = run.device};
+  store::keep_unknown_fields(Results{.device = baseline.device}, header);
+  baseline.device = header.device;
   baseline.device.uuid.clear();
   return changed;
 }
 
 }  // namespace
 
-judge::OldCases read_baselines(const std::vector<Suite>& suites, Results& run) {
+judge::OldCases read_baselines(const spec::Specs& specs, const spec::Options& options,
+                               Results& run) {
   judge::OldCases old;
-  const auto ids = claimed_ids(suites);
-  std::set<fs::path> seen;
-  for (const auto& suite : suites) {
-    const auto path = store::baseline_path(suite.baselines, run.device.key, suite.name);
-    if (!seen.insert(path).second) continue;
-    auto baseline = store::read_baseline(path);
-    const auto runs = [](const Case& bench) { return bench.skip_reason.empty(); };
-    if (std::ranges::any_of(suite.cases, runs)) {
-      run.compared_with.push_back(
-          {display_path(path), baseline.has_value(), false, baseline && process::is_edited(path)});
-    }
+  const StoredCases stored(specs, options.baselines);
+  std::set<fs::path> in_use;
+  for (const auto& suite : specs.suites) {
+    if (std::ranges::any_of(suite.cases,
+                            [](const Case& bench) { return bench.skip_reason.empty(); }))
+      in_use.insert(store::baseline_path(suite.baselines, run.device.key, suite.name));
+  }
+  for (const auto& file : stored.files(run.device.key)) {
+    auto baseline = store::read_baseline(file.path);
     if (baseline) {
-      std::erase_if(baseline->cases, [&](const CaseResult& stored) {
-        return belongs_elsewhere(stored, suite, suites, ids);
+      std::erase_if(baseline->cases, [&](const CaseResult& result) {
+        return (!file.of_a_suite && stored.claims(result.id)) || !stored.answers_for(result, file);
       });
-      old.add(std::move(*baseline));
     }
+    if (in_use.contains(file.path) || (baseline && !baseline->cases.empty()))
+      run.compared_with.push_back({display_path(file.path), baseline.has_value(), false,
+                                   baseline && process::is_edited(file.path)});
+    if (baseline) old.add(std::move(*baseline));
+  }
+  for (const auto& suite : specs.suites) {
     Results renamed{.device = run.device, .cases = from_other_suites(suite, run.device.key)};
-    for (const auto& result : renamed.cases) {
-      const auto former =
-          store::baseline_path(suite.baselines, run.device.key, suite_of(result.id));
+    std::set<std::string> former_suites;
+    for (const auto& result : renamed.cases) former_suites.insert(suite_of(result.id));
+    for (const auto& name : former_suites) {
+      const auto former = store::baseline_path(suite.baselines, run.device.key, name);
       if (std::ranges::count(run.compared_with, display_path(former), &OldSide::source) == 0)
         run.compared_with.push_back({display_path(former), true});
     }
     old.add(std::move(renamed));
   }
   return old;
+}
+
+Strings gone_cases(const spec::Specs& specs, const spec::Options& options) {
+  const StoredCases stored(specs, options.baselines);
+  std::set<std::string> ids;
+  for (const auto& file : stored.files("")) {
+    for (const auto& result : store::read_results(file.path).cases) {
+      if (!stored.claims(result.id) && specs.selection.expects(result.id) &&
+          stored.answers_for(result, file))
+        ids.insert(result.id);
+    }
+  }
+  return {ids.begin(), ids.end()};
 }
 
 void check_baselines_writable(const std::vector<Suite>& suites, const DeviceInfo& device) {
@@ -196,7 +233,7 @@ void check_baselines_writable(const std::vector<Suite>& suites, const DeviceInfo
 std::vector<Results> read_earlier_runs(const Strings& files, const std::vector<Suite>& suites) {
   const auto ids = ids_of(suites);
   std::vector<Results> runs;
-  for (auto& [file, results] : store::read_runs(files, store::Copies::kept)) {
+  for (auto& [file, results] : store::read_runs(files, store::Copies::dropped)) {
     if (!results.imported.empty() || results.engine)
       throw InputError("--from: " + file +
                        " is a profile or another tool's file, which cannot be a baseline");
@@ -217,38 +254,53 @@ std::vector<Results> read_earlier_runs(const Strings& files, const std::vector<S
 
 std::vector<BaselineEdit> update_baselines(const std::vector<Suite>& suites, const Results& run,
                                            const judge::UpdateChoice& choice) {
-  auto measured = run;
-  std::erase_if(measured.cases, [](const CaseResult& result) { return result.is_missing(); });
+  std::map<std::string, const CaseResult*> measured;
+  for (const auto& result : run.cases) {
+    if (!result.is_missing() || result.skip_passes) measured[result.id] = &result;
+  }
+  // Each suite is judged apart, at the error rate of the whole run.
+  Results header{.device = run.device,
+                 .environment = run.environment,
+                 .selection = run.selection.value_or(Selection{}),
+                 .other_users = run.other_users};
+  header.selection->family = std::max(header.selection->family, std::ssize(measured));
   std::vector<BaselineEdit> edits;
   for (const auto& suite : suites) {
     if (suite.cases.empty()) continue;
+    auto part = header;
+    for (const auto& bench : suite.cases) {
+      if (measured.contains(bench.id)) part.cases.push_back(*measured[bench.id]);
+    }
     const auto path = store::baseline_path(suite.baselines, run.device.key, suite.name);
     store::edit_baseline(path, [&](Results& baseline) {
-      return update_file(baseline, measured, suite, choice, path, edits);
+      return update_file(baseline, part, suite, choice, path, edits);
     });
   }
   return edits;
 }
 
-std::vector<BaselineEdit> prune_baselines(const std::vector<Suite>& suites) {
-  const auto ids = claimed_ids(suites);
+std::vector<BaselineEdit> prune_baselines(const spec::Options& options) {
+  const auto specs = spec::load(options, nullptr);
+  const StoredCases stored(specs, options.baselines);
+  std::map<std::string, std::set<std::string>> excluded;
   std::vector<BaselineEdit> edits;
-  for (const auto& suite : suites) {
-    for (const auto& path : store::find_baselines(suite.baselines, suite.name)) {
-      store::edit_baseline(path, [&](Results& baseline) {
-        return 0 < std::erase_if(baseline.cases, [&](const CaseResult& result) {
-                 if (ids.contains(result.id) || belongs_elsewhere(result, suite, suites, ids))
-                   return false;
-                 edits.push_back({display_path(path),
+  for (const auto& file : stored.files("")) {
+    store::edit_baseline(file.path, [&](Results& baseline) {
+      const auto& device = baseline.device;
+      if (!excluded.contains(device.key)) excluded[device.key] = excluded_on(device, options);
+      return 0 < std::erase_if(baseline.cases, [&](const CaseResult& result) {
+               const bool gone = stored.claims(result.id) ? excluded[device.key].contains(result.id)
+                                                          : stored.answers_for(result, file);
+               if (gone)
+                 edits.push_back({display_path(file.path),
                                   result.id,
                                   Action::dropped,
                                   time_of(result),
                                   {},
-                                  baseline.device.key});
-                 return true;
-               });
-      });
-    }
+                                  device.key});
+               return gone;
+             });
+    });
   }
   return edits;
 }

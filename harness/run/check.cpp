@@ -75,7 +75,7 @@ class Checker {
     if (target.kind == DeviceKind::cuda) plan_counters(tracks, target);
 
     for (auto& track : tracks) track.add_launch_metrics(target);
-    judge::judge_resources(results, read_baselines(specs.suites, results));
+    judge::judge_resources(results, read_baselines(specs, options_, results));
     // A bare architecture is no device, so no baseline could ever be stored under its name.
     if (target.key.starts_with("sm_")) results.compared_with.clear();
     return results;

@@ -128,9 +128,11 @@ Results measure_paired(const std::vector<Case*>& cases, const std::vector<Case*>
   auto all = cases;
   std::vector<std::optional<std::size_t>> partners;
   for (const auto* bench : cases) {
-    auto old = unpaired.extract(unpaired.contains(bench->id) ? bench->id : bench->was);
     partners.emplace_back();
-    if (!old || !bench->skip_reason.empty()) continue;
+    // One that is skipped now stays unpaired, so that it is missing if the old side runs it.
+    if (!bench->skip_reason.empty()) continue;
+    auto old = unpaired.extract(unpaired.contains(bench->id) ? bench->id : bench->was);
+    if (!old) continue;
     partners.back() = all.size();
     auto& partner = *all.emplace_back(old.mapped());
     partner.old_side = true;

@@ -21,6 +21,8 @@ class Progress {
   virtual ~Progress() = default;
   /// A new stage, such as a round.
   virtual void stage(const std::string& /*text*/) {}
+  /// Something that the user should read, and that belongs to no case.
+  virtual void note(const std::string& /*text*/) {}
   /// The case now in progress within the stage.
   virtual void item(const std::string& /*id*/) {}
 };

@@ -13,6 +13,14 @@
 namespace gpubench::run {
 namespace {
 
+spec::Specs load_without_device(const spec::Options& options) {
+  auto specs = spec::load(options, nullptr);
+  if (!options.only_case.empty() && specs.cases().empty() && gone_cases(specs, options).empty())
+    throw InputError(fmt::format("--case: no case has the id '{}'; `gpubench list` shows the ids",
+                                 options.only_case));
+  return specs;
+}
+
 /// Takes in how a case that regressed fared beside its baseline's own commit.
 void note_pairing(const CaseResult& paired, const std::string& commit, CaseResult& result) {
   const auto outcome = paired.verdict ? paired.verdict->result : Outcome::undecided;
@@ -41,8 +49,9 @@ Session::Session(const spec::Options& options, const DeviceChoice& choice, judge
     : options_(options),
       purpose_(purpose),
       progress_(progress),
-      specs_(spec::load(options, nullptr)),
+      specs_(load_without_device(options)),
       workers_(choice, progress) {
+  for (const auto& note : specs_.notes) progress.note(note);
   header_.device = workers_.device();
   specs_ = spec::load(options, &header_.device);
   header_.environment = provenance_of(header_.device, specs_.suites.front().file.parent_path());
@@ -53,10 +62,10 @@ Session::Session(const spec::Options& options, const DeviceChoice& choice, judge
   if (!against.empty()) {
     against_.emplace(against,
                      spec::Options{.no_counters = options.no_counters, .isolate = options.isolate},
-                     specs_, header_.device);
+                     specs_, header_.device, !options.sets.empty());
     header_.compared_with = {{against_->description(), true, true}};
   } else if (purpose == judge::Purpose::verdict || purpose == judge::Purpose::baseline) {
-    old_ = read_baselines(specs_.suites, header_);
+    old_ = read_baselines(specs_, options, header_);
   }
 }
 
@@ -79,8 +88,8 @@ Results Session::pair_with(OldTree& tree, const std::vector<Case*>& cases) {
 }
 
 void Session::find_stale(Results& results) {
-  std::erase_if(results.cases, [](const CaseResult& result) { return result.is_missing(); });
   const auto cases = specs_.cases();
+  results.cases.resize(cases.size());
   std::map<std::string, std::vector<std::size_t>> suspects;
   for (std::size_t i = 0; i < cases.size(); ++i) {
     auto& result = results.cases[i];

@@ -9,6 +9,7 @@
 #include "core/counter_sets.hpp"
 #include "core/secrets.hpp"
 #include "diagnose/occupancy.hpp"
+#include "run/pair_guard.hpp"
 #include "smi/watcher.hpp"
 #include "stats/summary.hpp"
 
@@ -335,8 +336,8 @@ void add_reading(const CounterReading& reading, CaseResult& result) {
 
 std::vector<Track> build_tracks(const std::vector<Case*>& cases, std::vector<CaseResult>& results,
                                 const DeviceInfo& device, compile::Aim aim, Progress& progress) {
-  const auto built = compile::build_cases(cases, device, aim,
-                                          [&](const std::string& step) { progress.stage(step); });
+  const auto built =
+      build_sides(cases, device, aim, [&](const std::string& step) { progress.stage(step); });
   results.resize(cases.size());
   std::vector<Track> tracks;
   for (std::size_t i = 0; i < cases.size(); ++i)

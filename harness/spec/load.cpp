@@ -7,37 +7,21 @@
 #include "spec/axes.hpp"
 #include "spec/bench.hpp"
 #include "spec/schema.hpp"
+#include "spec/search.hpp"
 
 namespace gpubench::spec {
 namespace {
 
 constexpr std::size_t max_combinations = 100'000;
 
-std::vector<fs::path> specs_below(const fs::path& folder) {
-  std::vector<fs::path> files;
-  for (auto it = fs::recursive_directory_iterator(folder); it != fs::end(it); ++it) {
-    if (it->path().filename().string().starts_with('.')) {
-      it.disable_recursion_pending();
-    } else if (it->path().extension() == ".toml" && !it->is_directory()) {
-      files.push_back(it->path());
-    }
+/// A spec from the root of its work tree: by the name that it was reached by, links within the tree
+/// included.
+std::string place_of(const fs::path& file, const fs::path& root) {
+  auto top = file.parent_path();
+  for (auto at = top; at != at.root_path(); at = at.parent_path()) {
+    if (is_below(resolved(at), resolved(root))) top = at;
   }
-  if (files.empty())
-    throw InputError(fmt::format("the folder {} has no .toml files", display_path(folder)));
-  std::ranges::sort(files);
-  return files;
-}
-
-std::vector<fs::path> find_specs(const std::vector<fs::path>& paths) {
-  std::vector<fs::path> files;
-  for (const auto& path : paths) {
-    std::error_code ignored;
-    for (const auto& file :
-         fs::is_directory(path, ignored) ? specs_below(path) : std::vector{path}) {
-      add_unique(files, fs::absolute(file).lexically_normal());
-    }
-  }
-  return files;
+  return (resolved(top) / file.lexically_relative(top)).lexically_relative(resolved(root));
 }
 
 std::pair<std::string, std::string> parse_set(const std::string& set) {
@@ -56,19 +40,16 @@ class Loader {
   }
 
   Specs load() {
-    for (const auto& file : find_specs(options_.paths))
-      diagnostics_.attempt([&] { load_file(file); });
+    const auto found = find_specs(options_.paths);
+    specs_.folders = found.folders;
+    specs_.notes = found.notes;
+    for (const auto& file : found.files) diagnostics_.attempt([&] { load_file(file); });
     diagnostics_.throw_if_any();
     check_sets();
     if (ids_.empty() && !options_.sets.empty())
       throw InputError("with these --set values, 'where' leaves no cases");
     check_filters();
-    if (!options_.only_case.empty()) {
-      if (!ids_.contains(options_.only_case))
-        throw InputError(fmt::format(
-            "--case: no case has the id '{}'; `gpubench list` shows the ids", options_.only_case));
-      specs_.selection.family = std::ssize(ids_);
-    }
+    if (!options_.only_case.empty()) specs_.selection.family = std::ssize(ids_);
     return std::move(specs_);
   }
 
@@ -113,6 +94,7 @@ class Loader {
   Suite read_suite(const Node& document, const fs::path& file, Context& context) const {
     Suite suite{encode_id_part(file.stem().string()), file, context.root / "baselines",
                 context.root};
+    suite.place = place_of(file, context.root);
     Scope scope(context);
     scope.read(document, "suite", [&](const Node& table) {
       scope.read(table, "name", [&](const Node& node) { suite.name = read_name(node); });
@@ -136,8 +118,7 @@ class Loader {
       prefix = suite.name + "/" + read_name(*name);
     });
     apply_sets(bench, prefix);
-    const Location location{suite.file.lexically_relative(context.root).string(),
-                            static_cast<std::int64_t>(bench.at.line)};
+    const Location location{suite.place, static_cast<std::int64_t>(bench.at.line)};
     expand(bench, context, room_, [&](const std::optional<std::string>& suffix, Scope& scope) {
       const bool named = suffix && !prefix.empty();
       Case result{.id = named ? prefix + *suffix : "", .location = location};

@@ -34,6 +34,8 @@ struct Options {
 struct Specs {
   std::vector<Suite> suites;
   Selection selection;
+  std::vector<fs::path> folders;  ///< Those that were searched, with links resolved.
+  Strings notes;                  ///< Of what the search left out.
 
   /// The cases of all suites.
   std::vector<Case*> cases();

@@ -56,7 +56,8 @@ class Parser {
   char at(std::size_t index) const { return index < text_.size() ? text_[index] : '\0'; }
 
   char peek() {
-    while (at(at_) == ' ' || at(at_) == '\t' || at(at_) == '\n' || at(at_) == '\r') ++at_;
+    while (const auto space = leading_space(text_.substr(std::min(at_, text_.size()))))
+      at_ += space;
     return at(at_);
   }
 

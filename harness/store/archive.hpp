@@ -36,35 +36,40 @@ concept List = std::same_as<T, std::vector<typename T::value_type>>;
 template <class T>
 concept Scalar = std::is_arithmetic_v<T> || std::same_as<T, std::string>;
 
+/// What becomes of the fields that a file had and this release does not know.
+enum class Unknown { kept, dropped };
+
 /// Turns values into JSON.
 class Writer {
  public:
   template <class T>
   void operator()(const char* key, const T& value, Presence presence = Presence::if_set) {
     if (presence == Presence::if_set && is_unset(value)) return;
-    object_[key] = write(value);
+    object_[key] = write(value, unknown_);
   }
 
   template <class T>
-  static Json write(const T& value) {
+  static Json write(const T& value, Unknown unknown = Unknown::kept) {
     if constexpr (Scalar<T>) {
       return value;
     } else if constexpr (NamedEnum<T>) {
       return name_of(value);
     } else if constexpr (Optional<T>) {
-      return value ? write(*value) : Json();
+      return value ? write(*value, unknown) : Json();
     } else if constexpr (List<T>) {
       auto list = Json::array();
-      for (const auto& item : value) list.push_back(write(item));
+      for (const auto& item : value) list.push_back(write(item, unknown));
       return list;
     } else if constexpr (Mapping<T>) {
       auto object = Json::object();
-      for (const auto& [key, item] : value) object[key] = write(item);
+      for (const auto& [key, item] : value) object[key] = write(item, unknown);
       return object;
     } else {
       Writer writer;
+      writer.unknown_ = unknown;
       if constexpr (requires { value.unknown; }) {
-        if (!value.unknown.empty()) writer.object_ = Json::parse(value.unknown);
+        if (!value.unknown.empty() && unknown == Unknown::kept)
+          writer.object_ = Json::parse(value.unknown);
       }
       fields(writer, const_cast<T&>(value));
       return std::move(writer.object_);
@@ -86,6 +91,7 @@ class Writer {
   }
 
   Json object_ = Json::object();
+  Unknown unknown_ = Unknown::kept;
 };
 
 /// A field of the wrong kind, with the path that leads to it.
@@ -123,10 +129,10 @@ class Reader {
       read(json, value.emplace());
     } else if constexpr (List<T>) {
       expect(json.is_array(), "a list");
-      value.resize(json.size());
-      for (std::size_t i = 0; i < value.size(); ++i) {
+      value.clear();
+      for (std::size_t i = 0; i < json.size(); ++i) {
         try {
-          read(json[i], value[i]);
+          read(json[i], value.emplace_back());
         } catch (FieldError& error) {
           error.path.insert(0, fmt::format("[{}]", i));
           throw;
@@ -184,7 +190,9 @@ class Reader {
 
 /// JSON as text; bytes that are not UTF-8 are replaced. An indent of -1 gives one line.
 inline std::string dump(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
+  return with_direction_marks_escaped(
+             json.dump(indent, ' ', false, Json::error_handler_t::replace)) +
+         "\n";
 }
 
 /// Parses text, or throws an `InputError` that names `origin`.
@@ -218,12 +226,13 @@ inline Json parse_json(std::string_view text, const std::string& origin) {
 
 /// Reads a value from JSON, or throws an `InputError` that names `origin` and the field.
 template <class T>
-T read_value(Json json, const std::string& origin) {
+T read_value(Json json, const std::string& origin, const std::string& within = "") {
   T value;
   try {
     Reader::read(json, value);
   } catch (const FieldError& error) {
-    const auto where = error.path.empty() ? "it" : error.path.substr(1);
+    const auto path = within + error.path;
+    const auto where = path.empty() ? "it" : path.substr(1);
     throw InputError(fmt::format("{}: {} {}", origin, where, error.problem));
   }
   return value;

@@ -1,29 +1,15 @@
 #include "store/baseline_store.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/file.h>
 
 #include <algorithm>
 
-#include "store/archive.hpp"
+#include "core/error.hpp"
 #include "store/results_file.hpp"
 
 namespace gpubench::store {
-namespace {
-
-void merge_unknown(const std::string& stored, std::string& replacement) {
-  if (stored.empty()) return;
-  auto merged = Json::parse(stored);
-  if (!replacement.empty()) merged.update(Json::parse(replacement));
-  replacement = merged.dump();
-}
-
-template <class T>
-void merge_unknown(const std::optional<T>& stored, std::optional<T>& replacement) {
-  if (stored && replacement) merge_unknown(stored->unknown, replacement->unknown);
-}
-
-}  // namespace
 
 fs::path baseline_path(const fs::path& folder, const std::string& device_key,
                        const std::string& suite) {
@@ -73,23 +59,6 @@ void edit_baseline(const fs::path& path, const std::function<bool(Results&)>& ed
   } else {
     write_atomically(path, to_json(baseline));
   }
-}
-
-void keep_unknown_fields(const CaseResult& stored, CaseResult& replacement) {
-  merge_unknown(stored.unknown, replacement.unknown);
-  merge_unknown(stored.timing, replacement.timing);
-  merge_unknown(stored.code, replacement.code);
-  merge_unknown(stored.telemetry, replacement.telemetry);
-  merge_unknown(stored.work, replacement.work);
-  merge_unknown(stored.gates, replacement.gates);
-  merge_unknown(stored.environment, replacement.environment);
-  if (stored.timing && replacement.timing) {
-    merge_unknown(stored.timing->samples, replacement.timing->samples);
-  }
-}
-
-void keep_unknown_fields(const DeviceInfo& stored, DeviceInfo& replacement) {
-  merge_unknown(stored.unknown, replacement.unknown);
 }
 
 }  // namespace gpubench::store

@@ -20,9 +20,5 @@ std::vector<fs::path> find_baselines(const fs::path& folder, const std::string& 
 /// Lets `edit` change a baseline while other editors wait, and stores it if `edit` returns true.
 /// A baseline left with no cases is removed.
 void edit_baseline(const fs::path& path, const std::function<bool(Results&)>& edit);
-/// Gives a case that replaces a stored one the stored fields which this release does not know.
-void keep_unknown_fields(const CaseResult& stored, CaseResult& replacement);
-/// As above, for the device.
-void keep_unknown_fields(const DeviceInfo& stored, DeviceInfo& replacement);
 
 }  // namespace gpubench::store

@@ -9,6 +9,15 @@ namespace gpubench::store {
 
 /// The text with each bare NaN or Infinity, which Google Benchmark writes, made null.
 std::string without_non_finite(std::string_view text);
+/// A number, which NVBench writes as a string.
+std::optional<double> number_in(const Json& value);
+/// A value as text; empty if it is null.
+std::string word_in(const Json& value);
+
+/// Each throws if the file is not as that tool writes it.
+Results import_nvbench(Json& json);
+Results import_gbench(Json& json);
+
 /// The results in a file of NVBench or Google Benchmark; none if it is neither.
 std::optional<Results> import_results(Json& json, const std::string& origin);
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "core/folder_search.hpp"
 #include "store/results_file.hpp"
 
 namespace gpubench::store {
@@ -27,10 +28,8 @@ std::vector<fs::path> files_in(const fs::path& path) {
   std::error_code ignored;
   if (!fs::is_directory(path, ignored)) return {path};
   std::map<std::pair<std::string, std::string>, fs::path> found;
-  for (const auto& entry : fs::recursive_directory_iterator(path)) {
-    if (entry.path().extension() == ".json" && !entry.is_directory())
-      found[{natural_key(entry.path()), entry.path()}] = entry.path();
-  }
+  for (const auto& file : search_folder(path, ".json"))
+    found[{natural_key(file.path), file.path}] = file.path;
   if (found.empty())
     throw InputError(fmt::format("the folder {} has no .json files", display_path(path)));
   std::vector<fs::path> files;
@@ -43,13 +42,19 @@ std::vector<fs::path> files_in(const fs::path& path) {
 void for_each_run(const Strings& paths, Copies copies,
                   const std::function<void(const std::string& file, Results run)>& take) {
   std::set<std::size_t> seen;
+  std::set<fs::path> files;
   for (const auto& path : paths) {
     for (const auto& file : files_in(path)) {
+      const bool again = !files.insert(resolved(file)).second;
       const auto text = read_text(file, max_results_bytes);
       if (copies == Copies::dropped && !seen.insert(std::hash<std::string>{}(text)).second)
         continue;
-      for (auto& run : parse_any_results(text, display_path(file)))
-        take(display_path(file), std::move(run));
+      for (auto& run : parse_any_results(text, display_path(file))) {
+        // A shard that is named twice may stand where another was meant, so that is left to be
+        // refused.
+        if (!again || (run.selection && run.selection->shard))
+          take(display_path(file), std::move(run));
+      }
     }
   }
 }

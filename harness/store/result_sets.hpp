@@ -10,9 +10,9 @@ namespace gpubench::store {
 /// What becomes of a file with the same contents as an earlier one, which is no further evidence.
 enum class Copies { kept, dropped };
 
-/// Reads files, and the `.json` files in and below folders in the natural order of their names. A
-/// file may be ours, a list of ours, NVBench's or Google Benchmark's. Entries for missing cases
-/// stay.
+/// Reads each file once, however often it is named: files, and the `.json` files in and below
+/// folders in the natural order of their names. A file may be ours, a list of ours, NVBench's or
+/// Google Benchmark's. Entries for missing cases stay.
 void for_each_run(const Strings& paths, Copies copies,
                   const std::function<void(const std::string& file, Results run)>& take);
 /// All of them at once.

@@ -1,6 +1,7 @@
 #include "store/results_file.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <unordered_set>
 
 #include "store/diagnosis_fields.hpp"
@@ -14,6 +15,7 @@ namespace gpubench::store {
 void fields(auto& field, Location& v) {
   field("file", v.file);
   field("line", v.line);
+  field("from_baselines", v.from_baselines);
 }
 
 void fields(auto& field, Work& v) {
@@ -121,6 +123,8 @@ void fields(auto& field, Provenance& v) {
   field("driver", v.driver);
   field("toolkit", v.toolkit);
   field("card", v.card);
+  field("device", v.device);
+  field("program", v.program);
 }
 
 void fields(auto& field, KernelUse& v) {
@@ -136,7 +140,19 @@ void fields(auto& field, Code& v) {
   field("main_launch", v.main);
 }
 
+void fields(auto& field, Policy& v) {
+  field("ci", v.ci, Presence::always);
+  field("allow", v.allow);
+}
+
+void fields(auto& field, OwnRun& v) {
+  field("policy", v.policy);
+  field("measured_nothing", v.measured_nothing);
+  field("other_users", v.other_users);
+}
+
 void fields(auto& field, CaseResult& v) {
+  field("own_run", v.own_run);
   field("id", v.id, Presence::required);
   field("status", v.status);
   field("reason", v.reason);
@@ -173,11 +189,6 @@ void fields(auto& field, Selection& v) {
   field("family", v.family);
   field("filters", v.filters);
   field("set_axes", v.set_axes);
-}
-
-void fields(auto& field, Policy& v) {
-  field("ci", v.ci, Presence::always);
-  field("allow", v.allow);
 }
 
 void fields(auto& field, OldSide& v) {
@@ -243,25 +254,79 @@ std::string fault_of(const CaseResult& result) {
   return {};
 }
 
-Results checked(Results results, const std::string& origin) {
-  std::unordered_set<std::string_view> ids;
-  for (auto& result : results.cases) {
-    const auto fault = ids.insert(result.id).second ? fault_of(result) : "is there twice";
-    if (!fault.empty() && !results.unmeasured)
-      throw InputError(fmt::format("{}: case '{}' {}", origin, result.id, fault));
+/// Checks each case as it comes, so that a bad file is refused before it has taken much memory.
+class CaseChecker {
+ public:
+  CaseChecker(const std::string& origin, bool unmeasured)
+      : origin_(origin), unmeasured_(unmeasured) {}
+
+  void operator()(CaseResult& result) {
+    const auto fault = ids_.insert(result.id).second ? fault_of(result) : "is there twice";
+    if (!fault.empty() && !unmeasured_)
+      throw InputError(fmt::format("{}: case '{}' {}", origin_, result.id, fault));
     if (result.timing && result.timing->rounds_ns.empty())
       result.timing->rounds_ns = {result.timing->time_ns};
   }
+
+ private:
+  const std::string& origin_;
+  bool unmeasured_;
+  std::unordered_set<std::string> ids_;
+};
+
+Results results_in(Json json, const std::string& origin, bool need_times) {
+  take_header(json, origin);
+  auto cases = Json::array();
+  if (json.contains("cases") && json["cases"].is_array()) std::swap(cases, json["cases"]);
+  auto results = read_value<Results>(std::move(json), origin);
+  if (need_times && results.unmeasured)
+    throw InputError(origin + " is from `check`, and holds no times");
+  CaseChecker check(origin, results.unmeasured);
+  std::deque<CaseResult> read;
+  for (auto& each : cases)
+    check(read.emplace_back(
+        read_value<CaseResult>(std::move(each), origin, fmt::format(".cases[{}]", read.size()))));
+  results.cases.reserve(read.size());
+  for (; !read.empty(); read.pop_front()) results.cases.push_back(std::move(read.front()));
   return results;
 }
 
-Results results_in(Json json, const std::string& origin) {
-  take_header(json, origin);
-  return checked(read_value<Results>(std::move(json), origin), origin);
+/// The item of a list that stands for the same thing as one of another: by its name, else its
+/// place.
+Json* same_item(Json& list, const Json& item, std::size_t place) {
+  for (const char* key : {"name", "metric", "reason"}) {
+    if (!item.is_object() || !item.contains(key)) continue;
+    const auto found = std::ranges::find_if(
+        list, [&](const Json& each) { return each.value(key, Json()) == item[key]; });
+    return found == list.end() ? nullptr : &*found;
+  }
+  return place < list.size() ? &list[place] : nullptr;
 }
 
-void require_times(const Results& results, const std::string& origin) {
-  if (results.unmeasured) throw InputError(origin + " is from `check`, and holds no times");
+/// Adds to `target` what `whole` has and `known` lacks, at every depth.
+void graft(const Json& whole, const Json& known, Json& target) {
+  for (std::size_t i = 0; whole.is_array() && target.is_array() && i < whole.size(); ++i) {
+    if (auto* item = whole[i] == known[i] ? nullptr : same_item(target, whole[i], i))
+      graft(whole[i], known[i], *item);
+  }
+  if (!whole.is_object() || !target.is_object()) return;
+  for (const auto& [key, value] : whole.items()) {
+    if (!known.contains(key)) {
+      target.emplace(key, value);
+    } else if (target.contains(key)) {
+      graft(value, known[key], target[key]);
+    }
+  }
+}
+
+template <class T>
+void keep_unknown(const T& stored, T& replacement) {
+  const auto whole = Writer::write(stored);
+  const auto known = Writer::write(stored, Unknown::dropped);
+  if (whole == known) return;
+  auto target = Writer::write(replacement);
+  graft(whole, known, target);
+  replacement = read_value<T>(std::move(target), "a merged entry");
 }
 
 }  // namespace
@@ -274,22 +339,22 @@ std::string to_json(const Results& results) {
 }
 
 Results parse_results(std::string_view text, const std::string& origin) {
-  return results_in(parse_json(text, origin), origin);
+  return results_in(parse_json(text, origin), origin, false);
 }
 
 std::vector<Results> parse_any_results(std::string_view text, const std::string& origin) {
-  const bool may_be_foreign = !mentions(text, R"("format")");
+  const bool may_be_foreign = mentions(text, R"("benchmarks")");
   auto json =
       may_be_foreign ? parse_json(without_non_finite(text), origin) : parse_json(text, origin);
   std::vector<Results> runs;
   if (auto imported = import_results(json, origin)) {
-    runs.push_back(checked(std::move(*imported), origin));
+    std::ranges::for_each(runs.emplace_back(std::move(*imported)).cases,
+                          CaseChecker(origin, false));
   } else if (json.is_array() && !json.empty()) {
-    for (auto& each : json) runs.push_back(results_in(std::move(each), origin));
+    for (auto& each : json) runs.push_back(results_in(std::move(each), origin, true));
   } else {
-    runs.push_back(results_in(std::move(json), origin));
+    runs.push_back(results_in(std::move(json), origin, true));
   }
-  for (const auto& run : runs) require_times(run, origin);
   return runs;
 }
 
@@ -304,10 +369,19 @@ std::string results_schema() {
 }
 
 Results read_results(const fs::path& path) {
-  auto results = parse_results(read_text(path, max_results_bytes), display_path(path));
-  require_times(results, display_path(path));
+  const auto origin = display_path(path);
+  auto json = parse_json(read_text(path, max_results_bytes), origin);
+  auto results = results_in(std::move(json), origin, true);
   std::erase_if(results.cases, [](const CaseResult& result) { return result.is_missing(); });
   return results;
+}
+
+void keep_unknown_fields(const CaseResult& stored, CaseResult& replacement) {
+  keep_unknown(stored, replacement);
+}
+
+void keep_unknown_fields(const Results& stored, Results& replacement) {
+  keep_unknown(stored, replacement);
 }
 
 }  // namespace gpubench::store

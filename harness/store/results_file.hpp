@@ -24,4 +24,9 @@ std::string results_schema();
 /// Reads a results file or a baseline, without its entries for missing cases.
 Results read_results(const fs::path& path);
 
+/// Gives a case that replaces a stored one the stored fields which this release does not know.
+void keep_unknown_fields(const CaseResult& stored, CaseResult& replacement);
+/// The same for the headers of runs, which must have no cases.
+void keep_unknown_fields(const Results& stored, Results& replacement);
+
 }  // namespace gpubench::store

@@ -1,7 +1,7 @@
 #include "compile/cubin.hpp"
 #include "compile/declarations.hpp"
 #include "compile/fatbin.hpp"
-#include "compile/project_flags.hpp"
+#include "compile/option_words.hpp"
 #include "diagnose/listing.hpp"
 #include "target.hpp"
 

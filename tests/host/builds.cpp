@@ -86,4 +86,65 @@ call = "1"
            "the build command ended with exit status 4:\nno makefile");
 }
 
+TEST_CASE(
+    "a file that comes to be found in place of another rebuilds, and an unrelated one does not") {
+  for (const char* shadow : {"first/value.h", "absent/value.h", "my inc/deep/more.h",
+                             "first/deep/more.h", "my inc/optional.h"}) {
+    INFO(std::string(shadow));
+    const BuildBox box;
+    box.write("first/other.h", "");
+    box.write("last/deep/more.h", "");
+    box.write("my inc/value.h",
+              "#define VALUE 1\n#include \"deep/more.h\"\n#if "
+              "__has_include(<optional.h>)\n#include <optional.h>\n#endif\n");
+    box.write("s.toml", replace_all(box.read("s.toml"), "'my inc'",
+                                    "['first', 'my inc', 'last']\nflags = '-Iabsent'"));
+    if (std::string_view(shadow).starts_with("absent"))
+      box.write("f.cpp", "#include <value.h>\n#include <climits>\nint f() { return VALUE; }\n");
+    CHECK(box.compiles());
+    box.write("first/unrelated.h", "");
+    CHECK_FALSE(box.compiles());
+    box.write(replace_all(shadow, "absent/value.h", "absent/climits"),
+              "#undef VALUE\n#define VALUE 2\n");
+    CHECK(box.compiles(3));
+  }
+}
+
+TEST_CASE("response files, flags that list dependencies, and the compiler behind a wrapper count") {
+  BuildBox box;
+  box.write("f.cpp", "#include <value.h>\nint f() { return VALUE * FACTOR * SCALE; }\n");
+  box.write("outer.rsp", "@inner.rsp -MMD -MF elsewhere.d -isystem 'my inc'");
+  box.write("inner.rsp", "-DFACTOR=1");
+  box.write("scale", "-DSCALE=1");
+  fs::permissions(
+      box.environment["CXX"] = box.write(
+          "wrapper", "#!/bin/sh\nexec c++ $(cat " + box.path("scale").string() + ") \"$@\"\n"),
+      fs::perms::owner_all);
+  box.write("s.toml", box.read("s.toml") + "flags = '@outer.rsp'\n");
+  CHECK(box.compiles());
+  for (const char* file : {"inner.rsp", "scale", "my inc/value.h"}) {
+    const auto text = box.read(file);
+    box.write(file, replace_all(text, "1", "2"));
+    CHECK(box.compiles(3));
+    box.write(file, text);
+    CHECK_FALSE(box.compiles());
+  }
+}
+
+TEST_CASE("a build whose dependencies are not all known is never reused") {
+  const BuildBox box;
+  box.write("data", "x");
+  box.write("f.cpp",
+            box.read("f.cpp") + R"(asm(".pushsection .rodata\n.incbin \"data\"\n.popsection");)");
+  for (int run = 0; run < 2; ++run) CHECK(box.compiles());
+}
+
+TEST_CASE("many cases of one build need no more memory than one") {
+  const BuildBox box;
+  Strings values;
+  for (int n = 0; n < 70; ++n) values.push_back(std::to_string(n));
+  box.write("s.toml", box.read("s.toml") + "axes.n = [" + join(values, ",") + "]\n");
+  box.limited(500, {"run", "s.toml", "--device", "host"}).exits(0);
+}
+
 }  // namespace gpubench::test

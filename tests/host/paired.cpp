@@ -1,30 +1,7 @@
 #include "store/baseline_store.hpp"
-#include "support/host_spec.hpp"
+#include "support/repo_box.hpp"
 
 namespace gpubench::test {
-namespace {
-
-struct RepoBox : HostBox {
-  RepoBox() {
-    git({"init", "-q"});
-    write(".gitignore", ".cache\nbaselines\n*.so\n");
-  }
-
-  void commit() const {
-    git({"add", "."});
-    git({"commit", "-qm", "work"});
-  }
-
-  void slow_down() const { write("s.toml", replace_all(read("s.toml"), "30us", "150us")); }
-};
-
-std::string waiter(const std::string& microseconds) {
-  return "#include <chrono>\nvoid wait() { using C = std::chrono::steady_clock; for (auto end = "
-         "C::now() + std::chrono::microseconds(" +
-         microseconds + "); C::now() < end;) {} }\n";
-}
-
-}  // namespace
 
 TEST_CASE("a paired run needs no baseline, and leaves the checkout as it was") {
   const RepoBox box;

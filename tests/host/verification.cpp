@@ -92,4 +92,44 @@ verify = { expect = { out = "golden.npy", sum = "sum.bin" }, rtol = { out = 0.01
            "'verify.check' is false: std::is_sorted(out, out + 4)");
 }
 
+TEST_CASE("small expected values do not let a constant pass, and a zero but for rounding does") {
+  const HostBox box;
+  box.write("f.cpp", R"(#include <string>
+float value(const std::string& how, float x) {
+  const volatile float sum = x + 3.3F;
+  if (how == "positive") return (2 + x) * 1e-6F;
+  if (how == "nearly") return (2 + x) * 1.00002e-6F;
+  if (how == "signed") return x * 1e-9F;
+  if (how == "mean") return 2e-6F;
+  if (how == "residue") return sum - 3.3F - x;
+  return 0;
+}
+)");
+  box.write("s.toml", std::string(steady_defaults) + R"-(source = "f.cpp"
+rounds = 1
+call = "for (int i = 0; i < 999; ++i) out[i] = value(got, in[i]);"
+verify.call = "for (int i = 0; i < 999; ++i) out[i] = value(wanted, in[i]);"
+buffers.in = { type = "f32", count = 999 }
+buffers.out = { type = "f32", count = 999, role = "out" }
+[[bench]]
+name = "max"
+axes = { got = ["zero", "mean", "nearly", "residue"], wanted = ["zero", "positive", "signed", "residue", "mean"] }
+[[bench]]
+name = "l2"
+params = { got = "zero", wanted = "positive" }
+verify.norm = "l2"
+[[bench]]
+name = "explicit"
+params = { got = "zero", wanted = "positive" }
+verify.atol = 1e-5
+)-");
+  const auto results = box.results({"run", "s.toml", "--device", "host"}, 3);
+  for (const char* id : {"got=zero/wanted=positive", "got=mean/wanted=positive",
+                         "got=zero/wanted=signed", "got=zero/wanted=mean", "l2"})
+    CHECK_HAS(case_of(results, id).reason, "the default atol shrinks with the expected values");
+  for (const char* id : {"got=nearly/wanted=positive", "got=zero/wanted=residue",
+                         "got=residue/wanted=zero", "got=mean/wanted=mean", "explicit"})
+    CHECK_EQ(case_of(results, id).reason, "");
+}
+
 }  // namespace gpubench::test

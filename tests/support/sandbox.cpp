@@ -6,6 +6,16 @@
 
 namespace gpubench::test {
 
+namespace {
+
+Ran run_to_end(const process::Command& command) {
+  const auto done = process::run(command, 800 * second, process::Child::Output::errors_apart);
+  return {done.exit.signal != 0 ? 128 + done.exit.signal : done.exit.code, done.output,
+          done.errors};
+}
+
+}  // namespace
+
 std::string excerpt(const std::string& text, const std::string& part) {
   return mentions(text, part) ? part : text;
 }
@@ -48,11 +58,18 @@ process::Command Sandbox::command(const Strings& arguments) const {
   return command;
 }
 
-Ran Sandbox::run(const Strings& arguments) const {
-  const auto done =
-      process::run(command(arguments), 800 * second, process::Child::Output::errors_apart);
-  return {done.exit.signal != 0 ? 128 + done.exit.signal : done.exit.code, done.output,
-          done.errors};
+Ran Sandbox::run(const Strings& arguments) const { return run_to_end(command(arguments)); }
+
+Ran Sandbox::in_shell(const std::string& line, const Strings& arguments) const {
+  auto shell = command(arguments);
+  shell.argv.insert(shell.argv.begin(), {"bash", "-c", line, "-"});
+  return run_to_end(shell);
+}
+
+Ran Sandbox::limited(int megabytes, const Strings& arguments) const {
+  return is_sanitized
+             ? run(arguments)
+             : in_shell("ulimit -v " + std::to_string(1000 * megabytes) + R"(; "$@")", arguments);
 }
 
 Results Sandbox::results(Strings arguments, int expected_code) const {

@@ -13,6 +13,8 @@
 
 namespace gpubench::test {
 
+inline constexpr bool is_sanitized = GPUBENCH_SANITIZED;
+
 /// `part` if `text` holds it, else all of `text`.
 std::string excerpt(const std::string& text, const std::string& part);
 
@@ -59,6 +61,11 @@ class Sandbox {
   std::string read(const std::string& name) const;
   process::Command command(const Strings& arguments) const;
   Ran run(const Strings& arguments) const;
+  /// Runs a line of `bash`, in which "$@" is the program with these arguments.
+  Ran in_shell(const std::string& line, const Strings& arguments = {}) const;
+  /// Runs within so many megabytes of address space; under a sanitizer, which needs terabytes, with
+  /// no limit.
+  Ran limited(int megabytes, const Strings& arguments) const;
   /// Runs with `--report json`, checks the exit code, and returns the results.
   Results results(Strings arguments, int expected_code = 0) const;
   /// Runs git, which must succeed, and returns what it printed.

@@ -59,7 +59,10 @@ TEST_CASE("a project's flags are taken without its outputs and targets") {
     {"directory": "@", "file": "../src/k.cu", "command": "ccache /x/nvcc -DNAME=\\\"k\\\" --options-file includes.rsp --use_fast_math -std=c++17 --generate-code=arch=compute_80,code=sm_80 -Werror all-warnings -x cu -c ../src/k.cu -o k.o"}])",
                                                    "@", root));
   const auto flags = [&](const char* file, bool nvcc) {
-    return replace_all(join(compile::project_flags(root, box.path(file), nvcc), "|"), root, "@");
+    return replace_all(join(compile::project_flags(
+                                {.files = {box.path(file)}, .compile_commands = root}, "c++", nvcc),
+                            "|"),
+                       root, "@");
   };
   CHECK_EQ(flags("src/k.cu", true),
            "-DNAME=\"k\"|-I|@/../with space|-isystem|/opt/x|--use_fast_math|-std=c++17");

@@ -134,4 +134,11 @@ TEST_CASE("sets go by name or number, and each metric knows which way is worse")
     CHECK_FALSE(higher_is_better(metric));
 }
 
+TEST_CASE("a cause outranks the stall that it produces") {
+  const auto run = judged_against(recorded("coalesced.json"), recorded("strided.json"));
+  const auto& causes = run.cases.at(0).verdict.value().causes;
+  CHECK_EQ(causes.at(0).kind, "strided_loads");
+  CHECK_EQ(std::ranges::count(causes, "stall_long_scoreboard", &Finding::kind), 0);
+}
+
 }  // namespace gpubench::test

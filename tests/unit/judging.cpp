@@ -157,7 +157,9 @@ TEST_CASE("exit codes rank failure, regression, then what went unchecked") {
   CHECK_EQ(exit_code(judged(old, run_of({same, fresh})), true, {Unchecked::is_new}), 0);
   CHECK_EQ(exit_code(judged(old, run_of({same, skipped})), true, {Unchecked::is_new}), 4);
   CHECK_EQ(exit_code(judged(old, run_of({fresh})), true, {Unchecked::is_new}), 4);
-  CHECK_EQ(exit_code(judged(old, run_of({not_required, fresh})), true, {Unchecked::is_new}), 0);
+  CHECK_EQ(exit_code(judged(run_of({}), run_of({not_required, fresh})), true, {Unchecked::is_new}),
+           0);
+  CHECK_EQ(exit_code(judged(old, run_of({not_required, fresh})), true, {Unchecked::is_new}), 4);
   CHECK_EQ(exit_code(judged(old, run_of({not_required})), true), 4);
 }
 

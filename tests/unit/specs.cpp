@@ -140,4 +140,11 @@ TEST_CASE("built-in workloads know their work") {
   CHECK_EQ(work("mma", "iterations = 1").flops, 1056.0 * 8 * 4 * 8192);
 }
 
+TEST_CASE("a no-break space reads as a space") {
+  const auto bench =
+      load_spec(empty_bench("axes.n = ['64\u00A0MiB', '1\u202F+ 1']\ngate.time = '3\u00A0%'"));
+  CHECK_EQ(ids_of(bench), "s/b/n=64Mi s/b/n=2");
+  CHECK_EQ(bench[0].gates.time_pct.value(), 3);
+}
+
 }  // namespace gpubench::test

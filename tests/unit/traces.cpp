@@ -195,4 +195,29 @@ TEST_CASE("recorded instructions put each fault on its line, or with no lines on
         std::map<std::int64_t, std::string>{{0, "LDC R1, c[0x0][0x28]"}, {0xa0, "@P0 EXIT"}});
 }
 
+TEST_CASE("kernels that overlap share the time, and their sum says that it exceeds it") {
+  const Sandbox box;
+  Recording program(box);
+  program.launch("a", 1, 10, 110);
+  program.launch("b", 2, 30, 70, 8);
+  const auto trace = program.end();
+  const auto selected = diagnose::select_work(trace, {}, 1);
+  CHECK_EQ(selected.time_ns, 140'000);
+  CHECK_HAS(selected.notes.at(0), "add up to 140.0 us, but they keep the GPU busy for 100.0 us");
+  const auto summary = diagnose::summarise(trace, selected.groups, 90);
+  CHECK_EQ(summary.kernels.at(0).share_ns(), 80'000);
+  CHECK_EQ(summary.kernels.at(1).share_ns(), 20'000);
+}
+
+TEST_CASE("a kernel that launches others is named, if it is among those that are measured") {
+  const Sandbox box;
+  Recording program(box);
+  program.writer.add(Record::parent_kernel, {}, "parent");
+  program.launch("leaf", 1, 10, 20);
+  program.launch("parent", 2, 30, 40);
+  const auto trace = program.end();
+  CHECK_HAS(diagnose::select_work(trace, {}, 1).unseen, "the kernel parent launches child kernels");
+  CHECK_EQ(diagnose::select_work(trace, {"leaf"}, 1).unseen, "");
+}
+
 }  // namespace gpubench::test

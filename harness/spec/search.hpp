@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "core/files.hpp"
+#include "core/text.hpp"
+
+namespace gpubench::spec {
+
+/// The specs that some files and folders stand for.
+struct FoundSpecs {
+  std::vector<fs::path> files;    ///< Absolute, each once.
+  std::vector<fs::path> folders;  ///< Those that were searched, with links resolved.
+  Strings notes;                  ///< Of what was left out, and looks like a spec.
+};
+
+/// A folder with no spec is an `InputError`.
+FoundSpecs find_specs(const std::vector<fs::path>& paths);
+
+/// Whether a TOML file seems to be a spec, and not another tool's.
+bool looks_like_a_spec(const fs::path& file);
+
+/// The specs in and below a folder, if it has any.
+std::vector<fs::path> specs_below(const fs::path& folder);
+
+}  // namespace gpubench::spec

@@ -1,0 +1,115 @@
+#include <csignal>
+
+#include "store/baseline_store.hpp"
+#include "store/results_file.hpp"
+#include "support/host_spec.hpp"
+#include "support/made_results.hpp"
+
+namespace gpubench::test {
+
+TEST_CASE("a report to one of the program's own descriptors is added to its file") {
+  const Sandbox box;
+  box.write("r.json", store::to_json(run_of({timed("s/a", around(100))})));
+  for (const char* target : {"csv=/dev/stdout", "csv=/dev/fd/7", "csv=log"}) {
+    box.in_shell(R"({ echo before; "$@" 7>&1; echo after; } >log)",
+                 {"report", "r.json", "--report", target})
+        .exits(0);
+    const auto log = box.read("log");
+    CHECK(log.starts_with("before\ncase,"));
+    CHECK(log.ends_with("after\n"));
+  }
+}
+
+TEST_CASE("a run that ends early leaves no earlier results to be taken for its own") {
+  const HostBox box;
+  const Strings flags{"--out", "r.json", "--report", "junit=r.xml"};
+  const auto with_flags = [&](Strings words) { return append(words, flags), words; };
+  box.write("slow.toml", "[[bench]]\nname = 'b'\ncall = '1'\nbuild = 'sleep 500'\n");
+  for (const int signal : {SIGTERM, SIGKILL, 0}) {
+    box.host(with_flags({"run", "s.toml"})).exits(0);
+    box.host(with_flags({"run", "absent.toml"})).exits(2);
+    box.run({"report", "r.json"}).exits(0);
+    if (signal == 0) {
+      box.run(with_flags({"run", "s.toml", "--ci"})).exits(3);
+    } else {
+      process::Child program(box.command(with_flags({"run", "slow.toml", "--device", "host"})));
+      while (!mentions(program.output(), "build command"))
+        REQUIRE_FALSE(program.wait(now_ns() + 10 * millisecond).has_value());
+      ::kill(program.pid(), signal);
+      CHECK_EQ(program.wait(now_ns() + 100 * second).value().signal, signal);
+    }
+    box.run({"report", "r.json"}).exits(3);
+    CHECK_EQ(box.read("r.xml"), "");
+  }
+}
+
+TEST_CASE("unknown fields survive at every depth, through a report and an update") {
+  // Every object gets one, but for the maps of names to numbers or text.
+  const auto marked = [](std::string json) {
+    json = replace_all(json, "{\n", R"({"later": [null],)");
+    for (const std::string map :
+         {"metrics", "evidence", "params", "resources", "counts", "stalls", "values"})
+      json = replace_all(json, '"' + map + R"(": {"later": [null],)", '"' + map + "\": {");
+    return json;
+  };
+  const auto marks = [](const std::string& json) {
+    return json.size() - replace_all(json, "\"later\"", "\"late\"").size();
+  };
+  const HostBox box;
+  box.run({"compare", project_file("tests/recorded/sound.json"),
+           project_file("tests/recorded/planted.json"), "--out", "judged.json"})
+      .exits(1);
+  for (const auto& file : {box.path("judged.json"), project_file("tests/recorded/stalls.json"),
+                           project_file("tests/recorded/lines.json")}) {
+    const auto text = marked(store::to_json(store::read_results(file)));
+    CHECK(marks(text) > 20);
+    CHECK_EQ(marks(box.run({"report", box.write("r.json", text), "--report", "json"}).out),
+             marks(text));
+  }
+  box.write(
+      "s.toml",
+      box.read("s.toml") +
+          "gate.time_ns.max = '1s'\n[[override]]\ncases = '*'\nmode = 'warn'\nreason = 'r'\n");
+  box.host({"baseline", "update", "s.toml"}).exits(0);
+  const auto baseline = store::find_baselines(box.path("baselines"), "s").at(0);
+  const auto text = marked(read_bytes(baseline));
+  write_file(baseline, text);
+  box.host({"baseline", "update", "s.toml", "--all"}).exits(0);
+  CHECK_EQ(marks(read_bytes(baseline)), marks(text));
+}
+
+TEST_CASE("no report lets a name reorder the text around it") {
+  const Sandbox box;
+  const std::string mark{'\xE2', '\x80', '\xAE'};
+  box.write("old.json", store::to_json(run_of({timed("s/a" + mark, around(100))})));
+  box.write("new.json", store::to_json(run_of({timed("s/a" + mark, around(500))})));
+  for (const auto& format : split("json html markdown csv junit openmetrics ctest github gbench "
+                                  "bencher github-action-benchmark",
+                                  ' ')) {
+    INFO(format);
+    const auto text =
+        box.run({"compare", "old.json", "new.json", "--report", format}).exits(1).all();
+    CHECK_FALSE(mentions(text, mark));
+    CHECK_HAS(text, "u202e");
+  }
+}
+
+TEST_CASE("a small bad file is refused in little memory, and running out of it is a clear error") {
+  const Sandbox box;
+  const auto file = [&](const std::string& each, int count) {
+    std::string text = R"({"format": "gpubench", "version": 1, "device": {"key": "k"}, "cases": [)";
+    for (int i = 0; i < count; ++i) text += replace_all(each, "#", std::to_string(i)) + ",";
+    return box.write("r.json", text + replace_all(each, "#", "last") + "]}").string();
+  };
+  CHECK_HAS(box.limited(500, {"report", file("{}", 1'000'000)}).exits(2).err,
+            R"(cases[0] has no "id")");
+  CHECK_HAS(box.limited(500, {"report", file(R"({"id":"s/a"})", 1'000'000)}).exits(2).err,
+            R"(has no "timing")");
+  if (!is_sanitized)
+    CHECK_HAS(box.limited(60, {"report", file(R"({"id":"s/#","timing":{"time_ns":1}})", 100'000)})
+                  .exits(3)
+                  .err,
+              "out of memory");
+}
+
+}  // namespace gpubench::test

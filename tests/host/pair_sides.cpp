@@ -1,0 +1,119 @@
+#include "support/repo_box.hpp"
+
+// The other side of a pair is really the other code.
+
+namespace gpubench::test {
+namespace {
+
+/// A repository whose `wait.hpp` got five times slower in its last commit, and a folder outside it.
+struct SlowedRepo : RepoBox {
+  explicit SlowedRepo(const std::string& keys) {
+    environment["OUTSIDE"] = outside.path();
+    environment["WORKSPACE"] = path();
+    write("s.toml",
+          std::string(steady_defaults) + "[[bench]]\nname = 'b'\ncall = 'wait()'\n" + keys + "\n");
+    write("api.hpp", "void wait();\n");
+    write("lib.cpp", "#include <wait.hpp>\n");
+    write("make.sh", R"(c++ -shared -fPIC -Iinclude lib.cpp -o "$OUTSIDE/libwait.so")");
+    for (const char* microseconds : {"50", "250"}) {
+      write("include/wait.hpp", waiter(microseconds));
+      commit();
+    }
+  }
+
+  Ran pair() const { return host({"run", "s.toml", "--against", "HEAD~1"}); }
+
+  Sandbox outside;
+};
+
+}  // namespace
+
+TEST_CASE("paths into today's tree lead to the old side's own files") {
+  SlowedRepo("source = '{env.WORKSPACE}/include/wait.hpp'").pair().exits(1);
+  SlowedRepo("source = 'lib.cpp'\nflags = '-I{env.WORKSPACE}/include'").pair().exits(1);
+  SlowedRepo(
+      "source = 'api.hpp'\nlink = 'libwait.so'\nbuild = 'c++ -shared -fPIC -I$WORKSPACE/include "
+      "lib.cpp -o libwait.so'")
+      .pair()
+      .exits(1);
+  const SlowedRepo box("source = 'lib.cpp'\ncompile_commands = '{env.OUTSIDE}'");
+  box.outside.write(
+      "compile_commands.json",
+      replace_all(
+          R"([{"directory": "/", "file": "@lib.cpp", "command": "c++ -I@include -c @lib.cpp"}])",
+          "@", box.path().string()));
+  box.pair().exits(1);
+}
+
+TEST_CASE("an old side that would compile or link today's code is refused") {
+  SlowedRepo searched("source = 'lib.cpp'");
+  searched.environment["CPATH"] = searched.path("include");
+  CHECK_HAS(searched.pair().exits(2).err, "include/wait.hpp, which is one of today's sources");
+
+  const SlowedRepo installed("source = 'lib.cpp'\ninclude = '{env.OUTSIDE}'");
+  installed.outside.write("wait.hpp", installed.read("include/wait.hpp"));
+  CHECK_HAS(installed.pair().exits(2).err, "is a copy of one of today's sources");
+
+  const SlowedRepo linked("source = 'api.hpp'\nlink = '{env.OUTSIDE}/libwait.so'");
+  linked.in_shell("sh make.sh").exits(0);
+  CHECK_HAS(linked.pair().exits(2).err,
+            "was compiled from files that are named as today's sources");
+  linked
+      .in_shell(
+          "strip $OUTSIDE/libwait.so; echo CMAKE_HOME_DIRECTORY:INTERNAL=$(pwd -P) "
+          ">$OUTSIDE/CMakeCache.txt")
+      .exits(0);
+  CHECK_HAS(linked.pair().exits(2).err, "was built from today's tree");
+}
+
+TEST_CASE("the old side's build never runs where it would write over today's") {
+  for (const char* link :
+       {"link = '{env.OUTSIDE}/libwait.so'", "link = 'wait'\nflags = '-L{env.OUTSIDE}'"}) {
+    const SlowedRepo box(std::string("source = 'api.hpp'\nbuild = 'sh make.sh'\n") + link);
+    box.in_shell("sh make.sh").exits(0);
+    const auto todays = box.outside.read("libwait.so");
+    CHECK_HAS(box.pair().exits(2).err, "Each side needs its own");
+    CHECK(box.outside.read("libwait.so") == todays);
+  }
+}
+
+TEST_CASE("a third party's library and data are shared") {
+  const SlowedRepo box(
+      "source = 'lib.cpp'\ninclude = ['include', '{env.OUTSIDE}']\nbuild = 'date >$OUTSIDE/log'\n"
+      "link = '{env.OUTSIDE}/libother.so'\nsetup = '''\n#include "
+      "<other.hpp>\nother();'''\nbuffers.x = { type = 'u8', file = '{env.OUTSIDE}/data' }");
+  box.outside.write("data", "abc");
+  box.outside.write("other.hpp", "void other();");
+  box.outside.write("other.cpp", "void other() {}");
+  box.outside.in_shell("c++ -shared -fPIC other.cpp -o libother.so").exits(0);
+  box.pair().exits(1);
+}
+
+TEST_CASE("today's own folder is no other side, whatever it is called") {
+  const RepoBox box;
+  box.write("specs/s.toml", box.read("s.toml"));
+  box.commit();
+  box.git({"branch", "specs"});
+  box.write("specs/s.toml", replace_all(box.read("s.toml"), "30us", "150us"));
+  fs::create_directory_symlink(".", box.path("previous"));
+  for (const char* folder : {".", "previous"})
+    CHECK_HAS(box.host({"run", "specs", "--against", folder}).exits(2).err, "is today's own");
+  box.host({"run", "specs", "--against", "specs"}).exits(1);
+  box.host({"run", "s.toml", "--against", ".", "--set", "other=150us"}).exits(1);
+}
+
+TEST_CASE("a partial clone fetches the old side's files, or is refused") {
+  const RepoBox origin;
+  origin.git({"config", "uploadpack.allowFilter", "true"});
+  origin.commit();
+  origin.slow_down();
+  origin.commit();
+  const HostBox box;
+  box.git({"clone", "-q", "--filter=blob:none", "file://" + origin.path().string(), "clone"});
+  fs::rename(origin.path(".git"), origin.path("away"));
+  CHECK_HAS(box.host({"run", "clone/s.toml", "--against", "HEAD~1"}).exits(2).err, "partial clone");
+  fs::rename(origin.path("away"), origin.path(".git"));
+  box.host({"run", "clone/s.toml", "--against", "HEAD~1"}).exits(1);
+}
+
+}  // namespace gpubench::test

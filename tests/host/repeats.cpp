@@ -1,0 +1,103 @@
+#include "support/repo_box.hpp"
+
+// What is timed is the real operation, and no case changes another.
+
+namespace gpubench::test {
+namespace {
+
+/// A call that waits only while a counter is zero, and sets it.
+std::string queue_spec(const std::string& keys) {
+  return "[[bench]]\nname = 'b'\nsource = 'wait.cpp'\nchunk = 4\nsamples = 41\ngate.time = '50%'\n"
+         "call = 'if (*next == 0) wait(); *next = USES;'\nbuffers.next = { type = 'i32', count = "
+         "1, fill = 'zeros', role = 'inout' }\n" +
+         keys;
+}
+
+}  // namespace
+
+TEST_CASE("a counter that is used up is restored for each operation, and the baseline keeps that") {
+  const RepoBox box;
+  box.write("wait.cpp", waiter("100"));
+  box.write("s.toml", queue_spec("defines.USES = 1\n"));
+  const auto first = box.results({"run", "s.toml", "--device", "host"}).cases.at(0);
+  CHECK(first.timing.value().time_ns >= 100'000);
+  CHECK(first.timing->restore == Restore::operation);
+  CHECK_HAS(first.notes.at(0), "the work changes as its data is reused");
+  box.host({"baseline", "update", "s.toml"}).exits(0);
+  box.commit();
+
+  box.write("s.toml", queue_spec("defines.USES = 0\n"));
+  CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(0).out, "since the baseline was");
+  box.write("wait.cpp", waiter("500"));
+  box.host({"run", "s.toml", "--ci"}).exits(1);
+  box.host({"run", "s.toml", "--ci", "--against", "HEAD"}).exits(1);
+
+  box.host({"baseline", "update", "s.toml"}).exits(0);
+  box.write("s.toml", queue_spec("defines.USES = 1\n"));
+  const auto forced = box.results({"run", "s.toml", "--device", "host", "--ci"}, 4).cases.at(0);
+  CHECK_HAS(forced.verdict.value().reason,
+            "restore was sample, now operation, since the work changes");
+}
+
+TEST_CASE("state that no restore reaches fails with the remedy") {
+  const HostBox box;
+  box.write("wait.cpp", waiter("300"));
+  box.write("s.toml", R"-([defaults]
+source = "wait.cpp"
+rounds = 5
+prepare = "*next = 0;"
+buffers.next = { type = "i32", count = 1, role = "scratch" }
+buffers.out = { type = "i32", count = 1, role = "out" }
+[[bench]]
+name = "skips_the_output"
+call = "if ((*next)++ == 0) *out = 1;"
+[[bench]]
+name = "skips_the_work"
+call = "if ((*next)++ == 0) wait(); *out = 1;"
+)-");
+  const auto results = box.results({"run", "s.toml", "--device", "host"}, 3);
+  CHECK_HAS(case_of(results, "skips_the_output").reason,
+            "right the first time, but wrong when repeated");
+  CHECK_HAS(case_of(results, "skips_the_work").reason, "it changes state that is not restored");
+  for (const auto& result : results.cases) CHECK_HAS(result.reason, R"(the role "inout")");
+}
+
+TEST_CASE("the timeout leaves room for all the runs of a long operation") {
+  const HostBox box;
+  box.write("s.toml",
+            "[[bench]]\nname = 'b'\nkernel = 'builtin:spin'\nparams.ns = '400ms'\ntimeout = "
+            "'4s'\nsamples = 10\nrounds = 1\n");
+  CHECK(box.results({"run", "s.toml", "--device", "host"}).cases.at(0).timing.value().time_ns >=
+        4e8);
+}
+
+TEST_CASE("a case that changes its process is the last in it") {
+  const HostBox box;
+  box.write("state.cpp", R"(#include <cfenv>
+#include <cstdlib>
+#include <filesystem>
+#include <thread>
+#include <unistd.h>
+void change(int what) {
+  if (what == 0) std::fesetround(FE_UPWARD);
+  if (what == 1) setenv("TUNED", "1", 1);
+  if (what == 2) std::thread(pause).detach();
+}
+bool is_fresh() {
+  const std::filesystem::directory_iterator threads("/proc/self/task");
+  return std::fegetround() == FE_TONEAREST && !std::getenv("TUNED") && std::distance(threads, {}) == 1;
+}
+)");
+  box.write("s.toml", std::string(steady_defaults) + R"-([[bench]]
+name = "b"
+source = "state.cpp"
+axes.what = [0, 1, 2, 3]
+setup = "const bool fresh = is_fresh(); change(what);"
+call = "fresh"
+returns = true
+rounds = 1
+)-");
+  CHECK_HAS(box.host({"run", "s.toml"}).exits(0).out, "4 new");
+}
+
+}  // namespace gpubench::test
