@@ -39,7 +39,7 @@ function(gpubench_tests label)
 endfunction()
 
 gpubench_tests(unit USES spec compile judge run report worker
-  FILES audit comparisons cpp_names diagnosis evidence expressions histories judging patterns properties replay_loop reports results_files
+  FILES audit comparisons cpp_names diagnosis evidence expressions histories judging limits patterns properties replay_loop reports results_files
         rounds simulation specs spec_errors text timing_loop traces)
 gpubench_tests(host USES smi
   FILES baselines builds calls commands compatibility faults fleet machine manual merging missing ordinary_files outputs

@@ -181,7 +181,7 @@ Unit cubin_unit(const Sources& sources, const Strings& probes, const DeviceInfo&
 }
 
 Unit library_unit(const Sources& sources, const std::string& generated, const DeviceInfo& device) {
-  const bool on_gpu = device.kind == DeviceKind::cuda;
+  const bool on_gpu = device.can().run_kernels;
   const bool all_cpp = !sources.files.empty() && !mentions(generated, "<<<") &&
                        std::ranges::all_of(sources.files, [](const auto& file) {
                          return kind_of_source(file) == SourceKind::cpp;

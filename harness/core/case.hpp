@@ -27,6 +27,7 @@ struct Location {
 struct UserMetric {
   std::string name;
   std::function<std::optional<double>(const Metrics&)> compute;
+  bool noisy = false;  ///< It uses a noisy metric, and so has a value for each round.
 };
 
 /// How many rounds a case may take.
@@ -49,6 +50,7 @@ struct Case {
   Strings notes;
   Workload workload;
   Work work;
+  double data_bytes = 0;  ///< The memory that an operation works on; 0 if it is not known.
   TimingSettings timing;
   RoundSettings rounds;
   CounterSettings counters;

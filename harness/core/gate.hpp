@@ -14,7 +14,7 @@ struct Gate {
   std::optional<double> min;
   std::optional<double> max;
   bool higher_is_better = false;
-  bool follows_time = false;  ///< Computed from the time, so as noisy as the time is.
+  bool follows_time = false;  ///< The metric is noisy: it has a value for each round.
   std::string unknown;
 };
 

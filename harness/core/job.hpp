@@ -139,6 +139,7 @@ constexpr auto enum_names(EventKind) {
 struct Event {
   EventKind kind = EventKind::done;
   std::optional<DeviceInfo> device;
+  std::optional<Abilities> abilities;
   std::optional<TaskResult> result;
   std::string message;
   double step_ns = 0;

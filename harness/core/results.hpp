@@ -204,6 +204,8 @@ struct CaseResult {
   std::optional<Code> code;
   std::optional<Timing> timing;
   Metrics metrics;
+  /// The value in each round, of the noisy metrics that the rounds' times do not give.
+  std::map<std::string, std::vector<double>> metric_rounds;
   Metrics
       evidence;  ///< Further counters, which the diagnosis reads and which explain a regression.
   std::optional<Diagnosis> diagnosis;

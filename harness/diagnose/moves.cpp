@@ -13,8 +13,8 @@ bool is_notable(const Move& move, const Readings& now) {
   const double step = std::abs(move.is - move.was);
   if (move.metric == counter::instructions) return step > 0.0005 * move.was;
   if (move.metric == counter::clock_hz || glob_match(counter::stalls, move.metric)) return false;
-  if (!is_count(move.metric)) return mentions(move.metric, "pct") && step >= 5;
-  const double share = mentions(move.metric, "bytes")         ? now.share_of_dram(step)
+  if (!is_count(move.metric)) return traits_of(move.metric).unit == "%" && step >= 5;
+  const double share = traits_of(move.metric).unit == "bytes" ? now.share_of_dram(step)
                        : mentions(move.metric, "thread_inst") ? now.share_of_instructions(step / 32)
                                                               : now.share_of_cycles(step);
   return step > 0.02 * move.was && share > 0.005;

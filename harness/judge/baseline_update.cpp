@@ -19,7 +19,7 @@ bool fills_a_gap(const CaseResult& result, const Verdict& verdict) {
 void pool_if_same_code(const CaseResult& earlier, CaseResult& later) {
   if (!earlier.timing || !later.timing || !earlier.environment || !later.environment) return;
   const auto& was = *earlier.timing;
-  auto& timing = *later.timing;
+  const auto& timing = *later.timing;
   const bool same_code = !later.environment->commit.empty() &&
                          earlier.environment->commit == later.environment->commit &&
                          !earlier.environment->dirty && !later.environment->dirty &&
@@ -28,7 +28,7 @@ void pool_if_same_code(const CaseResult& earlier, CaseResult& later) {
   if (!same_code || was.chunk != timing.chunk || !why_incomparable(was, timing).empty() ||
       was.rounds_ns == timing.rounds_ns)
     return;
-  pool_rounds(timing, {was, timing});
+  pool_rounds(later, {earlier, later});
 }
 
 }  // namespace

@@ -69,22 +69,18 @@ Verdict compare_with(const OldCases::Entry& old, const CaseResult& now, const Re
 }
 
 /// Applies the gates on metrics, or on resources alone, and then the overrides.
-void apply_gates(const CaseResult& now, const CaseResult* old, bool resources_only,
-                 Verdict& verdict) {
+void apply_gates(const CaseResult& now, const CaseResult* old, const TimeRule& rule,
+                 bool resources_only, Verdict& verdict) {
   if (!now.gates) return;
-  std::optional<double> noise_pct;
-  if (!verdict.interval_pct.empty())
-    noise_pct = (verdict.interval_pct[1] - verdict.interval_pct[0]) / 2;
-  const auto accept = open_accept(now, old);
-  if (accept)
+
+  if (const auto accept = open_accept(now, old))
     verdict.accepted =
         fmt::format("up to {:g}% is accepted: {}", *accept->accept_pct, accept->reason);
-  for (auto gate : now.gates->metrics) {
-    const bool is_known = contains(resource_metrics(), gate.metric) ||
+  for (const auto& gate : metric_gates_of(now, old)) {
+    const bool is_known = is_resource(gate.metric) ||
                           (is_launch_metric(gate.metric) && now.metrics.contains(gate.metric));
     if (resources_only && !is_known) continue;
-    if (accept && gate.worse_pct) gate.worse_pct = std::max(gate.worse_pct, accept->accept_pct);
-    auto& applied = verdict.gates.emplace_back(apply_gate(gate, now, old, noise_pct));
+    auto& applied = verdict.gates.emplace_back(apply_gate(gate, now, old, rule));
     if (resources_only && old == nullptr && gate.worse_pct && applied.state == GateState::passed) {
       applied = {gate.metric, GateState::unevaluated,
                  gate.metric + " is gated against a baseline, and there is none"};
@@ -130,7 +126,7 @@ const OldCases::Entry* OldCases::find(const CaseResult& now) const {
 
 TimeRule rule_for(const CaseResult& result, const CaseResult* old, const Results& run,
                   bool paired) {
-  double threshold = default_threshold_pct(run.device.kind);
+  double threshold = run.device.can().default_threshold_pct;
   if (result.gates) threshold = result.gates->time_pct.value_or(threshold);
   if (const auto accept = open_accept(result, old))
     threshold = std::max(threshold, *accept->accept_pct);
@@ -145,7 +141,7 @@ void judge_resources(Results& run, const OldCases& old) {
     if (result.status != Status::ok) continue;
     const auto* entry = old.find(result);
     Verdict verdict{.result = Outcome::same};
-    apply_gates(result, entry != nullptr ? &entry->result : nullptr, true, verdict);
+    apply_gates(result, entry != nullptr ? &entry->result : nullptr, {}, true, verdict);
     result.verdict = verdict;
   }
 }
@@ -164,10 +160,10 @@ void judge_run(Results& run, const OldCases& old) {
     if (result.status != Status::ok || !result.timing) continue;
     auto verdict = entry == nullptr ? Verdict{.result = Outcome::is_new}
                                     : compare_with(*entry, result, run, old.is_paired());
-    apply_gates(
-        result,
-        entry != nullptr && verdict.result != Outcome::incomparable ? &entry->result : nullptr,
-        false, verdict);
+    const auto* comparable =
+        entry != nullptr && verdict.result != Outcome::incomparable ? &entry->result : nullptr;
+    apply_gates(result, comparable, rule_for(result, comparable, run, old.is_paired()), false,
+                verdict);
     if (entry != nullptr && verdict.result == Outcome::regressed &&
         entry->device_key == run.device_key_of(result))
       diagnose::explain(entry->result, result, run.device, verdict);

@@ -18,33 +18,30 @@ namespace {
 /// With so many files of another tool, each is one round, whatever repetitions it holds.
 constexpr std::size_t enough_files = 3;
 
-CaseResult pool_case(std::vector<CaseResult> all, bool imported) {
+CaseResult pool_case(std::vector<CaseResult> runs, bool imported) {
   // A failure in any run is not averaged away.
-  if (const auto failed = std::ranges::find_if(all, is_failure, &CaseResult::status);
-      failed != all.end())
+  if (const auto failed = std::ranges::find_if(runs, is_failure, &CaseResult::status);
+      failed != runs.end())
     return std::move(*failed);
-  if (std::ranges::none_of(all, [](const CaseResult& each) { return each.timing.has_value(); }))
-    return std::move(all.back());
-  const bool all_stale = std::ranges::none_of(all, &std::string::empty, &CaseResult::stale);
-  std::vector<Timing> runs;
+  const auto untimed = [](const CaseResult& each) { return !each.timing; };
+  if (std::ranges::all_of(runs, untimed)) return std::move(runs.back());
+  std::erase_if(runs, untimed);
   std::map<std::string, stats::Values> metrics;
-  for (const auto& each : all) {
-    if (each.timing) runs.push_back(*each.timing);
+  for (const auto& each : runs) {
     for (const auto& [name, value] : each.metrics) metrics[name].push_back(value);
   }
-  auto pooled = std::move(
-      *std::ranges::find_if(all, [](const CaseResult& each) { return each.timing.has_value(); }));
+  auto pooled = runs.front();
   for (const auto& [name, values] : metrics) pooled.metrics[name] = stats::median(values);
-  if (!all_stale) pooled.stale.clear();
+  if (std::ranges::any_of(runs, &std::string::empty, &CaseResult::stale)) pooled.stale.clear();
   auto& timing = *pooled.timing;
   if (runs.size() > 1) {
     for (auto& run : runs) {
-      if (const auto why = why_incomparable(timing, run); !why.empty())
+      if (const auto why = why_incomparable(timing, *run.timing); !why.empty())
         throw InputError(
             fmt::format("the files of one side timed {} in different ways: {}", pooled.id, why));
-      if (imported && runs.size() >= enough_files) run.rounds_ns = {run.time_ns};
+      if (imported && runs.size() >= enough_files) run.timing->rounds_ns = {run.timing->time_ns};
     }
-    pool_rounds(timing, runs);
+    pool_rounds(pooled, runs);
   }
   if (imported && runs.size() < enough_files) {
     pooled.notes.push_back(fmt::format(
@@ -171,9 +168,14 @@ Results join_parts(std::vector<NamedRun> parts) {
 
 }  // namespace
 
-void pool_rounds(Timing& pooled, const std::vector<Timing>& runs) {
+void pool_rounds(CaseResult& result, const std::vector<CaseResult>& runs) {
+  auto& pooled = result.timing.value();
   pooled.rounds_ns = pooled.rounds_cycles = pooled.rounds_mhz = {};
-  for (const auto& run : runs) {
+  result.metric_rounds.clear();
+  for (const auto& each : runs) {
+    for (const auto& [metric, values] : each.metric_rounds)
+      append(result.metric_rounds[metric], values);
+    const auto& run = each.timing.value();
     append(pooled.rounds_ns, run.rounds_ns);
     append(pooled.rounds_cycles, run.rounds_cycles);
     append(pooled.rounds_mhz, run.rounds_mhz);

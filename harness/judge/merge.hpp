@@ -7,8 +7,8 @@ namespace gpubench::judge {
 /// Results, and the file that they came from.
 using NamedRun = std::pair<std::string, Results>;
 
-/// Gives a timing the rounds of several comparable runs, in place of its own.
-void pool_rounds(Timing& pooled, const std::vector<Timing>& runs);
+/// Gives a case the rounds of several comparable runs, in place of its own.
+void pool_rounds(CaseResult& result, const std::vector<CaseResult>& runs);
 
 /// Makes one side of a comparison of several runs on one device: a case's rounds are pooled. Shards
 /// must be complete.

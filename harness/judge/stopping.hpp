@@ -14,8 +14,8 @@ enum class Next { stop, another_round, start_confirming };
 
 /// All that the stopping rule looks at.
 struct Standing {
-  const Timing& now;
-  const Timing* old;  ///< Null if there is none, or the time is not gated.
+  const CaseResult& now;  ///< With at least one round.
+  const CaseResult* old;  ///< Null if there is none.
   TimeRule rule;
   RoundSettings settings;
   double spent_ns;

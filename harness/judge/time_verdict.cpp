@@ -5,19 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "stats/change.hpp"
-
 namespace gpubench::judge {
 namespace {
 
-// A claim of change shares one error rate with all cases of the run, since one false alarm fails
-// the job. A claim of sameness has its own: other cases do not make a miss more likely.
-constexpr double run_error_rate = 0.01;
-constexpr double case_error_rate = 0.05;
 // On the host device, so much load from others slows a core that shares its hardware with them.
 constexpr double busy_cores = 0.3;
-
-double percent(double log_ratio) { return 100 * std::expm1(log_ratio); }
 
 /// A file that does not give the timer's step may still show a coarse one in its rounds.
 double tick_ns(const Timing& old, const Timing& now) {
@@ -31,78 +23,15 @@ double tick_ns(const Timing& old, const Timing& now) {
   return step >= 512 ? step / chunk : 0;
 }
 
-Verdict compare(const stats::Values& old, const stats::Values& now, double tick,
-                const TimeRule& rule) {
-  Verdict verdict{.threshold_pct = rule.threshold_pct};
-  if (std::ranges::min(old) <= 0 || std::ranges::min(now) <= 0) {
-    verdict.reason = "a time is zero; raise the chunk";
-    return verdict;
-  }
-  const double wild = std::log1p(rule.threshold_pct / 100);
-  auto change = stats::compare_rounds(old, now, wild);
-  // Pairing takes out what the sides share, at the cost of half the degrees of freedom. Whichever
-  // is more precise is used, and the choice is paid for with half the error rate.
-  const bool paired = rule.paired && old.size() == now.size();
-  if (paired) {
-    const auto pairs = stats::compare_pairs(old, now, wild);
-    const double strict = error_rate(true, now.size(), rule.cases);
-    if (pairs.half_width(strict).value_or(HUGE_VAL) < change.half_width(strict).value_or(HUGE_VAL))
-      change = pairs;
-  }
-  const double estimate = percent(change.estimate);
-  const bool past_threshold = std::abs(estimate) > rule.threshold_pct * (1 + 1e-9);
-  const double alpha = error_rate(past_threshold, now.size(), rule.cases) / (paired ? 2 : 1);
-  verdict.change_pct = round_digits(estimate, 6);
-  const auto half_width = change.half_width(alpha);
-  if (!half_width) {
-    verdict.reason = "one round shows no spread; each side needs at least two";
-    return verdict;
-  }
-
-  const double tick_pct = 100 * tick / stats::median(old) * (1 + 1e-6);
-  // The bound keeps a hopeless interval finite.
-  const double low = std::max(percent(change.estimate - *half_width) - tick_pct, -100.0);
-  const double high = std::min(percent(change.estimate + *half_width) + tick_pct, 1e12);
-  verdict.interval_pct = {round_digits(low, 6), round_digits(high, 6)};
-  verdict.confidence_pct = round_digits(100 * (1 - alpha), 9);
-  if (past_threshold && low > 0) {
-    verdict.result = Outcome::regressed;
-  } else if (past_threshold && high < 0) {
-    verdict.result = Outcome::improved;
-  } else if (high < rule.threshold_pct) {
-    verdict.result = Outcome::same;
-  } else if (tick_pct > rule.threshold_pct / 2) {
-    verdict.reason =
-        fmt::format("one step of the timer is {:.2g}% of a sample; raise the chunk", tick_pct);
-  } else {
-    verdict.reason = fmt::format(
-        "after {} the precision is {:.3g}%, which cannot place the change against {:g}%",
-        count_of(now.size(), "round"), high - estimate, rule.threshold_pct);
-  }
-  return verdict;
-}
-
-/// The fresh rounds were not picked for looking slow, so they need no allowance for other cases.
-bool is_confirmed(const Timing& old, const Timing& now, double tick, const TimeRule& rule) {
-  const auto fresh = [&](const Timing& side) {
-    return stats::Values(side.rounds_ns.begin() + now.confirm_from, side.rounds_ns.end());
-  };
-  if (std::ssize(fresh(now)) < confirming_rounds) return false;
-  const auto confirms = [&](const stats::Values& before, bool paired) {
-    return compare(before, fresh(now), tick, {rule.threshold_pct, 1, paired}).result ==
-           Outcome::regressed;
-  };
-  return confirms(old.rounds_ns, false) ||
-         (rule.paired && old.rounds_ns.size() == now.rounds_ns.size() &&
-          confirms(fresh(old), true));
-}
-
 /// Set if the SM clock moved, and the cycles are shown to have stayed within the threshold.
 std::string clock_explanation(const Timing& old, const Timing& now, const TimeRule& rule) {
   if (old.rounds_cycles.empty() || now.rounds_cycles.empty() || old.rounds_mhz.empty() ||
       now.rounds_mhz.empty())
     return {};
-  const auto cycles = compare(old.rounds_cycles, now.rounds_cycles, 0, rule);
+  const auto cycles = estimate({.subject = now.rounds_cycles,
+                                .reference = old.rounds_cycles,
+                                .threshold_pct = rule.threshold_pct,
+                                .family = rule.cases});
   if (cycles.result != Outcome::same || *cycles.change_pct < -rule.threshold_pct) return {};
   const double was = stats::median(old.rounds_mhz);
   const auto away = [&](double mhz) {
@@ -116,12 +45,16 @@ std::string clock_explanation(const Timing& old, const Timing& now, const TimeRu
 
 }  // namespace
 
-double error_rate(bool claims_change, std::size_t rounds, std::size_t cases) {
-  return stats::look_share(rounds) *
-         (claims_change ? run_error_rate / static_cast<double>(cases) : case_error_rate);
+Comparison compare_times(const Timing& old, const Timing& now, const TimeRule& rule) {
+  const double tick = tick_ns(old, now);
+  return {.subject = now.rounds_ns,
+          .reference = old.rounds_ns,
+          .kind = rule.paired ? Reference::revision : Reference::baseline,
+          .threshold_pct = rule.threshold_pct,
+          .step_pct = tick > 0 ? 100 * tick / stats::median(old.rounds_ns) : 0,
+          .family = rule.cases,
+          .confirm_from = now.confirm_from};
 }
-
-double default_threshold_pct(DeviceKind kind) { return kind == DeviceKind::host ? 10 : 2; }
 
 std::string why_incomparable(const Timing& old, const Timing& now) {
   Strings reasons;
@@ -146,8 +79,8 @@ std::string why_incomparable(const Timing& old, const Timing& now) {
 }
 
 Verdict judge_time(const Timing& old, const Timing& now, const TimeRule& rule) {
-  const double tick = tick_ns(old, now);
-  auto verdict = compare(old.rounds_ns, now.rounds_ns, tick, rule);
+  const auto comparison = compare_times(old, now, rule);
+  auto verdict = estimate(comparison);
   const auto explain = [&](Outcome result, const std::string& reason) {
     verdict.result = result;
     verdict.reason = reason;
@@ -170,12 +103,7 @@ Verdict judge_time(const Timing& old, const Timing& now, const TimeRule& rule) {
                    fmt::format("the code is unchanged, and other programs kept {:g} cores busy",
                                now.other_cores));
   }
-  if (now.confirm_from > 0 && !is_confirmed(old, now, tick, rule)) {
-    verdict.result = Outcome::undecided;
-    verdict.reason = fmt::format("it looked slower, but {} did not confirm that",
-                                 count_of(now.rounds_ns.size() - now.confirm_from, "fresh round"));
-  }
-  return verdict;
+  return confirmed(comparison, std::move(verdict));
 }
 
 }  // namespace gpubench::judge

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/results.hpp"
+#include "judge/comparison.hpp"
 
 namespace gpubench::judge {
 
@@ -12,16 +13,11 @@ struct TimeRule {
   bool code_unchanged = false;
 };
 
-/// The threshold of a case whose spec sets none.
-double default_threshold_pct(DeviceKind kind);
-/// How often the interval may miss, for a claim of change or of sameness, after some rounds.
-double error_rate(bool claims_change, std::size_t rounds, std::size_t cases);
+/// The comparison of two timings' rounds.
+Comparison compare_times(const Timing& old, const Timing& now, const TimeRule& rule);
 /// Why two timings cannot be compared; empty if they can.
 std::string why_incomparable(const Timing& old, const Timing& now);
 /// Compares the rounds of two comparable timings.
 Verdict judge_time(const Timing& old, const Timing& now, const TimeRule& rule);
-
-/// The fresh rounds that it takes to confirm a regression.
-inline constexpr std::int64_t confirming_rounds = 2;
 
 }  // namespace gpubench::judge

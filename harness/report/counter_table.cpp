@@ -13,8 +13,8 @@ bool is_listed(const std::string& metric) {
   for (const auto& [name, heading] : diagnose::peak_units) {
     if (metric == name) return false;
   }
-  return metric != replay_passes_metric && !contains(timing_metrics(), metric) &&
-         !contains(resource_metrics(), metric) && !parse_enum<CounterFault>(metric);
+  return metric != replay_passes_metric && !is_noisy(metric) && !is_resource(metric) &&
+         !parse_enum<CounterFault>(metric);
 }
 
 }  // namespace

@@ -101,14 +101,11 @@ std::optional<Rate> throughput_of(const CaseResult& result) {
   constexpr double balance_flops_per_byte = 10;
   const bool compute =
       result.work && result.work->flops > balance_flops_per_byte * result.work->bytes;
-  for (const auto& [metric, unit] : {std::pair{"gpu_gib_s", "GiB/s"},
-                                     {"host_gib_s", "GiB/s"},
-                                     {"gpu_tflop_s", "TFLOP/s"},
-                                     {"host_gflop_s", "GFLOP/s"},
-                                     {"items_s", "items/s"}}) {
+  for (const char* metric : {"gpu_gib_s", "host_gib_s", "gpu_tflop_s", "host_gflop_s", "items_s"}) {
     const auto found = result.metrics.find(metric);
-    if (found == result.metrics.end() || (compute && mentions(metric, "gib"))) continue;
-    return Rate{found->second, unit};
+    const auto unit = traits_of(metric).unit;
+    if (found == result.metrics.end() || (compute && unit == "GiB/s")) continue;
+    return Rate{found->second, std::string(unit)};
   }
   return std::nullopt;
 }

@@ -27,7 +27,7 @@ std::vector<DeviceInfo> choose_targets(const spec::Specs& specs, const Workers& 
       auto device = store::read_results(file).device;
       if (device.cc == 0) device.cc = cc.value_or(default_cc);
       device.uuid.clear();
-      const bool wanted = device.kind == DeviceKind::cuda && device.cc == cc.value_or(device.cc);
+      const bool wanted = device.can().run_kernels && device.cc == cc.value_or(device.cc);
       if (wanted && std::ranges::count(targets, device.key, &DeviceInfo::key) == 0)
         targets.push_back(device);
     }
@@ -72,7 +72,7 @@ class Checker {
     auto tracks = build_tracks(
         specs.cases(), results.cases, target,
         workers_.device().kind == target.kind ? compile::Aim::run : compile::Aim::check, progress_);
-    if (target.kind == DeviceKind::cuda) plan_counters(tracks, target);
+    if (target.can().count) plan_counters(tracks, target);
 
     for (auto& track : tracks) track.add_launch_metrics(target);
     judge::judge_resources(results, read_baselines(specs, options_, results));

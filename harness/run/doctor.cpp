@@ -151,7 +151,7 @@ std::vector<Checkup> examine_machine(const DeviceChoice& choice, Progress& progr
   try {
     Workers workers({choice.selector}, progress);
     cc = workers.device().cc;
-    if (workers.device().kind == DeviceKind::cuda) examine_gpu(workers, found);
+    if (workers.device().can().run_kernels) examine_gpu(workers, found);
     if (!workers.why_no_gpu().empty()) found.push_back(explain_absence(workers.why_no_gpu()));
   } catch (const Error& error) {
     found.push_back(explain_absence(error.what()));

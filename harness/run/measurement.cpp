@@ -48,12 +48,14 @@ class Measurement {
     };
     try {
       time(contests, purpose, header);
-      if (header.device.kind == DeviceKind::cuda && purpose != judge::Purpose::calibration) {
+      if (header.device.can().count && purpose != judge::Purpose::calibration) {
         std::vector<Track*> timed;
         for (auto& each : tracks_) {
           if (each.result().timing) timed.push_back(&each);
         }
         take_counters(timed, to_explain(contests, purpose, judged()), workers_, progress_);
+        // A gate on a metric made of a counter and the time has rounds to judge only now.
+        take_rounds(contests, header, purpose, workers_, progress_);
         // A gate on a counter is known to have failed only now.
         take_counters({}, to_explain(contests, purpose, judged()), workers_, progress_);
       }
@@ -70,11 +72,11 @@ class Measurement {
 
  private:
   void time(const std::vector<Contest>& contests, judge::Purpose purpose, const Results& header) {
-    const bool on_gpu = header.device.kind == DeviceKind::cuda;
+    const auto can = header.device.can();
     const smi::HostLoad load;
-    if (on_gpu) survey_calls(tracks_, purpose == judge::Purpose::profile, workers_, progress_);
+    if (can.trace) survey_calls(tracks_, purpose == judge::Purpose::profile, workers_, progress_);
     take_rounds(contests, header, purpose, workers_, progress_);
-    const double other_cores = on_gpu ? 0 : std::round(10 * load.other_cores()) / 10;
+    const double other_cores = can.work_apart ? 0 : std::round(10 * load.other_cores()) / 10;
     for (auto& result : results_) {
       if (result.timing) result.timing->other_cores = other_cores;
     }
@@ -139,7 +141,7 @@ Results measure_paired(const std::vector<Case*>& cases, const std::vector<Case*>
     // The gates are the new side's, and the old side is counted only for their sake.
     partner.counters = bench->counters;
     const auto relative = [](const Gate& gate) {
-      return gate.worse_pct && !gate.follows_time && !contains(resource_metrics(), gate.metric);
+      return gate.worse_pct && !gate.follows_time && !is_resource(gate.metric);
     };
     if (std::ranges::none_of(bench->gates.metrics, relative)) partner.counters.metrics.clear();
   }

@@ -215,7 +215,7 @@ Results profile(const spec::Options& options, const ProfileRequest& request,
   load(nullptr);
   Workers workers({choice.selector, false, choice.skip_without_gpu}, progress);
   if (!workers.why_no_gpu().empty()) throw Error("no GPU to profile: " + workers.why_no_gpu());
-  if (workers.device().kind != DeviceKind::cuda)
+  if (!workers.device().can().trace)
     throw InputError(
         "profile needs a GPU; for the host device use a CPU profiler on `gpubench exec`");
   auto specs = load(&workers.device());

@@ -68,10 +68,13 @@ bool needs_another_round(const Contest& contest, const Results& run, judge::Purp
   auto& result = track.result();
   if (!result.timing) return is_alive(&track);
   const auto* old = contest.old != nullptr && contest.old->timing ? contest.old : nullptr;
-  const auto next = judge::next_step(
-      {*result.timing, old != nullptr && track.bench().gates.time ? &*old->timing : nullptr,
-       judge::rule_for(result, old, run, contest.paired != nullptr), track.bench().rounds,
-       track.spent_ns(), purpose});
+  if (std::ranges::any_of(track.bench().gates.metrics, &Gate::follows_time)) {
+    track.work_out_metrics(run.device);
+    if (contest.paired != nullptr) contest.paired->work_out_metrics(run.device);
+  }
+  const auto next =
+      judge::next_step({result, old, judge::rule_for(result, old, run, contest.paired != nullptr),
+                        track.bench().rounds, track.spent_ns(), purpose});
   if (next == judge::Next::start_confirming)
     result.timing->confirm_from = std::ssize(result.timing->rounds_ns);
   return next != judge::Next::stop;
@@ -81,7 +84,13 @@ bool needs_another_round(const Contest& contest, const Results& run, judge::Purp
 
 void take_rounds(std::vector<Contest> contests, const Results& run, judge::Purpose purpose,
                  Runner& runner, Progress& progress) {
-  std::erase_if(contests, [](const Contest& contest) { return !is_alive(contest.now); });
+  const auto drop_finished = [&] {
+    std::erase_if(contests, [&](const Contest& contest) {
+      contest.now->set_timed(!needs_another_round(contest, run, purpose));
+      return contest.now->is_timed();
+    });
+  };
+  drop_finished();
   double retry_ns = 0;
   for (int round = 1; !contests.empty(); ++round) {
     progress.stage(fmt::format("round {}: {}{}", round, count_of(contests.size(), "case"),
@@ -107,10 +116,7 @@ void take_rounds(std::vector<Contest> contests, const Results& run, judge::Purpo
     for (const auto& outcome : outcomes) {
       if (outcome.round && !outcome.round->disturbance.empty()) retry_ns += outcome.elapsed_ns;
     }
-    std::erase_if(contests, [&](const Contest& contest) {
-      if (!needs_another_round(contest, run, purpose)) contest.now->end_timing();
-      return contest.now->is_timed();
-    });
+    drop_finished();
   }
 }
 

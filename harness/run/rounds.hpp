@@ -13,7 +13,8 @@ struct Contest {
   Track* paired = nullptr;          ///< The track that measures `old`, in a paired run.
 };
 
-/// Times the cases of `run` round by round, each until the stopping rule is content.
+/// Times the cases of `run` round by round, each until the stopping rule is content. Cases that
+/// have rounds already go on from there.
 void take_rounds(std::vector<Contest> contests, const Results& run, judge::Purpose purpose,
                  Runner& runner, Progress& progress);
 

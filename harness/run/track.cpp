@@ -9,15 +9,13 @@
 #include "core/counter_sets.hpp"
 #include "core/secrets.hpp"
 #include "diagnose/occupancy.hpp"
+#include "run/derived_metrics.hpp"
 #include "run/pair_guard.hpp"
 #include "smi/watcher.hpp"
 #include "stats/summary.hpp"
 
 namespace gpubench::run {
 namespace {
-
-// Far finer than any timer, and short enough to review in a baseline's diff.
-double stored(double value) { return round_digits(value, 7); }
 
 /// The fills that are not the default. Data changes the time, so they are part of a case's
 /// identity.
@@ -36,12 +34,6 @@ std::string fills_of(const Workload& workload) {
   }
   std::ranges::sort(fills);
   return join(fills, " ");
-}
-
-double footprint_of(const Workload& workload) {
-  double bytes = 0;
-  for (const auto& buffer : workload.buffers) bytes += static_cast<double>(buffer.bytes());
-  return bytes;
 }
 
 /// Which cases may share a process.
@@ -100,6 +92,7 @@ void Track::fail(Status status, const std::string& reason) {
   result_.reason = without_secrets(reason);
   result_.timing.reset();
   result_.metrics.clear();
+  result_.metric_rounds.clear();
 }
 
 void Track::change_settings(Method method, Restore restore, bool fence, const std::string& why) {
@@ -221,6 +214,7 @@ void Track::restart(const Round& first) {
                           .seed = bench_.workload.seed,
                           .tick_ns = first.tick_ns};
   samples_ns_.clear();
+  enqueues_ns_.clear();
   outliers_ = 0;
 }
 
@@ -293,36 +287,13 @@ void Track::finish(const DeviceInfo& device) {
                                  stored(stats::median(samples_ns_)),
                                  stored(stats::quantile(samples_ns_, 0.95)),
                                  stored(std::ranges::max(samples_ns_))};
-  const auto set = [&](const std::string& name, double value) {
-    if (std::isfinite(value) && value > 0) result_.metrics[name] = stored(value);
-  };
-  const double per_second = second / timing.time_ns;
-  const bool host = device.kind == DeviceKind::host;
-  set(host ? "host_gib_s" : "gpu_gib_s", bench_.work.bytes * per_second / gibibyte);
-  set(host ? "host_gflop_s" : "gpu_tflop_s", bench_.work.flops * per_second / (host ? 1e9 : 1e12));
-  // A warm cache can serve more than the memory could, if the data fits in it.
-  const bool from_memory = timing.cache == Cache::cold ||
-                           footprint_of(bench_.workload) > 4 * static_cast<double>(device.l2_bytes);
-  if (const double rate = bench_.work.bytes * per_second / gibibyte;
-      from_memory && device.peak_gib_s > 0 && rate > device.peak_gib_s) {
-    add_unique(
-        result_.notes,
-        fmt::format("{:.0f} GiB/s is above the memory's peak of {:.0f}; check 'work.bytes', and "
-                    "that all the work is done",
-                    rate, device.peak_gib_s));
-  }
-  set("items_s", bench_.work.items * per_second);
-  if (timing.method == Method::graph || timing.method == Method::stream) {
-    set("cuda_event_ms", timing.time_ns * static_cast<double>(timing.chunk) / millisecond);
-  }
-  if (!enqueues_ns_.empty()) set("host_overhead_ms", stats::median(enqueues_ns_) / millisecond);
+  work_out_metrics(device);
+  if (const auto doubt = doubt_of_throughput(bench_, timing, device); !doubt.empty())
+    add_notes({doubt});
+}
 
-  auto inputs = result_.metrics;
-  inputs["time_ns"] = timing.time_ns;
-  for (const auto& metric : bench_.metrics) {
-    if (const auto value = metric.compute(inputs))
-      inputs[metric.name] = result_.metrics[metric.name] = *value;
-  }
+void Track::work_out_metrics(const DeviceInfo& device) {
+  if (result_.timing) derive_metrics(bench_, device, enqueues_ns_, result_);
 }
 
 void add_reading(const CounterReading& reading, CaseResult& result) {

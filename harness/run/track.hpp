@@ -28,7 +28,7 @@ class Track {
   CaseResult& result() const { return result_; }
   /// Whether it has had all the rounds that it needs.
   bool is_timed() const { return timed_; }
-  void end_timing() { timed_ = true; }
+  void set_timed(bool timed) { timed_ = timed; }
   double spent_ns() const { return spent_ns_; }
 
   /// What a worker must be told next; later rounds keep the first one's chunk and method.
@@ -52,7 +52,9 @@ class Track {
   void add_evidence(const TaskResult& outcome);
   /// Works out the `launch__*` metrics that the case asks for.
   void add_launch_metrics(const DeviceInfo& device);
-  /// Works out the sample summary, throughput and the user's own metrics.
+  /// Works out throughput and the user's own metrics, from the rounds so far.
+  void work_out_metrics(const DeviceInfo& device);
+  /// The same, with the summary of the samples.
   void finish(const DeviceInfo& device);
 
  private:

@@ -85,6 +85,7 @@ Workers::Workers(const DeviceChoice& choice, Progress& progress)
     first = await(*next_);
   }
   device_ = first.device.value();
+  device_.abilities = first.abilities;
   next_is_ready_ = true;
 }
 
@@ -101,7 +102,7 @@ Event Workers::await(process::Child& worker) {
 }
 
 void Workers::take_turn() {
-  if (device_.kind != DeviceKind::cuda || lock_) return;
+  if (!device_.can().work_apart || lock_) return;
   lock_ = process::try_lock(device_.uuid);
   if (!lock_) progress_.stage("waiting for another gpubench to finish with this GPU");
   while (!lock_) {
@@ -120,7 +121,7 @@ std::unique_ptr<process::Child> Workers::open_worker() {
   worker->send("\n", true);
   await(*worker);
   // On the host, starting a process would disturb the samples.
-  if (device_.kind == DeviceKind::cuda) next_ = spawn();
+  if (device_.can().work_apart) next_ = spawn();
   return worker;
 }
 

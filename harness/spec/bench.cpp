@@ -78,6 +78,8 @@ void read_case(const Node& bench, Scope& scope, const Options& options, Case& re
   read_params(scope, result);
   read_timing(bench, scope, result);
   read_workload(bench, scope, result);
+  for (const auto& buffer : result.workload.buffers)
+    result.data_bytes += static_cast<double>(buffer.bytes());
   scope.read(bench, "work", [&](const Node& node) { read_work(node, scope, result.work); });
   read_gates(bench, scope, options, result);
   read_counters(bench, scope, options, result);

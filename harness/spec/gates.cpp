@@ -45,6 +45,7 @@ class GateReader {
       }
     });
     inputs_[node.key] = inputs;
+    metric.noisy = std::ranges::any_of(inputs, is_noisy);
     metric.compute = [formula, constants](const Metrics& metrics) {
       return compute(formula, constants, metrics);
     };
@@ -58,13 +59,12 @@ class GateReader {
     std::erase_if(result_.gates.metrics,
                   [&](const Gate& earlier) { return earlier.metric == node.key; });
     if (node.is(Kind::flag) && node.text == "false") return;
-    if (contains(resource_metrics(), node.key) && result_.workload.builtin) {
+    if (is_resource(node.key) && result_.workload.builtin) {
       if (node.inherited) return;
       throw SpecError(node.key_at, fmt::format("a built-in kernel has no '{}' to gate", node.key));
     }
     Gate gate{.metric = node.key, .higher_is_better = rises_with_speed(node.key)};
-    gate.follows_time = std::ranges::any_of(
-        inputs_of(node.key), [](const auto& input) { return contains(timing_metrics(), input); });
+    gate.follows_time = std::ranges::any_of(inputs_of(node.key), is_noisy);
     if (node.is(Kind::table)) {
       read_limits(node, gate);
     } else {
@@ -130,12 +130,12 @@ class GateReader {
 
   /// A metric of the user's is better when higher if it rises as all its inputs get better.
   bool rises_with_speed(const std::string& name) const {
-    if (!inputs_.contains(name)) return higher_is_better(name);
+    if (!inputs_.contains(name)) return traits_of(name).higher_is_better;
     const auto value_at = [&](double gain) {
       Metrics metrics;
       for (const auto& [metric, inputs] : inputs_) {
         for (const auto& input : inputs)
-          metrics[input] = higher_is_better(input) ? 50 * gain : 50 / gain;
+          metrics[input] = traits_of(input).higher_is_better ? 50 * gain : 50 / gain;
       }
       for (const auto& metric : result_.metrics) {
         if (const auto value = metric.compute ? metric.compute(metrics) : std::nullopt)
@@ -173,8 +173,11 @@ class GateReader {
 
   /// A unit would scale the number to bytes or nanoseconds, which some metrics are not in.
   double limit(const Node& node, const std::string& metric) {
-    const bool is_scaled = metric.ends_with("_ms") || metric.ends_with("_gib_s") ||
-                           metric.ends_with("flop_s") || mentions(metric, "pct");
+    // A metric of the user's has the unit that the end of its name shares with one of ours.
+    const bool is_scaled =
+        !traits_of(metric).is_in_base_units() ||
+        (inputs_.contains(metric) &&
+         (metric.ends_with("_ms") || metric.ends_with("_gib_s") || metric.ends_with("flop_s")));
     if (is_scaled && scope_.expression(node).has_unit)
       node.fail(
           fmt::format("'{}' has a unit of its own; write its limit as a plain number", metric));

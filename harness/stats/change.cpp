@@ -85,6 +85,28 @@ Change compare_pairs(const Values& old_rounds, const Values& new_rounds, double 
   return {mean(ratios), std::sqrt(variance(ratios) / count(ratios)), count(ratios) - 1};
 }
 
+Change compare_with_constant(double constant, const Values& rounds,
+                             const std::vector<Values>& like_them, double wild) {
+  const auto tamed = [&](const Values& values) {
+    const auto all = logs(values);
+    return tame(all, wild_distance({&all}, wild));
+  };
+  const auto own = tamed(rounds);
+  Change change{.estimate = mean(own) - std::log(constant)};
+  if (own.size() < 2) return change;
+  change.degrees_of_freedom = count(own) - 1;
+  double squares = change.degrees_of_freedom * variance(own);
+  for (const auto& values : like_them) {
+    if (values.size() < 2) continue;
+    const auto other = tamed(values);
+    change.degrees_of_freedom += count(other) - 1;
+    squares += (count(other) - 1) * variance(other);
+  }
+  change.standard_error =
+      std::sqrt(std::max(squares / change.degrees_of_freedom, variance(own)) / count(own));
+  return change;
+}
+
 double look_share(std::size_t rounds) {
   // The first look comes after three rounds, and 3/(n(n+1)) sums to one from there.
   const auto n = static_cast<double>(std::max<std::size_t>(rounds, 3));

@@ -23,6 +23,11 @@ Change compare_rounds(const Values& old_rounds, const Values& new_rounds, double
 /// As `compare_rounds`, for sides measured in turn: rounds of the same index form a pair.
 Change compare_pairs(const Values& old_rounds, const Values& new_rounds, double wild);
 
+/// Compares rounds with a positive constant. `like_them` are further sets of rounds with the same
+/// noise, which make its estimate firmer.
+Change compare_with_constant(double constant, const Values& rounds,
+                             const std::vector<Values>& like_them, double wild);
+
 /// The share of the error rate that the look after this many rounds may spend; the shares of all
 /// looks add up to at most one.
 double look_share(std::size_t rounds);

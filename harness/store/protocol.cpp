@@ -173,7 +173,16 @@ void fields(auto& field, TaskResult& v) {
   field("counters", v.counters);
 }
 
+void fields(auto& field, Abilities& v) {
+  field("run_kernels", v.run_kernels);
+  field("trace", v.trace);
+  field("count", v.count);
+  field("work_apart", v.work_apart);
+  field("default_threshold_pct", v.default_threshold_pct);
+}
+
 void fields(auto& field, Event& v) {
+  field("abilities", v.abilities);
   field("event", v.kind, Presence::required);
   field("device", v.device);
   field("result", v.result);

@@ -166,6 +166,7 @@ void fields(auto& field, CaseResult& v) {
   field("code", v.code);
   field("timing", v.timing);
   field("metrics", v.metrics);
+  field("metric_rounds", v.metric_rounds);
   field("evidence", v.evidence);
   field("diagnosis", v.diagnosis);
   field("profile", v.profile);

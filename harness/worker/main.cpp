@@ -41,7 +41,8 @@ Job read_job() {
 
 void serve(const std::string& selector) {
   try {
-    emit({.kind = EventKind::ready, .device = open_device(selector).info()});
+    const auto& device = open_device(selector).info();
+    emit({.kind = EventKind::ready, .device = device, .abilities = device.abilities});
   } catch (const NoDevice& error) {
     return emit({.kind = EventKind::no_device, .message = error.what()});
   }

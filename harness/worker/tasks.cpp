@@ -42,7 +42,7 @@ void audit_case(Instance& instance, const Task& task, TaskResult& result) {
 
 void time_case(Instance& instance, const Task& task, TaskResult& result) {
   auto settings = task.timing;
-  if (instance.device().info().kind == DeviceKind::host) settings.method = Method::host;
+  if (!instance.device().info().can().run_kernels) settings.method = Method::host;
   if (task.verify) {
     result.audit = verify_before_timing(instance, settings.method);
     if (result.audit) return;

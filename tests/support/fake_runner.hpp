@@ -42,6 +42,9 @@ struct FakeRunner final : run::Runner, run::Progress {
     }
     rounds = 0;
     run::take_rounds(contests, results, purpose, *this, *this);
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+      if (!cases[i].gates.metrics.empty()) tracks[i].work_out_metrics(results.device);
+    }
     judge::judge_run(results, old);
     return results;
   }

@@ -127,11 +127,11 @@ TEST_CASE("sets go by name or number, and each metric knows which way is worse")
   for (const char* metric :
        {counter::l2_hit_pct, counter::occupancy_pct, counter::load_used_pct,
         "smsp__thread_inst_executed_per_inst_executed.ratio", "launch__occupancy_limit_registers"})
-    CHECK(higher_is_better(metric));
+    CHECK(traits_of(metric).higher_is_better);
   for (const char* metric : {counter::instructions, counter::bank_conflicts,
                              "smsp__average_warps_issue_stalled_wait_per_issue_active.ratio",
                              "smsp__warps_issue_stalled_wait.avg.pct_of_peak_sustained_active"})
-    CHECK_FALSE(higher_is_better(metric));
+    CHECK_FALSE(traits_of(metric).higher_is_better);
 }
 
 TEST_CASE("a cause outranks the stall that it produces") {

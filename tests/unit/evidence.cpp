@@ -81,8 +81,8 @@ TEST_CASE("what is too good to be true is flagged") {
 
   const auto notes_at = [](std::int64_t bytes) {
     Case bench{.id = "s/b",
-               .workload = {.buffers = {{.type = Element::u8, .count = bytes}}},
-               .work = {.bytes = static_cast<double>(bytes)}};
+               .work = {.bytes = static_cast<double>(bytes)},
+               .data_bytes = static_cast<double>(bytes)};
     CaseResult result;
     run::Track track(bench, result);
     track.add_round({.round = Round{.samples_ns = {static_cast<double>(bytes) / 10000}}}, "");

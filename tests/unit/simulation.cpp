@@ -19,7 +19,10 @@ struct World {
   double round_offset = 0;   ///< The spread of an offset that all cases of a round share.
   double drift = 0;     ///< The height of a wave of 40 rounds, which goes on through both sides.
   double slowdown = 0;  ///< Of the noisiest case.
+  std::optional<Gate> gate;  ///< In place of that on the time, which is 10 us for 10,000 items.
 };
+
+Gate longest(double ns) { return {.metric = "time_ns", .max = ns, .follows_time = true}; }
 
 struct Counts {
   int red = 0;
@@ -31,6 +34,11 @@ struct Counts {
 Counts simulate(const World& world, int runs) {
   std::vector<Case> cases(100);
   for (std::size_t i = 0; i < cases.size(); ++i) cases[i].id = "s/" + std::to_string(i);
+  for (auto& bench : cases) {
+    if (!world.gate) break;
+    bench.work.items = 10000;
+    bench.gates = {.time = false, .metrics = {*world.gate}};
+  }
   std::uint64_t drawn = 0;
   const auto uniform = [&] { return unit_interval(scramble(++drawn)); };
   const auto normal = [&] { return real_at({Element::f64, Fill::normal}, ++drawn); };
@@ -95,6 +103,26 @@ TEST_CASE("so does a drift of 2% from trough to crest") {
 
 TEST_CASE("so does an offset of 2% that a whole round shares") {
   CHECK(simulate({.round_offset = 0.02}, 200).red <= 2);
+}
+
+TEST_CASE("a limit that all cases just meet fails at most one run in a hundred") {
+  CHECK(simulate({.least_spread = 0.001, .gate = longest(10000)}, 100).red <= 1);
+}
+
+TEST_CASE("a limit 2% away passes, and 1% beyond it is caught") {
+  const auto within = simulate({.gate = longest(10200)}, 100);
+  CHECK_EQ(within.red, 0);
+  CHECK(within.undecided <= 1);
+  CHECK(simulate({.slowdown = 0.03, .gate = longest(10200)}, 100).caught >= 99);
+}
+
+TEST_CASE("a gate on a rate has the error rates of one on the time") {
+  const Gate rate{
+      .metric = "items_s", .worse_pct = 2, .higher_is_better = true, .follows_time = true};
+  const auto unchanged = simulate({.gate = rate}, 100);
+  CHECK_EQ(unchanged.red, 0);
+  CHECK(unchanged.undecided <= 1);
+  CHECK(simulate({.slowdown = 0.03, .gate = rate}, 100).caught >= 99);
 }
 
 }  // namespace gpubench::test

@@ -99,7 +99,8 @@ DeviceInfo identify(int index) {
       .sm_count = properties.multiProcessorCount,
       .l2_bytes = properties.l2CacheSize,
       .memory_bytes = static_cast<std::int64_t>(properties.totalGlobalMem),
-      .peak_gib_s = round_digits(2e3 * memory_khz * properties.memoryBusWidth / 8 / gibibyte, 5)};
+      .peak_gib_s = round_digits(2e3 * memory_khz * properties.memoryBusWidth / 8 / gibibyte, 5),
+      .abilities = gpu_abilities};
 }
 
 }  // namespace gpubench::worker::cuda

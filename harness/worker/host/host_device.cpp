@@ -30,7 +30,8 @@ DeviceInfo identify_cpu() {
           .key = device_key("host " + name),
           .sm_count = ::sysconf(_SC_NPROCESSORS_ONLN),
           .l2_bytes = std::max(0L, ::sysconf(_SC_LEVEL2_CACHE_SIZE)),
-          .memory_bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE)};
+          .memory_bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE),
+          .abilities = host_abilities};
 }
 
 /// How long this thread has been ready to run and without a core.
