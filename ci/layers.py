@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 # A worker shares nothing else with the program, so that the program never loads CUDA.
-GPU_SIDE = {"worker", "cupti", "inject"}
-SHARED = {"core", "stats", "store"}
+GPU_SIDE = {"worker", "driver", "counters", "cupti", "inject"}
+SHARED = {"util", "model", "stats", "store"}
 
 
 def folders_used(folder: Path) -> set[str]:
@@ -20,7 +20,7 @@ def main() -> None:
     uses = {name: folders_used(folder) & folders.keys() for name, folder in folders.items()}
     faults = []
     for name, folder in folders.items():
-        allowed = uses[name] | {"core"}
+        allowed = uses[name] | ({"util"} if name == "util" else {"util", "model"})
         for used in uses[name] - {name}:
             if (name in GPU_SIDE) != (used in GPU_SIDE) and used not in SHARED:
                 faults.append(f"{folder} uses {used}, across the line between program and worker")

@@ -1,4 +1,5 @@
 # In the order of the layers: a folder uses only those before it.
-foreach(folder core stats store process smi diagnose spec compile judge run report cli worker cupti inject)
+foreach(folder util model stats store process smi diagnose spec compile workload tracer kinds judge
+               measure pairing baseline profiling commands report cli driver counters cupti worker inject)
   add_subdirectory(${folder})
 endforeach()

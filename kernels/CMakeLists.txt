@@ -1,4 +1,4 @@
-gpubench_module(catalog SOURCES builtin/catalog.cpp USES core)
+gpubench_module(catalog SOURCES builtin/catalog.cpp USES model)
 # Stands for the machine code of the built-in kernels in a case's code hash.
 set(hashes "")
 foreach(file builtin/cuda.cu builtin/global_timer.cuh builtin/host.cpp builtin/shape.hpp)
@@ -9,7 +9,7 @@ endforeach()
 string(SHA256 hash "${hashes}")
 target_compile_definitions(gpubench_catalog PRIVATE GPUBENCH_BUILTIN_HASH="${hash}")
 
-gpubench_module(host_kernels SOURCES builtin/host.cpp USES core)
+gpubench_module(host_kernels SOURCES builtin/host.cpp USES model)
 if(GPUBENCH_HAS_CUDA)
   gpubench_module(cuda_kernels SOURCES builtin/cuda.cu)
 endif()

@@ -38,7 +38,7 @@ function(gpubench_tests label)
   endforeach()
 endfunction()
 
-gpubench_tests(unit USES spec compile judge run report worker
+gpubench_tests(unit USES kinds commands report worker
   FILES audit comparisons cpp_names diagnosis evidence expressions histories judging limits patterns properties replay_loop reports results_files
         rounds simulation specs spec_errors text timing_loop traces)
 gpubench_tests(host USES smi

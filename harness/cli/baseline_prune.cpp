@@ -1,18 +1,18 @@
+#include "baseline/baselines.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/output.hpp"
 #include "process/interrupt.hpp"
 #include "report/baselines.hpp"
-#include "run/baselines.hpp"
 
 namespace gpubench::cli {
 
-ExitCode baseline_prune_command(const Options& options) {
+ExitCode baseline_prune_command(const SpecOptions& options) {
   const process::DeferInterrupts defer;
   const Output output(options);
   if (!options.baselines.empty() && !fs::exists(options.baselines))
     throw InputError("--baselines: there is no folder " + options.baselines);
-  const auto edits = run::prune_baselines(options.spec_options());
+  const auto edits = baseline::prune_baselines(options.spec_options());
   output.finish(report::list_edits(edits, output_style()));
   return ExitCode::passed;
 }

@@ -8,7 +8,7 @@
 namespace gpubench::cli {
 namespace {
 
-std::vector<fs::path> stored_files(const Options& options) {
+std::vector<fs::path> stored_files(const SpecOptions& options) {
   if (options.specs.empty()) {
     const auto root = work_tree_of(".");
     if (options.baselines.empty()) return store::find_baselines(root / "baselines", "");
@@ -26,7 +26,7 @@ std::vector<fs::path> stored_files(const Options& options) {
   return files;
 }
 
-std::vector<report::BaselineFile> read_stored(const Options& options) {
+std::vector<report::BaselineFile> read_stored(const SpecOptions& options) {
   const Selection selection{options.filters};
   std::vector<report::BaselineFile> files;
   for (const auto& path : stored_files(options)) {
@@ -43,12 +43,12 @@ std::vector<report::BaselineFile> read_stored(const Options& options) {
 
 }  // namespace
 
-ExitCode baseline_list_command(const Options& options) {
+ExitCode baseline_list_command(const SpecOptions& options) {
   Output(options).finish(report::list_baselines(read_stored(options), output_style()));
   return ExitCode::passed;
 }
 
-ExitCode baseline_show_command(const Options& options) {
+ExitCode baseline_show_command(const SpecOptions& options) {
   Output(options).finish(report::show_baselines(read_stored(options), output_style()));
   return ExitCode::passed;
 }

@@ -1,4 +1,4 @@
-#include "run/bisect.hpp"
+#include "commands/bisect.hpp"
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -7,12 +7,12 @@
 
 namespace gpubench::cli {
 
-ExitCode bisect_command(const Options& options) {
+ExitCode bisect_command(const BisectOptions& options) {
   const process::DeferInterrupts defer;
   const Output output(options);
   StatusLine status;
-  const auto found = run::bisect(options.spec_options(), options.good, options.bad,
-                                 options.device_choice(), status);
+  const auto found = commands::bisect(options.spec_options(), options.good, options.bad,
+                                      options.device_choice(), status);
   status.clear();
   output.finish(report::list_bisection(found, output_style()));
   return found.suspects.size() == 1 ? ExitCode::passed : ExitCode::not_judged;

@@ -3,17 +3,17 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/output.hpp"
+#include "commands/session.hpp"
 #include "process/interrupt.hpp"
-#include "run/session.hpp"
 
 namespace gpubench::cli {
 
-ExitCode calibrate_command(const Options& options) {
+ExitCode calibrate_command(const MeasureOptions& options) {
   const process::DeferInterrupts defer;
   const Output output(options);
   StatusLine status;
-  run::Session session(options.spec_options(), options.device_choice(), judge::Purpose::calibration,
-                       "", status);
+  commands::Session session(options.spec_options(), options.device_choice(),
+                            judge::Purpose::calibration, "", status);
   output.begin(session.header(), session.why_no_gpu());
   const auto results = session.measure();
   status.clear();

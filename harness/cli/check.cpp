@@ -1,4 +1,4 @@
-#include "run/check.hpp"
+#include "commands/check.hpp"
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -9,7 +9,7 @@ namespace gpubench::cli {
 namespace {
 
 /// The targets as runs that end as the check does, which a bad counter alone would not make them.
-std::vector<Results> as_runs(const run::Checked& checked, const Policy& policy) {
+std::vector<Results> as_runs(const commands::Checked& checked, const Policy& policy) {
   auto runs = checked.targets;
   for (auto& run : runs) {
     run.policy = policy;
@@ -25,12 +25,12 @@ std::vector<Results> as_runs(const run::Checked& checked, const Policy& policy) 
 
 }  // namespace
 
-ExitCode check_command(const Options& options) {
+ExitCode check_command(const CheckOptions& options) {
   const process::DeferInterrupts defer;
   const Output output(options);
   StatusLine status;
-  const auto checked = run::check_specs(options.spec_options(), options.cc(),
-                                        options.device_choice(), options.policy(), status);
+  const auto checked = commands::check_specs(options.spec_options(), options.cc(),
+                                             options.device_choice(), options.policy(), status);
   status.clear();
   output.finish(report::list_checks(checked.targets, checked.code, output_style()));
   if (checked.code != ExitCode::passed) output.tell_github(as_runs(checked, options.policy()));

@@ -12,6 +12,16 @@
 namespace gpubench::cli {
 namespace {
 
+/// The old and the new files.
+std::pair<Strings, Strings> sides_of(const CompareOptions& options) {
+  const auto& [both, old, now] = std::tie(options.results, options.old_files, options.new_files);
+  if (both.size() == 2 && old.empty() && now.empty()) return {{both[0]}, {both[1]}};
+  if (both.empty() && !old.empty() && !now.empty()) return {old, now};
+  throw InputError(
+      "compare takes OLD and NEW, or else --old FILE... and --new FILE...; see `gpubench compare "
+      "--help`");
+}
+
 void apply_filters(const Strings& filters, Results& old, Results& run) {
   for (const auto& filter : filters) {
     const auto matches = [&](const CaseResult& result) { return glob_match(filter, result.id); };
@@ -37,11 +47,11 @@ std::vector<judge::NamedRun> read_side(const Strings& paths, const Output& outpu
 
 }  // namespace
 
-ExitCode compare_command(const Options& options) {
+ExitCode compare_command(const CompareOptions& options) {
   const process::DeferInterrupts defer;
   const Output output(options);
   const auto threshold_pct = options.threshold_pct();
-  const auto [old_paths, new_paths] = options.sides();
+  const auto [old_paths, new_paths] = sides_of(options);
   auto old_runs = read_side(old_paths, output);
   auto sides = judge::pool_sides(std::move(old_runs), read_side(new_paths, output));
   auto& [old, run] = sides;

@@ -3,11 +3,11 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "core/environment.hpp"
-#include "core/error.hpp"
-#include "core/files.hpp"
 #include "process/interrupt.hpp"
 #include "report/formats.hpp"
+#include "util/environment.hpp"
+#include "util/error.hpp"
+#include "util/files.hpp"
 
 namespace gpubench::cli {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "measure/runner.hpp"
 #include "report/grid.hpp"
-#include "run/runner.hpp"
 
 namespace gpubench::cli {
 
@@ -18,7 +18,7 @@ void print_error(std::string_view text);
 report::Style output_style();
 
 /// Shows progress on standard error: one changing line on a terminal, plain lines in a log.
-class StatusLine final : public run::Progress {
+class StatusLine final : public measure::Progress {
  public:
   StatusLine();
   StatusLine(const StatusLine&) = delete;

@@ -1,4 +1,4 @@
-#include "run/doctor.hpp"
+#include "commands/doctor.hpp"
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -7,11 +7,11 @@
 
 namespace gpubench::cli {
 
-ExitCode doctor_command(const Options& options) {
+ExitCode doctor_command(const MachineOptions& options) {
   const process::DeferInterrupts defer;
   const Output output(options);
   StatusLine status;
-  const auto checkups = run::examine_machine(options.device_choice(), status);
+  const auto checkups = commands::examine_machine(options.device_choice(), status);
   status.clear();
   output.finish(report::list_checkups(checkups, output_style()));
   return ExitCode::passed;

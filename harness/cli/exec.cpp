@@ -1,4 +1,4 @@
-#include "run/exec.hpp"
+#include "commands/exec.hpp"
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -6,15 +6,15 @@
 
 namespace gpubench::cli {
 
-ExitCode exec_command(const Options& options) {
+ExitCode exec_command(const MeasureOptions& options) {
   const process::DeferInterrupts defer;
   StatusLine status;
   const auto plain =
-      run::prepare_plain_run(options.spec_options(), options.device_choice(), status);
+      commands::prepare_plain_run(options.spec_options(), options.device_choice(), status);
   status.clear();
   for (const auto& note : plain.notes) print_error(printable(note) + "\n");
   process::check_interrupt();
-  run::become_worker(plain);
+  commands::become_worker(plain);
 }
 
 }  // namespace gpubench::cli

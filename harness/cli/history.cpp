@@ -9,7 +9,7 @@
 
 namespace gpubench::cli {
 
-ExitCode history_command(const Options& options) {
+ExitCode history_command(const ResultsOptions& options) {
   const Output output(options);
   const double least_pct = options.threshold_pct().value_or(1);
   judge::History history;

@@ -1,13 +1,13 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "compile/starter.hpp"
-#include "core/architecture.hpp"
-#include "core/cpp_text.hpp"
+#include "model/architecture.hpp"
 #include "process/interrupt.hpp"
+#include "util/cpp_text.hpp"
 
 namespace gpubench::cli {
 
-ExitCode init_command(const Options& options) {
+ExitCode init_command(const InitOptions& options) {
   const process::DeferInterrupts defer;
   if (kind_of_source(options.source) == SourceKind::other) {
     throw InputError("init takes a .cu, .cuh, .cubin, .ptx or .fatbin file, not " + options.source);

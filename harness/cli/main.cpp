@@ -4,9 +4,9 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "core/environment.hpp"
 #include "process/interrupt.hpp"
 #include "report/formats.hpp"
+#include "util/environment.hpp"
 
 int main(int argc, char** argv) {
   using namespace gpubench;

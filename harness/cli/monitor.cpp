@@ -1,4 +1,4 @@
-#include "run/monitor.hpp"
+#include "commands/monitor.hpp"
 
 #include <algorithm>
 
@@ -26,7 +26,7 @@ struct LiveTarget {
   }
 };
 
-std::vector<LiveTarget> live_targets(const Options& options) {
+std::vector<LiveTarget> live_targets(const MonitorOptions& options) {
   std::vector<LiveTarget> targets;
   const Output output(options);
   for (const auto& [format, file] : output.targets())
@@ -39,14 +39,14 @@ std::vector<LiveTarget> live_targets(const Options& options) {
 
 }  // namespace
 
-ExitCode monitor_command(const Options& options) {
+ExitCode monitor_command(const MonitorOptions& options) {
   const process::DeferInterrupts defer;
   auto targets = live_targets(options);
   const double interval_ns = spec::parse_duration("--interval", options.interval, millisecond);
   std::optional<double> duration_ns;
   if (!options.duration.empty())
     duration_ns = spec::parse_duration("--duration", options.duration, 0);
-  run::Monitor monitor(options.skip_without_gpu);
+  commands::Monitor monitor(options.skip_without_gpu);
   for (auto& target : targets) {
     target.lines = {target.lines.form, monitor.names(), monitor.columns()};
     if (!target.path.empty()) target.file = open_output(target.path);

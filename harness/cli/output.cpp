@@ -6,18 +6,59 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
-#include "core/environment.hpp"
 #include "judge/exit_code.hpp"
-#include "run/measurement.hpp"
+#include "measure/measurement.hpp"
 #include "store/results_file.hpp"
+#include "util/environment.hpp"
 
 namespace gpubench::cli {
 
-Output::Output(const Options& options) : options_(options), policy_(options.policy()) {
+namespace {
+
+std::string typed(const char* flag, const Strings& values) {
+  std::string text;
+  for (const auto& value : values) text += fmt::format(" {} {}", flag, shell_quote(value));
+  return text;
+}
+
+report::Invocation invocation_of(const MeasureOptions& options) {
+  Strings quoted;
+  for (const auto& spec : options.specs) quoted.push_back(shell_quote(spec));
+  return {
+      join(quoted, " ") +
+          (options.baselines.empty() ? "" : typed("--baselines", {options.baselines})),
+      (options.device == "auto" ? "" : typed("--device", {options.device})) +
+          typed("--set", options.sets),
+      typed("--filter", options.only_case.empty() ? options.filters : Strings{options.only_case})};
+}
+
+Strings both(Strings some, const Strings& more) {
+  append(some, more);
+  return some;
+}
+
+}  // namespace
+
+Output::Output(const SpecOptions& options) : Output(options, {}, options.specs, {}) {}
+
+Output::Output(const MeasureOptions& options, const Strings& more_inputs)
+    : Output(options, options.policy(), both(options.specs, more_inputs), invocation_of(options)) {}
+
+Output::Output(const ResultsOptions& options, const Strings& more_inputs)
+    : Output(options, options.policy(), both(options.results, more_inputs),
+             {"SPEC", "", typed("--filter", options.filters),
+              options.results.size() == 2 ? options.results[1] : ""}) {}
+
+Output::Output(const MachineOptions& options) : Output(options, {}, {}, {}) {}
+
+Output::Output(OutputFlags flags, Policy policy, const Strings& inputs,
+               report::Invocation invocation)
+    : options_(std::move(flags)), invocation_(std::move(invocation)), policy_(std::move(policy)) {
+  const auto& options = options_;
   if (!options.out.empty()) files_.push_back(options.out);
-  for (const auto& typed : options.reports) {
-    const auto equals = typed.find('=');
-    const auto word = typed.substr(0, equals);
+  for (const auto& asked : options.reports) {
+    const auto equals = asked.find('=');
+    const auto word = asked.substr(0, equals);
     const auto format = parse_enum<report::Format>(word);
     if (!format)
       throw InputError(fmt::format("--report: unknown format '{}'{}", word,
@@ -26,7 +67,7 @@ Output::Output(const Options& options) : options_(options), policy_(options.poli
       throw InputError(fmt::format("--report: this command writes {}, not {}",
                                    join(options.formats, " or "), word));
     const auto& target = targets_.emplace_back(
-        Target{*format, equals == std::string::npos ? "" : typed.substr(equals + 1)});
+        Target{*format, equals == std::string::npos ? "" : asked.substr(equals + 1)});
     if (!target.file.empty()) {
       files_.push_back(target.file);
     } else if (!std::exchange(table_, false)) {
@@ -34,10 +75,7 @@ Output::Output(const Options& options) : options_(options), policy_(options.poli
           "only one --report can go to standard output; give the others a file, as in json=FILE");
     }
   }
-  Strings inputs = options.specs;
-  append(inputs, options.from);
-  for (const auto* more : {&options.results, &options.old_files, &options.new_files})
-    append(inputs, *more);
+
   for (const auto& input : inputs) protect(input);
   for (const auto& file : files_) {
     const auto is_twin = [&](const std::string& other) { return is_same_file(file, other); };
@@ -88,15 +126,7 @@ void Output::withdraw(Results header, const Strings& ids) const {
   save(header);
 }
 
-std::unique_ptr<run::Session> Output::open_session(judge::Purpose purpose,
-                                                   run::Progress& progress) const {
-  return guarded([&] {
-    return std::make_unique<run::Session>(options_.spec_options(), options_.device_choice(),
-                                          purpose, options_.against, progress);
-  });
-}
-
-Results Output::measure(run::Session& session) const {
+Results Output::measure(commands::Session& session) const {
   // This is done first, since a program that is killed can do nothing.
   Strings ids;
   for (const auto& suite : session.specs().suites) {
@@ -105,7 +135,7 @@ Results Output::measure(run::Session& session) const {
   withdraw(session.header(), ids);
   try {
     return session.measure();
-  } catch (run::InterruptedRun& cut) {
+  } catch (measure::InterruptedRun& cut) {
     cut.results.policy = policy_;
     save(cut.results);
     throw;
@@ -150,10 +180,9 @@ ExitCode Output::deliver(std::span<Results> runs, bool stored) const {
       continue;
     }
     const auto counters = report::counter_table(run, style);
-    print_text(
-        "\n" + report::case_table(run, style) + "\n" + (counters.empty() ? "" : counters + "\n") +
-        report::summary(run, style) +
-        (stored || !run.imported.empty() ? "" : report::next_step(run, options_.invocation())));
+    print_text("\n" + report::case_table(run, style) + "\n" +
+               (counters.empty() ? "" : counters + "\n") + report::summary(run, style) +
+               (stored || !run.imported.empty() ? "" : report::next_step(run, invocation_)));
   }
   if (table_ && runs.size() > 1) print_text("\n" + report::device_table(runs, style));
   attempt([&] { tell_github(runs); });

@@ -3,10 +3,11 @@
 #include <memory>
 
 #include "cli/options.hpp"
+#include "commands/session.hpp"
 #include "process/interrupt.hpp"
 #include "report/formats.hpp"
 #include "report/listing.hpp"
-#include "run/session.hpp"
+#include "report/terminal.hpp"
 
 namespace gpubench::cli {
 
@@ -15,7 +16,10 @@ namespace gpubench::cli {
 class Output {
  public:
   /// Checks the flags, and that the files can be written, before anything is measured.
-  explicit Output(const Options& options);
+  explicit Output(const SpecOptions& options);
+  explicit Output(const MeasureOptions& options, const Strings& more_inputs = {});
+  explicit Output(const ResultsOptions& options, const Strings& more_inputs = {});
+  explicit Output(const MachineOptions& options);
 
   struct Target {
     report::Format format;
@@ -33,10 +37,8 @@ class Output {
   ExitCode finish(Results& run) const;
   /// The same for stored runs, each with its header and its own policy.
   ExitCode render(std::span<Results> runs) const;
-  /// Reads the specs and opens the device. If that is interrupted or fails, other than by bad
+  /// Runs a step that prepares or measures. If that is interrupted or fails, other than by bad
   /// input, no earlier output is left to be taken for this run's.
-  std::unique_ptr<run::Session> open_session(judge::Purpose purpose, run::Progress& progress) const;
-  /// Runs a step with the same promise.
   template <class Step>
   auto guarded(const Step& step) const {
     try {
@@ -50,7 +52,7 @@ class Output {
     }
   }
   /// Measures; if that is interrupted, the results file still gets the finished cases.
-  Results measure(run::Session& session) const;
+  Results measure(commands::Session& session) const;
   /// Writes the results file alone.
   void save(const Results& run) const;
   /// Under GitHub Actions, adds annotations and the step's summary.
@@ -59,12 +61,15 @@ class Output {
   void finish(const report::Listing& listing) const;
 
  private:
+  Output(OutputFlags flags, Policy policy, const Strings& inputs, report::Invocation invocation);
+
   static void write(const Target& target, const std::string& content);
   /// Empties the reports of an earlier run, and gives the results file these cases as failed.
   void withdraw(Results header, const Strings& ids) const;
   ExitCode deliver(std::span<Results> runs, bool stored) const;
 
-  const Options& options_;
+  OutputFlags options_;
+  report::Invocation invocation_;
   Policy policy_;
   std::vector<Target> targets_;
   Strings files_;

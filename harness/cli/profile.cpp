@@ -1,19 +1,52 @@
-#include "run/profile.hpp"
+#include "profiling/profile.hpp"
+
+#include <regex>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/output.hpp"
+#include "kinds/command/command.hpp"
 #include "process/interrupt.hpp"
 
 namespace gpubench::cli {
 
-ExitCode profile_command(const Options& options) {
+namespace {
+
+profiling::ProfileRequest request_of(const ProfileOptions& options) {
+  if (options.specs.empty() == options.command.empty())
+    throw InputError(
+        "profile takes either specs, or a command after --; see `gpubench profile --help`");
+  try {
+    [[maybe_unused]] const std::regex checked(options.kernels);
+  } catch (const std::regex_error& error) {
+    throw InputError(std::string("--kernels is not a regular expression: ") + error.what());
+  }
+  if (mentions(options.engine + options.replay, ","))
+    throw InputError("--engine and --replay take one word each");
+  profiling::ProfileRequest request{parse_words<Engine>("--engine", {options.engine}).at(0),
+                                    options.spec_options().counters.has_value(),
+                                    {options.kernels, options.range},
+                                    options.launch_skip};
+  if (!options.replay.empty())
+    request.replay = parse_words<Replayed>("--replay", {options.replay}).at(0);
+  request.top =
+      static_cast<std::size_t>(options.top.value_or(request.engine == Engine::automatic ? 3 : 8));
+  return request;
+}
+
+}  // namespace
+
+ExitCode profile_command(const ProfileOptions& options) {
   const process::DeferInterrupts defer;
   const Output output(options);
   StatusLine status;
+  const auto load = [&, wanted = options.spec_options()](const DeviceInfo* device) {
+    return options.command.empty()
+               ? spec::load(wanted, device)
+               : spec::specs_of_case(kinds::case_of_command(options.command), wanted);
+  };
   auto results = output.guarded([&] {
-    return run::profile(options.spec_options(), options.profile_request(), options.device_choice(),
-                        status);
+    return profiling::profile(load, request_of(options), options.device_choice(), status);
   });
   status.clear();
   output.begin(results, "");

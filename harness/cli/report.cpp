@@ -6,7 +6,7 @@
 
 namespace gpubench::cli {
 
-ExitCode report_command(const Options& options) {
+ExitCode report_command(const ResultsOptions& options) {
   const process::DeferInterrupts defer;
   const Output output(options);
   auto parts = store::read_runs(options.results, store::Copies::kept);

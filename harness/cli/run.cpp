@@ -1,17 +1,20 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/output.hpp"
+#include "commands/session.hpp"
 #include "judge/exit_code.hpp"
 #include "process/interrupt.hpp"
-#include "run/session.hpp"
 
 namespace gpubench::cli {
 
-ExitCode run_command(const Options& options) {
+ExitCode run_command(const RunOptions& options) {
   const process::DeferInterrupts defer;
   const Output output(options);
   StatusLine status;
-  const auto session = output.open_session(judge::Purpose::verdict, status);
+  const auto session = output.guarded([&] {
+    return std::make_unique<commands::Session>(options.spec_options(), options.device_choice(),
+                                               judge::Purpose::verdict, options.against, status);
+  });
   output.begin(session->header(), session->why_no_gpu());
   auto results = output.measure(*session);
   status.clear();

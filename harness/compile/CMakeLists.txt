@@ -1,5 +1,5 @@
 gpubench_module(compile SOURCES
-  arguments.cpp builder.cpp cache.cpp cache_key.cpp code_identity.cpp cubin.cpp declarations.cpp digest.cpp
+  arguments.cpp cache.cpp cache_key.cpp code_identity.cpp cubin.cpp declarations.cpp digest.cpp
   fatbin.cpp kernels.cpp library_source.cpp manifest.cpp option_words.cpp project_flags.cpp signature.cpp starter.cpp units.cpp
-  USES core store process catalog LIBRARIES lz4 xxhash zstd)
+  USES model store process LIBRARIES lz4 xxhash zstd)
 target_link_libraries(gpubench_compile PRIVATE Threads::Threads)

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <cstring>
 
-#include "core/architecture.hpp"
-#include "core/enums.hpp"
-#include "core/pattern.hpp"
+#include "model/architecture.hpp"
+#include "model/pattern.hpp"
+#include "util/enums.hpp"
 
 namespace gpubench::compile {
 namespace {
@@ -56,8 +56,9 @@ std::optional<Element> guess_type(const Argument& argument, std::size_t size) {
 }
 
 /// What is wrong with one argument; empty if nothing is. `type` is empty if it is not known.
-std::string bind(Argument& argument, const std::string& type, std::size_t size,
-                 const std::vector<Buffer>& buffers) {
+std::string bind(const Argument& argument, const std::string& type, std::size_t size,
+                 const std::vector<Buffer>& buffers, BoundArgument& bound) {
+  bound.buffer = argument.buffer;
   const auto parameter = classify(type);
   const auto takes = type.empty() ? count_of(size, "byte") : type;
   if (argument.buffer) {
@@ -69,7 +70,7 @@ std::string bind(Argument& argument, const std::string& type, std::size_t size,
                : fmt::format("is {}, but '{}' holds {}", takes, buffer.name, name_of(buffer.type));
   }
   if (parameter.pointer) {
-    argument.bytes.assign(size, 0);
+    bound.bytes.assign(size, 0);
     return argument.digits == "0" ? ""
                                   : fmt::format("is {}, which takes a buffer and not the number {}",
                                                 takes, argument.digits);
@@ -89,30 +90,32 @@ std::string bind(Argument& argument, const std::string& type, std::size_t size,
   if (!bytes)
     return fmt::format("is {}, which cannot hold {}", type.empty() ? name_of(*element) : type,
                        argument.digits);
-  argument.bytes = *bytes;
+  bound.bytes = *bytes;
   return {};
 }
 
 }  // namespace
 
-std::vector<SpecError> bind_arguments(Launch& launch, const KernelImage& kernel,
-                                      const std::vector<Buffer>& buffers) {
+BoundArguments bind_arguments(const Launch& launch, const KernelImage& kernel,
+                              const std::vector<Buffer>& buffers) {
   const auto& sizes = kernel.parameter_sizes;
   const auto name = kernel.signature.text();
   if (launch.args.size() != sizes.size()) {
-    return {{launch.args_at, fmt::format("{} takes {}, but 'args' has {}", name,
-                                         count_of(sizes.size(), "argument"), launch.args.size())}};
+    return {.faults = {{launch.args_at,
+                        fmt::format("{} takes {}, but 'args' has {}", name,
+                                    count_of(sizes.size(), "argument"), launch.args.size())}}};
   }
   auto types = kernel.signature.parameters.value_or(Strings{});
   if (types.size() != sizes.size()) types.assign(sizes.size(), "");
-  std::vector<SpecError> faults;
+  BoundArguments bound;
   for (std::size_t i = 0; i < sizes.size(); ++i) {
-    const auto fault = bind(launch.args[i], types[i], sizes[i], buffers);
+    const auto fault =
+        bind(launch.args[i], types[i], sizes[i], buffers, bound.values.emplace_back());
     if (!fault.empty())
-      faults.emplace_back(launch.args[i].at,
-                          fmt::format("argument {} of {} {}", i + 1, name, fault));
+      bound.faults.emplace_back(launch.args[i].at,
+                                fmt::format("argument {} of {} {}", i + 1, name, fault));
   }
-  return faults;
+  return bound;
 }
 
 void check_launch_limits(const Launch& launch, const KernelImage& kernel, int cc) {

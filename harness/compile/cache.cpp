@@ -10,10 +10,10 @@
 #include <thread>
 
 #include "compile/manifest.hpp"
-#include "core/environment.hpp"
-#include "core/error.hpp"
-#include "core/quantities.hpp"
 #include "process/command.hpp"
+#include "util/environment.hpp"
+#include "util/error.hpp"
+#include "util/quantities.hpp"
 
 // The cache is ROOT/v1/KEY/ENTRY. The key covers what is known before compiling; each entry has a
 // manifest of the files that the compiler then read. Entries appear by rename, and never change.

@@ -1,13 +1,15 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <map>
 #include <memory>
 #include <set>
+#include <utility>
 
 #include "compile/cache_key.hpp"
 #include "compile/cubin.hpp"
-#include "core/files.hpp"
+#include "util/files.hpp"
 
 namespace gpubench::compile {
 

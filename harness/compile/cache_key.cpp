@@ -6,9 +6,9 @@
 #include "compile/cache.hpp"
 #include "compile/digest.hpp"
 #include "compile/option_words.hpp"
-#include "core/environment.hpp"
-#include "core/quantities.hpp"
 #include "process/command.hpp"
+#include "util/environment.hpp"
+#include "util/quantities.hpp"
 
 namespace gpubench::compile {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/text.hpp"
+#include "util/text.hpp"
 
 namespace gpubench::compile {
 

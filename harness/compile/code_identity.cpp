@@ -7,8 +7,7 @@
 #include <regex>
 
 #include "compile/digest.hpp"
-#include "core/elf.hpp"
-#include "kernels/builtin/catalog.hpp"
+#include "util/elf.hpp"
 
 namespace gpubench::compile {
 namespace {
@@ -16,7 +15,7 @@ namespace {
 constexpr std::size_t max_described = 4;
 
 /// What is timed depends on the data as well as on the code.
-Strings data_of(const Workload& workload) {
+Strings data_of(const UserCode& workload) {
   Strings parts{workload.prepare};
   for (const auto& buffer : workload.buffers) {
     parts.push_back(fmt::format("{} {} {} {}", name_of(buffer.type), buffer.count,
@@ -51,20 +50,12 @@ std::string describe(Strings launches) {
 
 }  // namespace
 
-Code code_of_builtin(const Workload& workload, const DeviceInfo& device) {
-  const auto& builtin = workload.builtin.value();
-  // A memset or a copy is the driver's code.
-  const bool drivers = builtin.kind == BuiltinKind::memset || builtin.kind == BuiltinKind::memcpy;
-  return {digest_all({builtin::source_hash(), name_of(builtin.kind), std::to_string(builtin.size),
-                      name_of(builtin.direction), device.toolkit, drivers ? device.driver : ""})};
-}
-
-Code code_of_launches(const Workload& workload, const std::vector<KernelImage>& kernels) {
+Code code_of_launches(const UserCode& workload, const std::vector<KernelImage>& kernels) {
   Code code;
   auto parts = data_of(workload);
   Strings shapes;
   for (std::size_t i = 0; i < kernels.size(); ++i) {
-    const auto& launch = workload.program->launches.at(i);
+    const auto& launch = workload.program.launches.at(i);
     add_kernel(code, kernels[i]);
     const auto threads = [](const auto& each) {
       return static_cast<double>(volume_of(each.grid)) * static_cast<double>(volume_of(each.block));
@@ -83,9 +74,9 @@ Code code_of_launches(const Workload& workload, const std::vector<KernelImage>& 
   return code;
 }
 
-Code code_of_call(const Workload& workload, const Product& library) {
+Code code_of_call(const UserCode& workload, const Product& library) {
   Code code;
-  const auto& program = workload.program.value();
+  const auto& program = workload.program;
   auto parts = data_of(workload);
   // The host code counts too, since it decides the kernels' arguments.
   const auto bytes = read_bytes(library.file);

@@ -1,19 +1,18 @@
 #pragma once
 
 #include "compile/cache.hpp"
-#include "core/job.hpp"
+#include "model/job.hpp"
+#include "model/user_code.hpp"
 
 // What a case runs, in the form in which it is stored and compared. A hash is evidence for the
 // reader of a verdict; it never replaces a measurement.
 
 namespace gpubench::compile {
 
-/// Of a built-in workload.
-Code code_of_builtin(const Workload& workload, const DeviceInfo& device);
 /// Of launches, with the kernel of each.
-Code code_of_launches(const Workload& workload, const std::vector<KernelImage>& kernels);
+Code code_of_launches(const UserCode& workload, const std::vector<KernelImage>& kernels);
 /// Of a call, from its library; throws a `SpecError` if `kernels` matches nothing.
-Code code_of_call(const Workload& workload, const Product& library);
+Code code_of_call(const UserCode& workload, const Product& library);
 /// Of a command, from the kernels that it launched. It has no hash, as their code is not known.
 Code code_of_command(const std::vector<KernelGroup>& kernels);
 /// Takes the longest of the kernels that were seen to run as the main one.

@@ -4,9 +4,9 @@
 #include <functional>
 
 #include "compile/digest.hpp"
-#include "core/device_launches.hpp"
-#include "core/elf.hpp"
-#include "core/quantities.hpp"
+#include "util/device_launches.hpp"
+#include "util/elf.hpp"
+#include "util/quantities.hpp"
 
 namespace gpubench::compile {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "compile/signature.hpp"
-#include "core/metrics.hpp"
+#include "model/metrics.hpp"
 
 namespace gpubench::compile {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/cpp_text.hpp"
+#include "util/cpp_text.hpp"
 
 namespace gpubench::compile {
 namespace {

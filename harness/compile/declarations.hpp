@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/text.hpp"
+#include "util/text.hpp"
 
 namespace gpubench::compile {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/text.hpp"
+#include "util/text.hpp"
 
 namespace gpubench::compile {
 

@@ -7,8 +7,8 @@
 #include <memory>
 #include <optional>
 
-#include "core/elf.hpp"
-#include "core/text.hpp"
+#include "util/elf.hpp"
+#include "util/text.hpp"
 
 namespace gpubench::compile {
 namespace {

@@ -9,7 +9,7 @@
 #include "compile/declarations.hpp"
 #include "compile/fatbin.hpp"
 #include "compile/units.hpp"
-#include "core/cpp_text.hpp"
+#include "util/cpp_text.hpp"
 
 namespace gpubench::compile {
 namespace {
@@ -50,7 +50,7 @@ bool add_ptx_types(const std::string& ptx, const std::string& symbol, Launch& la
 
 class KernelBinder {
  public:
-  KernelBinder(Program& program, const std::vector<Buffer>& buffers, const DeviceInfo& device,
+  KernelBinder(const Program& program, const std::vector<Buffer>& buffers, const DeviceInfo& device,
                Cache& cache)
       : program_(program),
         buffers_(buffers),
@@ -80,10 +80,10 @@ class KernelBinder {
                       "--arch` chooses the target",
                       cubin.cc, device_.cc));
     }
-    program_.cubin = product->file;
-    program_.has_variables = cubin.has_global_variables;
+    bound_.program.cubin = product->file;
+    bound_.program.has_variables = cubin.has_global_variables;
     bound_.compiler = product->compiler;
-    for (auto& launch : program_.launches) choose(cubin, launch);
+    for (const auto& launch : program_.launches) choose(cubin, launch);
     for (const auto& buffer : buffers_) find_symbol(cubin, buffer);
     return std::move(bound_);
   }
@@ -168,14 +168,14 @@ class KernelBinder {
   }
 
   /// Of overloads, takes the one that the arguments fit.
-  void choose(const Cubin& cubin, Launch& launch) {
+  void choose(const Cubin& cubin, Launch launch) {
     auto found = candidates(cubin, launch);
     if (found.empty()) fail_unknown(cubin, launch, "");
     if (found.size() > 1) {
       Strings all;
       for (const auto& kernel : found) all.push_back(kernel.signature.text());
       std::erase_if(found, [&](const KernelImage& kernel) {
-        return !bind_arguments(launch, kernel, buffers_).empty();
+        return !bind_arguments(launch, kernel, buffers_).faults.empty();
       });
       if (found.size() != 1) {
         throw SpecError(
@@ -185,8 +185,7 @@ class KernelBinder {
       }
     }
     const auto& kernel = bound_.kernels.emplace_back(found[0]);
-    launch.symbol = kernel.symbol;
-    if (kernel.launches_more) program_.launches_more = true;
+    if (kernel.launches_more) bound_.program.launches_more = true;
     if (!kernel.signature.parameters && !add_ptx_types(unit_.input, kernel.symbol, launch)) {
       if (std::ranges::any_of(launch.args, [](const Argument& argument) {
             return !argument.buffer && !argument.type;
@@ -196,7 +195,11 @@ class KernelBinder {
             R"( is extern "C", so its file has no types: 2 is passed as an integer and 2.0 as a real; { f32 = "x" } names a type)");
       }
     }
-    append(bound_.faults, bind_arguments(launch, kernel, buffers_));
+    const auto arguments = bind_arguments(launch, kernel, buffers_);
+    append(bound_.faults, arguments.faults);
+    bound_.program.launches.push_back({launch.kernel, kernel.symbol, launch.grid, launch.block,
+                                       launch.cluster, launch.shared_bytes, launch.cooperative,
+                                       arguments.values});
     check_launch_limits(launch, kernel, static_cast<int>(device_.cc));
   }
 
@@ -206,18 +209,18 @@ class KernelBinder {
     for (const auto& [symbol, size] : cubin.variables) {
       const auto signature = demangle(symbol);
       if (!signature.is_meant_by({buffer.symbol}) ||
-          (program_.symbols.contains(buffer.name) && signature.name != buffer.symbol))
+          (bound_.program.symbols.contains(buffer.name) && signature.name != buffer.symbol))
         continue;
       if (buffer.bytes() > size) {
         throw SpecError(program_.launches[0].at,
                         fmt::format("the symbol {} has {} bytes, but the buffer '{}' has {}",
                                     buffer.symbol, size, buffer.name, buffer.bytes()));
       }
-      program_.symbols[buffer.name] = symbol;
+      bound_.program.symbols[buffer.name] = symbol;
     }
   }
 
-  Program& program_;
+  const Program& program_;
   const std::vector<Buffer>& buffers_;
   const DeviceInfo& device_;
   Cache& cache_;
@@ -254,7 +257,7 @@ KernelImage probed_kernel(const Cubin& cubin, std::size_t index) {
   return kernel;
 }
 
-BoundKernels bind_kernels(Program& program, const std::vector<Buffer>& buffers,
+BoundKernels bind_kernels(const Program& program, const std::vector<Buffer>& buffers,
                           const DeviceInfo& device, Cache& cache) {
   return KernelBinder(program, buffers, device, cache).bind();
 }

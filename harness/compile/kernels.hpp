@@ -1,9 +1,9 @@
 #pragma once
 
 #include "compile/cache.hpp"
-#include "core/device_info.hpp"
-#include "core/error.hpp"
-#include "core/workload.hpp"
+#include "model/device_info.hpp"
+#include "model/user_code.hpp"
+#include "util/error.hpp"
 
 namespace gpubench::compile {
 
@@ -14,6 +14,7 @@ void require(const Product& product, const Unit& unit);
 
 /// The kernels behind a program's launches.
 struct BoundKernels {
+  BuiltProgram program;
   std::vector<KernelImage> kernels;  ///< One for each launch.
   std::string compiler;
   std::vector<SpecError> faults;  ///< Of arguments; others are thrown.
@@ -21,7 +22,7 @@ struct BoundKernels {
 };
 
 /// Builds a program's launches, finds their kernels and symbols, and converts their arguments.
-BoundKernels bind_kernels(Program& program, const std::vector<Buffer>& buffers,
+BoundKernels bind_kernels(const Program& program, const std::vector<Buffer>& buffers,
                           const DeviceInfo& device, Cache& cache);
 /// The kernel that the compiler took a probed name for, with the real types of its parameters.
 KernelImage probed_kernel(const Cubin& cubin, std::size_t index);

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/cpp_text.hpp"
-#include "core/enums.hpp"
+#include "util/cpp_text.hpp"
+#include "util/enums.hpp"
 
 namespace gpubench::compile {
 namespace {
@@ -103,7 +103,7 @@ bool needs_constant(const Strings& tokens, const std::string& name) {
 
 class Generator {
  public:
-  Generator(const LibraryParts& parts, const Workload& workload, bool on_gpu)
+  Generator(const LibraryParts& parts, const UserCode& workload, bool on_gpu)
       : parts_(parts), workload_(workload), on_gpu_(on_gpu) {
     std::string all = parts.setup;
     for (const auto& [hook, code] : parts.code) all += "\n;" + code;
@@ -132,7 +132,9 @@ static const char* gpubench_body(void** gpubench_buffers, const char* const* gpu
   gpubench_serve(gpubench_worker, gpubench_invoke<decltype(gpubench_hooks)>, &gpubench_hooks);
   return nullptr;
 }}
-extern "C" __attribute__((visibility("default"))) const char* {entry}(void** gpubench_buffers,
+extern "C" __attribute__((visibility("default"))) const char* {entry}(void**, const char* const*,
+    void (*)(void*, const char* (*)(void*, int, void**), void*), void*);
+extern "C" const char* {entry}(void** gpubench_buffers,
     const char* const* gpubench_values,
     void (*gpubench_serve)(void*, const char* (*)(void*, int, void**), void*), void* gpubench_worker) {{
   return gpubench_guard([&] {{ return gpubench_body(gpubench_buffers, gpubench_values, gpubench_serve, gpubench_worker); }});
@@ -260,7 +262,7 @@ extern "C" __attribute__((visibility("default"))) const char* {entry}(void** gpu
   }
 
   const LibraryParts& parts_;
-  const Workload& workload_;
+  const UserCode& workload_;
   bool on_gpu_;
   Strings tokens_;
   std::string includes_;
@@ -268,7 +270,7 @@ extern "C" __attribute__((visibility("default"))) const char* {entry}(void** gpu
 
 }  // namespace
 
-std::string library_source(const LibraryParts& parts, const Workload& workload, bool on_gpu) {
+std::string library_source(const LibraryParts& parts, const UserCode& workload, bool on_gpu) {
   return Generator(parts, workload, on_gpu).source();
 }
 

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "core/library_abi.hpp"
-#include "core/workload.hpp"
+#include "model/library_abi.hpp"
+#include "model/user_code.hpp"
 
 namespace gpubench::compile {
 
@@ -17,6 +17,6 @@ struct LibraryParts {
 
 /// The C++ that follows the user's sources in a library. Values that need not be constants are
 /// passed at run time, so that all cases of a bench can share one build.
-std::string library_source(const LibraryParts& parts, const Workload& workload, bool on_gpu);
+std::string library_source(const LibraryParts& parts, const UserCode& workload, bool on_gpu);
 
 }  // namespace gpubench::compile

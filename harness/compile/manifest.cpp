@@ -8,8 +8,8 @@
 
 #include "compile/digest.hpp"
 #include "compile/option_words.hpp"
-#include "core/environment.hpp"
-#include "core/quantities.hpp"
+#include "util/environment.hpp"
+#include "util/quantities.hpp"
 
 // The first line is the digest of the outputs, and the last is "end". Between them, "STAMP DIGEST
 // PATH" stands for each file that was read and for each folder that was searched, whose path ends

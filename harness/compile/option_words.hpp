@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/text.hpp"
+#include "util/error.hpp"
+#include "util/files.hpp"
+#include "util/text.hpp"
 
 // The words of a compiler's command line.
 

@@ -4,10 +4,10 @@
 #include <map>
 
 #include "compile/option_words.hpp"
-#include "core/cpp_text.hpp"
-#include "core/quantities.hpp"
 #include "process/command.hpp"
 #include "store/compile_commands.hpp"
+#include "util/cpp_text.hpp"
+#include "util/quantities.hpp"
 
 namespace gpubench::compile {
 namespace {

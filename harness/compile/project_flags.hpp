@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workload.hpp"
+#include "model/user_code.hpp"
 
 namespace gpubench::compile {
 

@@ -7,7 +7,7 @@
 #include <map>
 #include <memory>
 
-#include "core/cpp_text.hpp"
+#include "util/cpp_text.hpp"
 
 namespace gpubench::compile {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "core/element.hpp"
-#include "core/text.hpp"
+#include "model/element.hpp"
+#include "util/text.hpp"
 
 namespace gpubench::compile {
 

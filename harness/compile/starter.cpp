@@ -8,8 +8,8 @@
 #include "compile/declarations.hpp"
 #include "compile/kernels.hpp"
 #include "compile/units.hpp"
-#include "core/cpp_text.hpp"
-#include "core/enums.hpp"
+#include "util/cpp_text.hpp"
+#include "util/enums.hpp"
 
 namespace gpubench::compile {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "core/device_info.hpp"
-#include "core/workload.hpp"
+#include "model/device_info.hpp"
+#include "model/user_code.hpp"
 
 namespace gpubench::compile {
 

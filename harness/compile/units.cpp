@@ -7,10 +7,10 @@
 #include "compile/fatbin.hpp"
 #include "compile/option_words.hpp"
 #include "compile/project_flags.hpp"
-#include "core/architecture.hpp"
-#include "core/cpp_text.hpp"
-#include "core/environment.hpp"
-#include "core/error.hpp"
+#include "model/architecture.hpp"
+#include "util/cpp_text.hpp"
+#include "util/environment.hpp"
+#include "util/error.hpp"
 
 namespace gpubench::compile {
 namespace {

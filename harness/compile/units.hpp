@@ -1,8 +1,8 @@
 #pragma once
 
 #include "compile/cache.hpp"
-#include "core/device_info.hpp"
-#include "core/workload.hpp"
+#include "model/device_info.hpp"
+#include "model/user_code.hpp"
 
 // The compiler runs that a workload needs. These throw `Error` if a compiler or file is missing.
 

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <mutex>
 
+#include "counters/profiler.hpp"
 #include "cupti/library.hpp"
-#include "worker/profiler.hpp"
 
 namespace gpubench::cupti {
 namespace {
@@ -69,7 +69,7 @@ std::string name_of_subscriber(CUpti_CallbackFunc callback) {
     Function<CUptiResult(CUpti_SubscriberHandle*, CUpti_CallbackFunc, void*, Subscriber*)>(
         "cuptiSubscribe_v2")
         .attempt(&handle, callback, nullptr, &ours);
-  } catch (const worker::CounterError&) {
+  } catch (const counters::CounterError&) {
     holder = {};
   }
   return holder[0] != 0 ? holder.data() : "such as torch.profiler or Nsight";
@@ -81,7 +81,7 @@ CUpti_SubscriberHandle subscribe(CUpti_CallbackFunc callback) {
   CUpti_SubscriberHandle handle = nullptr;
   const auto result = GPUBENCH_CUPTI(cuptiSubscribe).attempt(&handle, callback, nullptr);
   if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
-    throw worker::CounterError(
+    throw counters::CounterError(
         CounterFault::profiler,
         fmt::format("another profiler is in the process ({}); run without it",
                     name_of_subscriber(callback)));

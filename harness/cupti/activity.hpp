@@ -6,7 +6,7 @@
 #include <functional>
 #include <optional>
 
-#include "core/trace.hpp"
+#include "model/trace.hpp"
 
 namespace gpubench::cupti {
 

@@ -40,9 +40,9 @@ ChipCatalog::Host ChipCatalog::make_host() const {
   host.pChipName = chip_.c_str();
   const auto result = GPUBENCH_CUPTI(cuptiProfilerHostInitialize).attempt(&host);
   if (result != CUPTI_SUCCESS && !contains(supported_chips(), chip_)) {
-    throw worker::CounterError(CounterFault::metric,
-                               fmt::format("this CUPTI does not know the chip '{}'{}", chip_,
-                                           suggest_or_list(chip_, supported_chips())));
+    throw counters::CounterError(CounterFault::metric,
+                                 fmt::format("this CUPTI does not know the chip '{}'{}", chip_,
+                                             suggest_or_list(chip_, supported_chips())));
   }
   check(result, "cuptiProfilerHostInitialize", fault);
   return {host.pHostObject, [](CUpti_Profiler_Host_Object* object) {
@@ -143,7 +143,7 @@ std::vector<double> ChipCatalog::evaluate(const Image& data, const Strings& metr
   GPUBENCH_CUPTI(cuptiRangeProfilerGetCounterDataInfo)(CounterFault::collection, &info);
   // Evaluating a range that is not there crashes.
   if (info.numTotalRanges == 0)
-    throw worker::CounterError(
+    throw counters::CounterError(
         CounterFault::collection,
         "the profiler recorded no range; stop any other profiler of this GPU");
   auto names = c_strings(metrics);
@@ -159,7 +159,7 @@ std::vector<double> ChipCatalog::evaluate(const Image& data, const Strings& metr
   return values;
 }
 
-std::unique_ptr<worker::Catalog> open_catalog(const std::string& chip) {
+std::unique_ptr<counters::Catalog> open_catalog(const std::string& chip) {
   return std::make_unique<ChipCatalog>(chip);
 }
 

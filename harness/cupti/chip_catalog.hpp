@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "worker/profiler.hpp"
+#include "counters/profiler.hpp"
 
 struct CUpti_Profiler_Host_Object;
 
@@ -17,7 +17,7 @@ using Image = std::vector<std::uint8_t>;
 std::vector<const char*> c_strings(const Strings& names);
 
 /// CUPTI's host API for one chip: schedules metrics into passes, and decodes what was counted.
-class ChipCatalog final : public worker::Catalog {
+class ChipCatalog final : public counters::Catalog {
  public:
   explicit ChipCatalog(std::string chip);
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "core/job.hpp"
-#include "worker/profiler.hpp"
+#include "counters/profiler.hpp"
+#include "model/job.hpp"
 
 struct CUctx_st;
 
@@ -12,9 +12,9 @@ struct CUctx_st;
 namespace gpubench::cupti {
 
 /// The metrics of a chip, such as "GH100". Needs no GPU or driver.
-std::unique_ptr<worker::Catalog> open_catalog(const std::string& chip);
+std::unique_ptr<counters::Catalog> open_catalog(const std::string& chip);
 /// The range profiler of a GPU, for its current context.
-std::unique_ptr<worker::Profiler> open_range_profiler(int device_index, CUctx_st* context);
+std::unique_ptr<counters::Profiler> open_range_profiler(int device_index, CUctx_st* context);
 /// The GPU's work since the last call, in order; the first call starts tracing. Synchronise first.
 std::vector<GpuWork> take_activity();
 /// Whether managed memory was allocated since tracing started.

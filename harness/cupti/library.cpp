@@ -4,12 +4,12 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
-#include "core/environment.hpp"
+#include "util/environment.hpp"
 
 namespace gpubench::cupti {
 namespace {
 
-using worker::CounterError;
+using counters::CounterError;
 
 /// Only the major version that we were built against has the structs that we pass.
 Strings candidates() {

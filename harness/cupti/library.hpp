@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "worker/profiler.hpp"
+#include "counters/profiler.hpp"
 
 /// A CUPTI function, from the library that is loaded at run time.
 #define GPUBENCH_CUPTI(function) (::gpubench::cupti::Function<decltype(function)>(#function))

@@ -4,16 +4,17 @@ namespace gpubench::cupti {
 namespace {
 
 [[noreturn]] void refuse() {
-  throw worker::CounterError(
+  throw counters::CounterError(
       CounterFault::profiler,
       "this gpubench was built without CUPTI; rebuild it with CUDA 12.6.2 or later");
 }
 
 }  // namespace
 
-std::unique_ptr<worker::Catalog> open_catalog(const std::string& /*chip*/) { refuse(); }
+std::unique_ptr<counters::Catalog> open_catalog(const std::string& /*chip*/) { refuse(); }
 
-std::unique_ptr<worker::Profiler> open_range_profiler(int /*device_index*/, CUctx_st* /*context*/) {
+std::unique_ptr<counters::Profiler> open_range_profiler(int /*device_index*/,
+                                                        CUctx_st* /*context*/) {
   refuse();
 }
 

@@ -6,9 +6,9 @@
 #include <set>
 #include <utility>
 
-#include "core/device_launches.hpp"
 #include "cupti/activity.hpp"
 #include "cupti/cupti.hpp"
+#include "util/device_launches.hpp"
 
 // Traces the worker's own process.
 
@@ -76,8 +76,8 @@ std::vector<GpuWork> take_activity() {
   const std::lock_guard lock(inbox.mutex);
   auto work = std::exchange(inbox.work, {});
   if (std::exchange(inbox.dropped, 0) > 0 || std::ranges::count(work, 0, &GpuWork::end_ns) > 0) {
-    throw worker::CounterError(CounterFault::collection,
-                               "CUPTI lost records of the GPU's work; use a smaller chunk");
+    throw counters::CounterError(CounterFault::collection,
+                                 "CUPTI lost records of the GPU's work; use a smaller chunk");
   }
   std::ranges::sort(work, {}, &GpuWork::start_ns);
   return work;

@@ -110,7 +110,7 @@ void RangeProfiler::configure(std::size_t pass) {
   GPUBENCH_CUPTI(cuptiRangeProfilerSetConfig)(at_start, &config);
 }
 
-std::unique_ptr<worker::Profiler> open_range_profiler(int device_index, CUctx_st* context) {
+std::unique_ptr<counters::Profiler> open_range_profiler(int device_index, CUctx_st* context) {
   return std::make_unique<RangeProfiler>(device_index, context, RangeProfiler::Mode::our_work);
 }
 

@@ -10,7 +10,7 @@ namespace gpubench::cupti {
 std::string start_profiling(int device_index);
 
 /// CUPTI's range profiler, for one range at a time.
-class RangeProfiler final : public worker::Profiler {
+class RangeProfiler final : public counters::Profiler {
  public:
   /// What a range is, and who repeats it for each pass.
   enum class Mode {
@@ -22,7 +22,7 @@ class RangeProfiler final : public worker::Profiler {
   RangeProfiler(int device_index, CUcontext context, Mode mode)
       : catalog_(start_profiling(device_index)), context_(context), mode_(mode) {}
 
-  worker::Catalog& catalog() override { return catalog_; }
+  counters::Catalog& catalog() override { return catalog_; }
   void begin(const Strings& metrics) override { resume(metrics, 0, {}); }
   bool pass(const std::function<void()>& work) override;
   std::vector<double> decode() override;

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/diagnosis.hpp"
+#include "model/diagnosis.hpp"
 
 // The fixes that both a diagnosis and a regression's causes name.
 

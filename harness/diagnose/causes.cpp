@@ -35,9 +35,9 @@ Strings causes_of_stall(const std::string& reason) {
   return {};
 }
 
-class Inquiry {
+class CauseFinder {
  public:
-  Inquiry(const Readings& old, const Readings& now)
+  CauseFinder(const Readings& old, const Readings& now)
       : old_(old),
         now_(now),
         added_(grown(1 - old.time_ns / now.time_ns)),
@@ -286,7 +286,7 @@ void explain(const CaseResult& old, const CaseResult& now, const DeviceInfo& dev
   if (!old.timing || !now.timing) return;
   const Readings before(old, device);
   const Readings after(now, device);
-  verdict.causes = Inquiry(before, after).causes();
+  verdict.causes = CauseFinder(before, after).causes();
   verdict.moved = largest_moves(before, after);
   if (old.code && now.code && !old.code->hash.empty() && !now.code->hash.empty() &&
       old.code->hash != now.code->hash) {

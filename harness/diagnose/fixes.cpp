@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/architecture.hpp"
 #include "diagnose/advice.hpp"
 #include "diagnose/readings.hpp"
+#include "model/architecture.hpp"
 
 namespace gpubench::diagnose {
 namespace {

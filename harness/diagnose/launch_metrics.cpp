@@ -1,5 +1,5 @@
-#include "core/architecture.hpp"
 #include "diagnose/occupancy.hpp"
+#include "model/architecture.hpp"
 
 namespace gpubench::diagnose {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "core/files.hpp"
 #include "diagnose/advice.hpp"
 #include "diagnose/readings.hpp"
+#include "util/files.hpp"
 
 namespace gpubench::diagnose {
 namespace {

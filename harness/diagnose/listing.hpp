@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/profile.hpp"
+#include "model/profile.hpp"
 
 namespace gpubench::diagnose {
 

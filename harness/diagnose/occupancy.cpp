@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/architecture.hpp"
+#include "model/architecture.hpp"
 
 namespace gpubench::diagnose {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/diagnosis.hpp"
-#include "core/results.hpp"
+#include "model/diagnosis.hpp"
+#include "model/results.hpp"
 
 namespace gpubench::diagnose {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/counter_sets.hpp"
-#include "core/results.hpp"
+#include "model/counter_sets.hpp"
+#include "model/results.hpp"
 
 // Private to this folder.
 

@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "core/architecture.hpp"
 #include "diagnose/readings.hpp"
+#include "model/architecture.hpp"
 
 namespace gpubench::diagnose {
 namespace {

@@ -6,11 +6,11 @@
 #include <regex>
 #include <utility>
 
-#include "core/counter_sets.hpp"
-#include "core/error.hpp"
-#include "core/quantities.hpp"
-#include "core/spans.hpp"
+#include "model/counter_sets.hpp"
 #include "stats/summary.hpp"
+#include "util/error.hpp"
+#include "util/quantities.hpp"
+#include "util/spans.hpp"
 
 namespace gpubench::diagnose {
 namespace {

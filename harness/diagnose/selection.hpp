@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "core/job.hpp"
-#include "core/trace.hpp"
+#include "model/job.hpp"
+#include "model/trace.hpp"
 
 namespace gpubench::diagnose {
 

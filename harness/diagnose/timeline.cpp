@@ -6,8 +6,8 @@
 #include <cmath>
 #include <limits>
 
-#include "core/spans.hpp"
 #include "diagnose/occupancy.hpp"
+#include "util/spans.hpp"
 
 namespace gpubench::diagnose {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/profile.hpp"
 #include "diagnose/selection.hpp"
+#include "model/profile.hpp"
 
 namespace gpubench::diagnose {
 

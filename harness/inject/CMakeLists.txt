@@ -3,9 +3,8 @@ if(NOT GPUBENCH_HAS_CUPTI)
 endif()
 
 add_library(gpubench-inject MODULE
-  counter_probe.cpp cubins.cpp entry.cpp pc_probe.cpp picker.cpp recorder.cpp sass_probe.cpp
-  ../worker/cuda/driver.cpp)
-target_link_libraries(gpubench-inject PRIVATE gpubench_cupti gpubench_worker gpubench_store gpubench_use_fmt)
+  counter_probe.cpp cubins.cpp entry.cpp pc_probe.cpp picker.cpp recorder.cpp sass_probe.cpp)
+target_link_libraries(gpubench-inject PRIVATE gpubench_cupti gpubench_counters gpubench_driver gpubench_store gpubench_use_fmt)
 # The command may bring an older C++ runtime of its own, and must see none of our symbols.
 target_link_options(gpubench-inject PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete LINKER:--no-undefined)

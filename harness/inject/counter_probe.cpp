@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
+#include "counters/replay_loop.hpp"
 #include "cupti/range_profiler.hpp"
 #include "inject/probe.hpp"
-#include "worker/replay_loop.hpp"
 
 namespace gpubench::inject {
 namespace {
@@ -15,7 +15,7 @@ class CounterProbe final : public Probe {
         profiler_(target.device, target.context,
                   one_pass_ ? cupti::RangeProfiler::Mode::one_pass
                             : cupti::RangeProfiler::Mode::kernel_replay),
-        plan_(worker::plan_passes(profiler_.catalog(), session_.request.counters)) {}
+        plan_(counters::plan_passes(profiler_.catalog(), session_.request.counters)) {}
 
   ~CounterProbe() override { profiler_.abandon(); }
 
@@ -27,20 +27,20 @@ class CounterProbe final : public Probe {
     profiler_.start();
   }
 
-  Harvest after(std::size_t pick) override {
+  ProbeResult after(std::size_t pick) override {
     if (plan_.metrics.empty()) return {.counters = CounterReading{.problems = plan_.problems}};
     profiler_.stop();
-    Harvest harvest;
+    ProbeResult probed;
     if (one_pass_ && session_.request.pass + 1 < plan_.passes) {
       const auto& image = profiler_.collect();
       write_atomically(image_file(pick, 0),
                        {reinterpret_cast<const char*>(image.data()), image.size()});
     } else {
-      harvest.counters = worker::reading_of(plan_, profiler_.decode());
+      probed.counters = counters::reading_of(plan_, profiler_.decode());
     }
     // An enabled profiler would go on to the next pass.
     if (one_pass_) profiler_.abandon();
-    return harvest;
+    return probed;
   }
 
  private:
@@ -52,7 +52,7 @@ class CounterProbe final : public Probe {
   const Session& session_;
   bool one_pass_;
   cupti::RangeProfiler profiler_;
-  worker::PassPlan plan_;
+  counters::PassPlan plan_;
 };
 
 }  // namespace

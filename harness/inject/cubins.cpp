@@ -36,7 +36,7 @@ void Cubins::add(std::string_view cubin) {
 }
 
 void Cubins::annotate(std::uint32_t checksum, const std::string& function, const Session& session,
-                      Harvest& harvest) {
+                      ProbeResult& probed) {
   const std::lock_guard lock(mutex_);
   const auto found = modules_.find(checksum);
   if (found == modules_.end()) return;
@@ -45,10 +45,10 @@ void Cubins::annotate(std::uint32_t checksum, const std::string& function, const
     module.file = fmt::format("{}-{:x}.cubin", session.stem.filename().string(), checksum);
     write_file(session.folder / module.file, module.bytes);
   }
-  harvest.cubin = module.file;
+  probed.cubin = module.file;
   // Each question takes a millisecond or more, which a library's large modules would waste.
   if (!mentions(module.bytes, ".debug_line")) return;
-  for (auto& instruction : harvest.instructions) {
+  for (auto& instruction : probed.instructions) {
     const auto [known, added] = module.lines.try_emplace({function, instruction.offset});
     if (added) known->second = source_of(module.bytes, function, instruction.offset);
     std::tie(instruction.file, instruction.line) = known->second;

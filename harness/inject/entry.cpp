@@ -8,15 +8,15 @@
 #include <mutex>
 #include <thread>
 
-#include "core/environment.hpp"
-#include "core/quantities.hpp"
-#include "core/sleep.hpp"
+#include "counters/profiler.hpp"
 #include "cupti/activity.hpp"
 #include "cupti/library.hpp"
 #include "inject/tool.hpp"
 #include "store/protocol.hpp"
-#include "worker/cuda/driver.hpp"
-#include "worker/profiler.hpp"
+#include "util/environment.hpp"
+#include "util/quantities.hpp"
+#include "util/sleep.hpp"
+#include "driver/driver.hpp"
 
 // The driver and NVTX load this library into a user's command, and call the two functions below.
 
@@ -43,7 +43,7 @@ template <class Step>
 void guarded(const Step& step) {
   try {
     step();
-  } catch (const worker::CounterError& error) {
+  } catch (const counters::CounterError& error) {
     deliver_fault(error.fault, error.what());
   } catch (const std::exception& error) {
     deliver_fault(CounterFault::collection, error.what());
@@ -133,10 +133,10 @@ bool start() {
 
 }  // namespace
 
-void Session::deliver(const Harvest& harvest) const {
-  const auto path = stem.string() + harvest_extension;
+void Session::deliver(const ProbeResult& probed) const {
+  const auto path = stem.string() + probe_extension;
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
-  write_all(file.get(), store::to_json(harvest));
+  write_all(file.get(), store::to_json(probed));
 }
 
 void Session::watch(const Strings& prefixes, bool enable) const {

@@ -51,11 +51,11 @@ class PcProbe final : public Probe {
     GPUBENCH_CUPTI(cuptiPCSamplingStart)(CounterFault::profiler, &start);
   }
 
-  Harvest after(std::size_t pick) override {
+  ProbeResult after(std::size_t pick) override {
     CUpti_PCSamplingStopParams stop{CUpti_PCSamplingStopParamsSize, nullptr, target_.context};
     GPUBENCH_CUPTI(cuptiPCSamplingStop)(CounterFault::collection, &stop);
     const auto& symbol = target_.session.request.picks[pick].symbol;
-    Harvest harvest;
+    ProbeResult probed;
     std::uint64_t checksum = 0;
     do {
       CUpti_PCSamplingGetDataParams get{CUpti_PCSamplingGetDataParamsSize, nullptr, target_.context,
@@ -63,13 +63,13 @@ class PcProbe final : public Probe {
       GPUBENCH_CUPTI(cuptiPCSamplingGetData)(CounterFault::collection, &get);
       for (std::size_t i = 0; i < read_.data.totalNumPcs; ++i) {
         const auto& pc = read_.data.pPcData[i];
-        if (!is_in_kernel(pc.functionName, symbol, harvest)) continue;
+        if (!is_in_kernel(pc.functionName, symbol, probed)) continue;
         checksum = pc.cubinCrc;
-        harvest.instructions.push_back(instruction_of(pc));
+        probed.instructions.push_back(instruction_of(pc));
       }
     } while (read_.data.remainingNumPcs > 0 && read_.data.totalNumPcs > 0);
-    target_.cubins.annotate(static_cast<std::uint32_t>(checksum), symbol, target_.session, harvest);
-    return harvest;
+    target_.cubins.annotate(static_cast<std::uint32_t>(checksum), symbol, target_.session, probed);
+    return probed;
   }
 
  private:

@@ -8,7 +8,7 @@
 #include "cupti/activity.hpp"
 #include "cupti/library.hpp"
 #include "inject/probe.hpp"
-#include "worker/cuda/driver.hpp"
+#include "driver/driver.hpp"
 
 namespace gpubench::inject {
 namespace {
@@ -87,7 +87,7 @@ class Picker final : public Tool {
 
  private:
   static void synchronize() {
-    worker::cuda::check(GPUBENCH_DRIVER(cuCtxSynchronize)(), "running the command's work");
+    driver::check(GPUBENCH_DRIVER(cuCtxSynchronize)(), "running the command's work");
   }
 
   /// A GPU has one profiler. The first of a command's processes to need it keeps it until it ends,
@@ -138,9 +138,9 @@ class Picker final : public Tool {
 
   void finish_launch(std::size_t pick) {
     synchronize();
-    auto harvest = probe_->after(pick);
-    harvest.pick = static_cast<std::int64_t>(pick);
-    session_.deliver(harvest);
+    auto probed = probe_->after(pick);
+    probed.pick = static_cast<std::int64_t>(pick);
+    session_.deliver(probed);
     broken_ = false;
   }
 

@@ -16,7 +16,7 @@ class Cubins {
   /// Saves a module for the program, and gives its instructions their source lines. Some of CUPTI's
   /// records have only the low half of the checksum.
   void annotate(std::uint32_t checksum, const std::string& function, const Session& session,
-                Harvest& harvest);
+                ProbeResult& probed);
 
  private:
   struct Module {
@@ -42,13 +42,13 @@ class Probe {
  public:
   virtual ~Probe() = default;
   virtual void before(std::size_t pick) = 0;
-  virtual Harvest after(std::size_t pick) = 0;
+  virtual ProbeResult after(std::size_t pick) = 0;
 };
 
 /// Whether a record is of the picked kernel itself; if it is of a callee, the harvest notes that.
-inline bool is_in_kernel(const char* function, const std::string& symbol, Harvest& harvest) {
+inline bool is_in_kernel(const char* function, const std::string& symbol, ProbeResult& probed) {
   if (function == nullptr) return false;
-  if (symbol != function) add_unique(harvest.callees, std::string(function));
+  if (symbol != function) add_unique(probed.callees, std::string(function));
   return symbol == function;
 }
 

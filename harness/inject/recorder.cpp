@@ -4,11 +4,11 @@
 #include <atomic>
 #include <mutex>
 
-#include "core/device_launches.hpp"
 #include "cupti/activity.hpp"
 #include "cupti/library.hpp"
 #include "inject/tool.hpp"
 #include "store/trace_file.hpp"
+#include "util/device_launches.hpp"
 
 namespace gpubench::inject {
 namespace {

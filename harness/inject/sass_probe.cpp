@@ -45,7 +45,7 @@ class SassProbe final : public Probe {
     GPUBENCH_CUPTI(cuptiSassMetricsEnable)(CounterFault::profiler, &enable);
   }
 
-  Harvest after(std::size_t pick) override {
+  ProbeResult after(std::size_t pick) override {
     auto size = GPUBENCH_CUPTI_PARAMS(CUpti_SassMetricsGetDataProperties_Params);
     size.ctx = target_.context;
     GPUBENCH_CUPTI(cuptiSassMetricsGetDataProperties)(CounterFault::collection, &size);
@@ -65,9 +65,9 @@ class SassProbe final : public Probe {
     const auto& symbol = target_.session.request.picks[pick].symbol;
     std::map<std::int64_t, Metrics> counts;
     std::uint32_t checksum = 0;
-    Harvest harvest;
+    ProbeResult probed;
     for (const auto& record : records) {
-      if (!is_in_kernel(record.functionName, symbol, harvest)) continue;
+      if (!is_in_kernel(record.functionName, symbol, probed)) continue;
       checksum = record.cubinCrc;
       for (std::size_t i = 0; i < size.numOfInstances; ++i) {
         const auto& [id, value] = record.pInstanceValues[i];
@@ -76,12 +76,12 @@ class SassProbe final : public Probe {
       }
     }
     for (const auto& [offset, counted] : counts)
-      harvest.instructions.push_back({.offset = offset, .counts = counted});
-    target_.cubins.annotate(checksum, symbol, target_.session, harvest);
+      probed.instructions.push_back({.offset = offset, .counts = counted});
+    target_.cubins.annotate(checksum, symbol, target_.session, probed);
     auto disable = GPUBENCH_CUPTI_PARAMS(CUpti_SassMetricsDisable_Params);
     disable.ctx = target_.context;
     GPUBENCH_CUPTI(cuptiSassMetricsDisable).attempt(&disable);
-    return harvest;
+    return probed;
   }
 
  private:

@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include "core/files.hpp"
-#include "core/injection.hpp"
+#include "model/injection.hpp"
+#include "util/files.hpp"
 
 namespace gpubench::inject {
 
@@ -17,7 +17,7 @@ struct Session {
   CUpti_SubscriberHandle subscriber = nullptr;
 
   /// Hands a result to the program at once, as the process may end without notice.
-  void deliver(const Harvest& harvest) const;
+  void deliver(const ProbeResult& probed) const;
   /// Asks for the callbacks of the driver's functions whose names start with one of these.
   void watch(const Strings& prefixes, bool enable = true) const;
 };

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/quantities.hpp"
+#include "util/quantities.hpp"
 
 namespace gpubench::judge {
 namespace {

@@ -25,8 +25,8 @@ void pool_if_same_code(const CaseResult& earlier, CaseResult& later) {
                          !earlier.environment->dirty && !later.environment->dirty &&
                          earlier.params == later.params;
   // The same file given twice must not pass for twice the evidence.
-  if (!same_code || was.chunk != timing.chunk || !why_incomparable(was, timing).empty() ||
-      was.rounds_ns == timing.rounds_ns)
+  if (!same_code || was.setup.chunk != timing.setup.chunk ||
+      !why_incomparable(was, timing).empty() || was.rounds_ns == timing.rounds_ns)
     return;
   pool_rounds(later, {earlier, later});
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results.hpp"
+#include "model/results.hpp"
 
 namespace gpubench::judge {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/quantities.hpp"
 #include "stats/change.hpp"
+#include "util/quantities.hpp"
 
 namespace gpubench::judge {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results.hpp"
+#include "model/results.hpp"
 #include "stats/summary.hpp"
 
 // The one rule by which noisy values are judged, whatever the metric and the reference.

@@ -59,7 +59,9 @@ Strings differences(const CaseResult& old, const Provenance& then, const CaseRes
     note(name, text_of(old), text_of(now));
   }
   const auto chunk_of = [](const CaseResult& result) {
-    return result.timing && result.timing->chunk > 0 ? std::to_string(result.timing->chunk) : "";
+    return result.timing && result.timing->setup.chunk > 0
+               ? std::to_string(result.timing->setup.chunk)
+               : "";
   };
   if (old.timing && now.timing)
     note("the launch count", std::to_string(old.timing->launches),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results.hpp"
+#include "model/results.hpp"
 
 // What differs between the two sides of a case, for the reader of its verdict.
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/error.hpp"
-#include "core/results.hpp"
+#include "model/results.hpp"
+#include "util/error.hpp"
 
 namespace gpubench::judge {
 

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "core/files.hpp"
-#include "core/results.hpp"
+#include "model/results.hpp"
+#include "util/files.hpp"
 
 namespace gpubench::judge {
 

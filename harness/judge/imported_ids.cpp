@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "core/files.hpp"
+#include "util/files.hpp"
 
 namespace gpubench::judge {
 namespace {

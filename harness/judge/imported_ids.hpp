@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/results.hpp"
+#include "model/results.hpp"
 
 // Another tool's names are unique only within one file. These make the ids of several files agree
 // where they mean the same thing, and differ where they do not.

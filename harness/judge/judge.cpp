@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <set>
 
-#include "core/counter_sets.hpp"
 #include "diagnose/diagnosis.hpp"
 #include "judge/accepts.hpp"
 #include "judge/differences.hpp"
 #include "judge/metric_gates.hpp"
+#include "model/counter_sets.hpp"
 
 namespace gpubench::judge {
 namespace {
@@ -36,7 +36,8 @@ Verdict compare_with(const OldCases::Entry& old, const CaseResult& now, const Re
     verdict.reason = now.stale;
     verdict.explained = true;
   }
-  // Under MPS a neighbour takes no turns with us, and shows only in the list of processes.
+  // Under MPS another process on the GPU takes no turns with us, and shows only in the list of
+  // processes.
   if (verdict.result == Outcome::regressed && rule.code_unchanged && run.was_shared(now)) {
     verdict.result = Outcome::undecided;
     verdict.reason = "the code is unchanged, and another process holds the GPU";

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <set>
 
-#include "core/error.hpp"
 #include "judge/exit_code.hpp"
 #include "judge/imported_ids.hpp"
 #include "judge/time_verdict.hpp"
 #include "stats/summary.hpp"
 #include "store/results_file.hpp"
+#include "util/error.hpp"
 
 namespace gpubench::judge {
 namespace {

@@ -13,9 +13,9 @@ constexpr double busy_cores = 0.3;
 
 /// A file that does not give the timer's step may still show a coarse one in its rounds.
 double tick_ns(const Timing& old, const Timing& now) {
-  if (old.tick_ns > 0 || now.tick_ns > 0 || now.method == Method::host)
+  if (old.tick_ns > 0 || now.tick_ns > 0 || now.setup.method == Method::host)
     return std::max(old.tick_ns, now.tick_ns);
-  const auto chunk = static_cast<double>(std::max<std::int64_t>(now.chunk, 1));
+  const auto chunk = static_cast<double>(std::max<std::int64_t>(now.setup.chunk, 1));
   auto chunks_ns = old.rounds_ns;
   append(chunks_ns, now.rounds_ns);
   for (double& ns : chunks_ns) ns *= chunk;
@@ -62,18 +62,20 @@ std::string why_incomparable(const Timing& old, const Timing& now) {
     if (was != is) reasons.push_back(fmt::format("{} was {}, now {}", name, was, is));
   };
   const auto method = [](const Timing& side) {
-    return name_of(side.method) + (side.fence ? " with a fence" : "");
+    return name_of(side.setup.method) + (side.setup.fence ? " with a fence" : "");
   };
   check("method", method(old), method(now));
-  check("restore", name_of(old.restore), name_of(now.restore));
-  if (!reasons.empty() && !now.adjusted.empty()) reasons.back() += ", since " + now.adjusted;
-  check("cache", name_of(old.cache), name_of(now.cache));
-  check("pace", name_of(old.pace), name_of(now.pace));
-  check("fill", old.fill.empty() ? "the default" : old.fill,
-        now.fill.empty() ? "the default" : now.fill);
-  check("seed", std::to_string(old.seed), std::to_string(now.seed));
-  if (old.chunk > 0 && now.chunk > 0 && !(old.chunk_auto && now.chunk_auto)) {
-    check("chunk", std::to_string(old.chunk), std::to_string(now.chunk));
+  check("restore", name_of(old.setup.restore), name_of(now.setup.restore));
+  if (!reasons.empty() && !now.setup.adjusted.empty())
+    reasons.back() += ", since " + now.setup.adjusted;
+  check("cache", name_of(old.setup.cache), name_of(now.setup.cache));
+  check("pace", name_of(old.setup.pace), name_of(now.setup.pace));
+  check("fill", old.setup.fill.empty() ? "the default" : old.setup.fill,
+        now.setup.fill.empty() ? "the default" : now.setup.fill);
+  check("seed", std::to_string(old.setup.seed), std::to_string(now.setup.seed));
+  if (old.setup.chunk > 0 && now.setup.chunk > 0 &&
+      !(old.setup.chunk_auto && now.setup.chunk_auto)) {
+    check("chunk", std::to_string(old.setup.chunk), std::to_string(now.setup.chunk));
   }
   return join(reasons, "; ");
 }

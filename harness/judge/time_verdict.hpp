@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/results.hpp"
 #include "judge/comparison.hpp"
+#include "model/results.hpp"
 
 namespace gpubench::judge {
 

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "core/error.hpp"
 #include "process/git.hpp"
 #include "process/lock.hpp"
+#include "util/error.hpp"
 
 namespace gpubench::process {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/files.hpp"
+#include "util/files.hpp"
 
 namespace gpubench::process {
 

@@ -31,10 +31,10 @@ namespace bp = boost::process::v1;
 namespace bp = boost::process;
 #endif
 
-#include "core/environment.hpp"
-#include "core/error.hpp"
-#include "core/job.hpp"
+#include "model/job.hpp"
 #include "process/interrupt.hpp"
+#include "util/environment.hpp"
+#include "util/error.hpp"
 
 namespace gpubench::process {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "core/files.hpp"
-#include "core/text.hpp"
+#include "util/files.hpp"
+#include "util/text.hpp"
 
 namespace gpubench::process {
 

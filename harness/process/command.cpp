@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "core/quantities.hpp"
+#include "util/quantities.hpp"
 
 namespace gpubench::process {
 

@@ -1,7 +1,7 @@
 #include "process/git.hpp"
 
-#include "core/environment.hpp"
-#include "core/quantities.hpp"
+#include "util/environment.hpp"
+#include "util/quantities.hpp"
 
 namespace gpubench::process {
 

@@ -6,7 +6,7 @@
 #include <csignal>
 #include <thread>
 
-#include "core/quantities.hpp"
+#include "util/quantities.hpp"
 
 namespace gpubench::process {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <cerrno>
 
-#include "core/error.hpp"
+#include "util/error.hpp"
 
 namespace gpubench::process {
 

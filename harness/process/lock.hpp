@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/files.hpp"
+#include "util/files.hpp"
 
 namespace gpubench::process {
 

@@ -4,7 +4,7 @@ gpubench_module(report
           machine.cpp markdown.cpp openmetrics.cpp perfetto.cpp profile_text.cpp profile_words.cpp
           samples.cpp summary.cpp test_xml.cpp trackers.cpp wording.cpp
           html/cases.cpp html/charts.cpp html/history.cpp html/page.cpp html/profile.cpp
-  USES core stats store diagnose judge
+  USES model stats store diagnose judge
   LIBRARIES json)
 
 file(READ html/style.css style)

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/files.hpp"
 #include "report/renderers.hpp"
 #include "report/wording.hpp"
+#include "util/files.hpp"
 
 // GitHub's workflow commands.
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/baseline_edit.hpp"
-#include "core/results.hpp"
+#include "model/baseline_edit.hpp"
+#include "model/results.hpp"
 #include "report/grid.hpp"
 #include "report/listing.hpp"
 

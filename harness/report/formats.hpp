@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "core/diagnostics.hpp"
-#include "core/error.hpp"
-#include "core/results.hpp"
+#include "model/results.hpp"
+#include "util/diagnostics.hpp"
+#include "util/error.hpp"
 
 namespace gpubench::report {
 

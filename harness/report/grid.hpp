@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/text.hpp"
+#include "util/text.hpp"
 
 namespace gpubench::report {
 

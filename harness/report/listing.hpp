@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "core/bisection.hpp"
-#include "core/checkup.hpp"
-#include "core/error.hpp"
-#include "core/results.hpp"
 #include "judge/calibration.hpp"
+#include "model/bisection.hpp"
+#include "model/checkup.hpp"
+#include "model/results.hpp"
 #include "report/formats.hpp"
 #include "report/grid.hpp"
+#include "util/error.hpp"
 
 namespace gpubench::report {
 

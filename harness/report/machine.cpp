@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "core/counter_sets.hpp"
+#include "model/counter_sets.hpp"
 #include "report/json.hpp"
 #include "report/listing.hpp"
 

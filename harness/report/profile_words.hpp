@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results.hpp"
+#include "model/results.hpp"
 
 // What the terminal and the HTML page both say of a profile.
 

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "core/quantities.hpp"
 #include "report/json.hpp"
 #include "report/renderers.hpp"
+#include "util/quantities.hpp"
 
 namespace gpubench::report {
 namespace {

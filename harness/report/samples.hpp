@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/profile.hpp"
+#include "model/profile.hpp"
 
 namespace gpubench::report {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <span>
-#include "core/results.hpp"
+#include "model/results.hpp"
 #include "report/grid.hpp"
 #include "report/wording.hpp"
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "core/case_id.hpp"
+#include "model/case_id.hpp"
 #include "report/renderers.hpp"
 #include "report/terminal.hpp"
 

@@ -48,17 +48,17 @@ std::string to_gbench(const Runs& runs) {
     const auto name = printable(label_of(runs, *run, *result));
     const auto rounds = result->timing ? result->timing->rounds_ns : std::vector<double>{0};
     Json row(result->metrics);
-    row.update(
-        Json{{"name", name},
-             {"run_name", name},
-             {"family_index", family++},
-             {"per_family_instance_index", 0},
-             {"run_type", "iteration"},
-             {"repetitions", rounds.size()},
-             {"threads", 1},
-             {"iterations", std::max<std::int64_t>(result->timing ? result->timing->chunk : 0, 1)},
-             {"time_unit", "ns"},
-             {"label", verdict_and_why(*result)}});
+    row.update(Json{
+        {"name", name},
+        {"run_name", name},
+        {"family_index", family++},
+        {"per_family_instance_index", 0},
+        {"run_type", "iteration"},
+        {"repetitions", rounds.size()},
+        {"threads", 1},
+        {"iterations", std::max<std::int64_t>(result->timing ? result->timing->setup.chunk : 0, 1)},
+        {"time_unit", "ns"},
+        {"label", verdict_and_why(*result)}});
     if (!result->timing) {
       const bool failed = is_failure(result->status);
       row[failed ? "error_occurred" : "skipped"] = true;

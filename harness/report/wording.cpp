@@ -179,7 +179,7 @@ std::vector<Finding> fixes_of(const CaseResult& result) {
   if (!result.profile) return fixes;
   const auto summary = result.profile->summary.value_or(TraceSummary{});
   // The gaps around one operation of a spec are the harness's, and the timer leaves them out.
-  if (result.timing && result.timing->method != Method::graph) append(fixes, summary.fixes);
+  if (result.timing && result.timing->setup.method != Method::graph) append(fixes, summary.fixes);
   for (const auto& listing : result.profile->listings) {
     const auto kernel = std::ranges::find(summary.kernels, listing.kernel, &Total::name);
     for (auto fix : listing.fixes) {

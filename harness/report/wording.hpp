@@ -1,7 +1,7 @@
 #pragma once
 
 #include <span>
-#include "core/results.hpp"
+#include "model/results.hpp"
 
 // What every format says of a case or a run, as plain text that each then escapes.
 

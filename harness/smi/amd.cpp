@@ -5,11 +5,11 @@
 #include <array>
 #include <future>
 
-#include "core/environment.hpp"
-#include "core/files.hpp"
-#include "core/quantities.hpp"
 #include "smi/sensors.hpp"
 #include "smi/xgmi.hpp"
+#include "util/environment.hpp"
+#include "util/files.hpp"
+#include "util/quantities.hpp"
 
 // Both libraries' structs grow and shift between releases. So each is given far more room than it
 // needs, and only what has kept its place is read.

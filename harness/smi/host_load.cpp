@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "core/files.hpp"
-#include "core/quantities.hpp"
-#include "core/text.hpp"
+#include "util/files.hpp"
+#include "util/quantities.hpp"
+#include "util/text.hpp"
 
 namespace gpubench::smi {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "core/text.hpp"
+#include "util/text.hpp"
 
 namespace gpubench::smi {
 

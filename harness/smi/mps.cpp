@@ -1,7 +1,7 @@
 #include "smi/mps.hpp"
 
-#include "core/environment.hpp"
-#include "core/files.hpp"
+#include "util/environment.hpp"
+#include "util/files.hpp"
 
 namespace gpubench::smi {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/results.hpp"
+#include "model/results.hpp"
 #include "smi/library.hpp"
 #include "smi/sensors.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/quantities.hpp"
-#include "core/sleep.hpp"
 #include "smi/nvml.hpp"
+#include "util/quantities.hpp"
+#include "util/sleep.hpp"
 
 namespace gpubench::smi {
 

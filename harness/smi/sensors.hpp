@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/profile.hpp"
+#include "model/profile.hpp"
 
 namespace gpubench::smi {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/files.hpp"
-#include "core/quantities.hpp"
-#include "core/sleep.hpp"
+#include "util/files.hpp"
+#include "util/quantities.hpp"
+#include "util/sleep.hpp"
 
 namespace gpubench::smi {
 

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "core/quantities.hpp"
+#include "util/quantities.hpp"
 
 namespace gpubench::smi {
 namespace {

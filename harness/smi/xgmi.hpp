@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "core/metrics.hpp"
+#include "model/metrics.hpp"
 #include "smi/library.hpp"
 
 namespace gpubench::smi {

@@ -1,5 +1,5 @@
 gpubench_module(spec SOURCES
-  axes.cpp bench.cpp buffers.cpp builtin.cpp command.cpp counters.cpp evaluate.cpp gates.cpp load.cpp
-  overrides.cpp parse.cpp program.cpp schema.cpp scope.cpp search.cpp units.cpp verify.cpp workload.cpp
+  axes.cpp bench.cpp counters.cpp evaluate.cpp gates.cpp load.cpp
+  overrides.cpp parse.cpp schema.cpp scope.cpp search.cpp units.cpp kinds.cpp
   APART document.cpp number.cpp
-  USES core diagnose catalog LIBRARIES boost toml)
+  USES model diagnose LIBRARIES boost toml)

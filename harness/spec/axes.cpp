@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/case_id.hpp"
+#include "model/case_id.hpp"
 #include "spec/units.hpp"
 
 namespace gpubench::spec {

@@ -45,7 +45,7 @@ void read_timing(const Node& bench, Scope& scope, Case& result) {
   scope.read(bench, "budget",
              [&](const Node& node) { result.rounds.budget_ns = scope.duration(node, 0); });
   scope.read(bench, "seed", [&](const Node& node) {
-    result.workload.seed = scope.integer(node, 0, std::int64_t{1} << 53);
+    result.data.seed = scope.integer(node, 0, std::int64_t{1} << 53);
   });
 }
 
@@ -61,7 +61,8 @@ void read_work(const Node& table, Scope& scope, Work& work) {
 
 }  // namespace
 
-void read_case(const Node& bench, Scope& scope, const Options& options, Case& result) {
+const WorkloadKind* read_case(const Node& bench, Scope& scope, const Options& options,
+                              Case& result) {
   scope.read(bench, "was", [&](const Node& node) {
     const auto parts = split(node.text, '/');
     if (parts.size() != 2 || parts[0].empty() || parts[1].empty())
@@ -74,17 +75,16 @@ void read_case(const Node& bench, Scope& scope, const Options& options, Case& re
     result.skip_passes = true;
   });
   // The other values need not make sense on a device that the case is not for.
-  if (result.skip_passes) return;
+  if (result.skip_passes) return nullptr;
   read_params(scope, result);
   read_timing(bench, scope, result);
-  read_workload(bench, scope, result);
-  for (const auto& buffer : result.workload.buffers)
-    result.data_bytes += static_cast<double>(buffer.bytes());
+  const auto* kind = read_workload(bench, options.kinds, scope, result);
   scope.read(bench, "work", [&](const Node& node) { read_work(node, scope, result.work); });
   read_gates(bench, scope, options, result);
   read_counters(bench, scope, options, result);
   for (const auto& fact : scope.assumed_facts())
     result.notes.push_back("not checked for a real device: " + fact);
+  return kind;
 }
 
 }  // namespace gpubench::spec

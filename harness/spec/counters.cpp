@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "core/counter_sets.hpp"
 #include "diagnose/occupancy.hpp"
+#include "model/counter_sets.hpp"
 #include "spec/bench.hpp"
 
 namespace gpubench::spec {

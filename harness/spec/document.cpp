@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/quantities.hpp"
 #include "spec/toml.hpp"
+#include "util/quantities.hpp"
 
 namespace gpubench::spec {
 namespace {

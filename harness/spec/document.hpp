@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/diagnostics.hpp"
-#include "core/files.hpp"
+#include "util/diagnostics.hpp"
+#include "util/files.hpp"
 
 namespace gpubench::spec {
 

@@ -6,8 +6,8 @@
 #include <variant>
 #include <vector>
 
-#include "core/text.hpp"
 #include "spec/number.hpp"
+#include "util/text.hpp"
 
 namespace gpubench::spec {
 

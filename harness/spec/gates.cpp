@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/counter_sets.hpp"
+#include "model/counter_sets.hpp"
 #include "spec/bench.hpp"
 
 namespace gpubench::spec {
@@ -59,7 +59,7 @@ class GateReader {
     std::erase_if(result_.gates.metrics,
                   [&](const Gate& earlier) { return earlier.metric == node.key; });
     if (node.is(Kind::flag) && node.text == "false") return;
-    if (is_resource(node.key) && result_.workload.builtin) {
+    if (is_resource(node.key) && !result_.has_resources) {
       if (node.inherited) return;
       throw SpecError(node.key_at, fmt::format("a built-in kernel has no '{}' to gate", node.key));
     }

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
-#include "core/error.hpp"
 #include "spec/axes.hpp"
 #include "spec/bench.hpp"
 #include "spec/schema.hpp"
 #include "spec/search.hpp"
+#include "util/error.hpp"
 
 namespace gpubench::spec {
 namespace {
@@ -56,7 +56,7 @@ class Loader {
  private:
   void load_file(const fs::path& file) {
     auto document = read_document(file);
-    check_schema(document, diagnostics_);
+    check_schema(document, options_.kinds, diagnostics_);
     const auto work_tree = work_tree_of(file.parent_path());
     Context context{diagnostics_,
                     file.parent_path(),
@@ -118,19 +118,37 @@ class Loader {
       prefix = suite.name + "/" + read_name(*name);
     });
     apply_sets(bench, prefix);
+    const bool discovers = may_discover(bench, options_.kinds);
     const Location location{suite.place, static_cast<std::int64_t>(bench.at.line)};
     expand(bench, context, room_, [&](const std::optional<std::string>& suffix, Scope& scope) {
       const bool named = suffix && !prefix.empty();
       Case result{.id = named ? prefix + *suffix : "", .location = location};
       if (named) {
         claim_id(result.id, bench);
-        if (!specs_.selection.selects(result.id)) return;
+        if (!specs_.selection.selects(result.id) && !discovers) return;
       }
       scope.enter_case(result.id, device_);
-      read_case(bench, scope, options_, result);
+      const auto* kind = read_case(bench, scope, options_, result);
       result.isolate = result.isolate || options_.isolate;
-      suite.cases.push_back(std::move(result));
+      if (kind != nullptr && kind->discover != nullptr && result.skip_reason.empty())
+        return add_discovered(*kind, bench, result, suite);
+      if (!named || specs_.selection.selects(result.id)) suite.cases.push_back(std::move(result));
     });
+  }
+
+  void add_discovered(const WorkloadKind& kind, const Node& bench, const Case& whole,
+                      Suite& suite) {
+    auto found = kind.discover(whole);
+    if (found.empty()) bench.fail(whole.id + " gives no case");
+    ids_.erase(whole.id);
+    for (auto& [name, workload] : found) {
+      auto part = whole;
+      part.id += "/" + name;
+      if (!part.was.empty()) part.was += "/" + name;
+      part.workload = std::move(workload);
+      claim_id(part.id, bench);
+      if (specs_.selection.selects(part.id)) suite.cases.push_back(std::move(part));
+    }
   }
 
   void apply_sets(Node& bench, const std::string& prefix) {
@@ -209,6 +227,15 @@ double parse_duration(const std::string& flag, const std::string& text, double l
 
 Specs load(const Options& options, const DeviceInfo* device) {
   return Loader(options, device).load();
+}
+
+Specs specs_of_case(Case only, const Options& options) {
+  Diagnostics diagnostics;
+  Context context{diagnostics, fs::current_path(), fs::current_path()};
+  Scope scope(context);
+  read_counters({.kind = Node::Kind::table, .at = flag_node("", "", "").at}, scope, options, only);
+  diagnostics.throw_if_any();
+  return {{Suite{.name = suite_of(only.id), .root = context.root, .cases = {only}}}};
 }
 
 }  // namespace gpubench::spec

@@ -3,10 +3,11 @@
 #include <optional>
 #include <vector>
 
-#include "core/case.hpp"
-#include "core/case_id.hpp"
-#include "core/device_info.hpp"
-#include "core/files.hpp"
+#include "model/case.hpp"
+#include "model/case_id.hpp"
+#include "model/device_info.hpp"
+#include "spec/kinds.hpp"
+#include "util/files.hpp"
 
 namespace gpubench::spec {
 
@@ -27,7 +28,8 @@ struct Options {
   bool no_counters = false;
   std::string only_case;  ///< An exact id.
   bool isolate = false;
-  std::optional<Shard> shard;  ///< For `run::keep_shard`.
+  std::optional<Shard> shard;  ///< For `keep_shard`.
+  Kinds kinds;
 };
 
 /// The selected cases of some specs.
@@ -48,7 +50,7 @@ Specs load(const Options& options, const DeviceInfo* device);
 /// The nanoseconds in the value of a flag, such as "100ms"; throws `InputError`.
 double parse_duration(const std::string& flag, const std::string& text, double least_ns);
 
-/// One case that runs a command, with the counters that the options name.
-Specs specs_of_command(const Strings& argv, const Options& options);
+/// The specs that hold just this case, with the counters that the options name.
+Specs specs_of_case(Case only, const Options& options);
 
 }  // namespace gpubench::spec

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/cpp_text.hpp"
 #include "spec/expression.hpp"
 #include "spec/units.hpp"
+#include "util/cpp_text.hpp"
 
 namespace gpubench::spec {
 namespace {

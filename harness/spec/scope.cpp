@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "core/quantities.hpp"
-#include "core/secrets.hpp"
+#include "util/quantities.hpp"
+#include "util/secrets.hpp"
 
 namespace gpubench::spec {
 namespace {

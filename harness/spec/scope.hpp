@@ -5,10 +5,10 @@
 #include <map>
 #include <unordered_map>
 
-#include "core/device_info.hpp"
-#include "core/enums.hpp"
+#include "model/device_info.hpp"
 #include "spec/document.hpp"
 #include "spec/expression.hpp"
+#include "util/enums.hpp"
 
 namespace gpubench::spec {
 

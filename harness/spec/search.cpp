@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "core/error.hpp"
-#include "core/folder_search.hpp"
+#include "util/error.hpp"
+#include "util/folder_search.hpp"
 
 namespace gpubench::spec {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "core/files.hpp"
-#include "core/text.hpp"
+#include "util/files.hpp"
+#include "util/text.hpp"
 
 namespace gpubench::spec {
 

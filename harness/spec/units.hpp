@@ -3,8 +3,8 @@
 #include <optional>
 #include <string_view>
 
-#include "core/text.hpp"
 #include "spec/number.hpp"
+#include "util/text.hpp"
 
 namespace gpubench::spec {
 

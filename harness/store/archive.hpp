@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "core/enums.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "util/enums.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
 
 // Private to this folder. A struct lists its fields once, in an overload of `fields`, and the
 // two archives here turn that list into JSON and back.

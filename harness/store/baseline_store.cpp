@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
 #include "store/results_file.hpp"
+#include "util/error.hpp"
 
 namespace gpubench::store {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/files.hpp"
-#include "core/results.hpp"
+#include "model/results.hpp"
+#include "util/files.hpp"
 
 namespace gpubench::store {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/diagnosis.hpp"
+#include "model/diagnosis.hpp"
 #include "store/archive.hpp"
 
 namespace gpubench::store {

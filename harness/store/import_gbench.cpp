@@ -63,10 +63,10 @@ void add_gbench_row(Json& row, CaseResult& result) {
     const bool has_samples = result.work.has_value();
     if (!has_samples &&
         (row["aggregate_name"] == "median" || (row["aggregate_name"] == "mean" && !result.timing)))
-      result.timing = Timing{.method = Method::host, .time_ns = ns, .rounds_ns = {ns}};
+      result.timing = Timing{.setup = {.method = Method::host}, .time_ns = ns, .rounds_ns = {ns}};
     return;
   }
-  if (!result.work) result.timing = Timing{.method = Method::host};
+  if (!result.work) result.timing = Timing{.setup = {.method = Method::host}};
   result.timing->rounds_ns.push_back(ns);
   if (!result.work) result.work.emplace();
   result.work->bytes = number_in(row["bytes_per_second"]).value_or(0) * ns / second;

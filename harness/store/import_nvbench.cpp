@@ -44,7 +44,8 @@ CaseResult nvbench_case(const std::string& bench, Json& state, bool several_devi
         {"nv/cpu_only/time/cpu/mean", Method::host, Cache::warm}}) {
     const double ns = values[tag] * second;
     if (!result.timing && ns > 0 && std::isfinite(ns))
-      result.timing = Timing{.method = method, .cache = cache, .time_ns = ns, .rounds_ns = {ns}};
+      result.timing =
+          Timing{.setup = {.method = method, .cache = cache}, .time_ns = ns, .rounds_ns = {ns}};
   }
   if (!result.timing)
     return {.id = result.id, .status = Status::failed, .reason = "NVBench gives no time for it"};

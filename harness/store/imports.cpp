@@ -1,6 +1,6 @@
 #include "store/imports.hpp"
 
-#include "core/quantities.hpp"
+#include "util/quantities.hpp"
 
 namespace gpubench::store {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results.hpp"
+#include "model/results.hpp"
 #include "store/archive.hpp"
 
 // Private to this folder: other tools' results.

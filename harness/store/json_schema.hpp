@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/trace.hpp"
+#include "model/trace.hpp"
 #include "store/archive.hpp"
 
 // Private to this folder: a third archive, which turns a struct's list of fields into a JSON

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "core/profile.hpp"
+#include "model/profile.hpp"
 #include "store/diagnosis_fields.hpp"
 #include "store/shared_fields.hpp"
 

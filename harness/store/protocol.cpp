@@ -24,12 +24,12 @@ void fields(auto& field, Builtin& v) {
   field("direction", v.direction);
 }
 
-void fields(auto& field, Argument& v) {
+void fields(auto& field, BoundArgument& v) {
   field("buffer", v.buffer);
   field("bytes", v.bytes);
 }
 
-void fields(auto& field, Launch& v) {
+void fields(auto& field, BoundLaunch& v) {
   field("kernel", v.kernel);
   field("symbol", v.symbol);
   field("grid", v.grid);
@@ -40,9 +40,9 @@ void fields(auto& field, Launch& v) {
   field("args", v.args);
 }
 
-void fields(auto& field, Program& v) {
+void fields(auto& field, BuiltProgram& v) {
   field("launches", v.launches);
-  field("call", v.call);
+  field("is_call", v.is_call);
   field("cubin", v.cubin);
   field("symbols", v.symbols);
   field("library", v.library);
@@ -62,16 +62,15 @@ void fields(auto& field, Tolerance& v) {
 }
 
 void fields(auto& field, Verification& v) {
-  field("reference", v.reference);
   field("expect", v.expect);
   field("check", v.check);
   field("tolerances", v.tolerances);
 }
 
-void fields(auto& field, Workload& v) {
+void fields(auto& field, WorkerLoad& v) {
   field("program", v.program);
   field("variables", v.variables);
-  field("prepare", v.prepare);
+  field("reference", v.reference);
   field("verify", v.verify);
   field("builtin", v.builtin);
   field("buffers", v.buffers);
@@ -146,7 +145,7 @@ void fields(auto& field, GpuWork& v) {
   field("launches_more", v.launches_more);
 }
 
-void fields(auto& field, Survey& v) {
+void fields(auto& field, SeenWork& v) {
   field("untraced", v.untraced);
   field("work", v.work);
   field("other_streams", v.other_streams);
@@ -163,7 +162,7 @@ void fields(auto& field, MetricInfo& v) {
 
 void fields(auto& field, TaskResult& v) {
   field("metrics", v.metrics);
-  field("survey", v.survey);
+  field("seen_work", v.seen_work);
   field("status", v.status);
   field("reason", v.reason);
   field("notes", v.notes);
@@ -205,7 +204,7 @@ void fields(auto& field, Injection& v) {
   field("pass", v.pass);
 }
 
-void fields(auto& field, Harvest& v) {
+void fields(auto& field, ProbeResult& v) {
   field("pick", v.pick, Presence::always);
   field("fault", v.fault);
   field("counters", v.counters);
@@ -220,10 +219,10 @@ Injection parse_injection(std::string_view text) {
   return read_value<Injection>(parse_json(text, "the request"), "the request");
 }
 
-std::string to_json(const Harvest& harvest) { return dump(Writer::write(harvest), -1); }
+std::string to_json(const ProbeResult& probed) { return dump(Writer::write(probed), -1); }
 
-Harvest parse_harvest(std::string_view line) {
-  return read_value<Harvest>(parse_json(line, "the probe's report"), "the probe's report");
+ProbeResult parse_probe_result(std::string_view line) {
+  return read_value<ProbeResult>(parse_json(line, "the probe's report"), "the probe's report");
 }
 
 std::string to_json(const Job& job) { return dump(Writer::write(job), 1); }

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/injection.hpp"
-#include "core/job.hpp"
+#include "model/injection.hpp"
+#include "model/job.hpp"
 
 namespace gpubench::store {
 
@@ -15,8 +15,8 @@ Job parse_job(std::string_view text);
 /// The same for the injected library.
 std::string to_json(const Injection& request);
 Injection parse_injection(std::string_view text);
-std::string to_json(const Harvest& harvest);
-Harvest parse_harvest(std::string_view line);
+std::string to_json(const ProbeResult& probed);
+ProbeResult parse_probe_result(std::string_view line);
 /// An event as one line.
 std::string to_json(const Event& event);
 /// The event in a line; an `InputError` if it holds none.

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/folder_search.hpp"
 #include "store/results_file.hpp"
+#include "util/error.hpp"
+#include "util/folder_search.hpp"
 
 namespace gpubench::store {
 namespace {

@@ -34,16 +34,16 @@ void fields(auto& field, SampleSummary& v) {
 }
 
 void fields(auto& field, Timing& v) {
-  field("method", v.method);
-  field("chunk", v.chunk);
-  field("chunk_auto", v.chunk_auto);
-  field("fence", v.fence);
-  field("cache", v.cache);
-  field("pace", v.pace);
-  field("restore", v.restore);
-  field("adjusted", v.adjusted);
-  field("fill", v.fill);
-  field("seed", v.seed);
+  field("method", v.setup.method);
+  field("chunk", v.setup.chunk);
+  field("chunk_auto", v.setup.chunk_auto);
+  field("fence", v.setup.fence);
+  field("cache", v.setup.cache);
+  field("pace", v.setup.pace);
+  field("restore", v.setup.restore);
+  field("adjusted", v.setup.adjusted);
+  field("fill", v.setup.fill);
+  field("seed", v.setup.seed);
   field("time_ns", v.time_ns, Presence::required);
   field("rounds_ns", v.rounds_ns);
   field("confirm_from", v.confirm_from);
@@ -248,7 +248,7 @@ std::string fault_of(const CaseResult& result) {
   if (negative(timing.time_ns) || std::ranges::any_of(timing.rounds_ns, negative)) {
     return "has a negative time";
   }
-  if (timing.chunk < 0 || timing.tick_ns < 0) return "has a negative chunk or tick";
+  if (timing.setup.chunk < 0 || timing.tick_ns < 0) return "has a negative chunk or tick";
   if (timing.confirm_from < 0 || timing.confirm_from > std::ssize(timing.rounds_ns)) {
     return R"(has a "confirm_from" outside its rounds)";
   }

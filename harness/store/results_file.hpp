@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/files.hpp"
-#include "core/results.hpp"
+#include "model/results.hpp"
+#include "util/files.hpp"
 
 namespace gpubench::store {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results.hpp"
+#include "model/results.hpp"
 #include "store/archive.hpp"
 
 // The fields of the types that stand both in results files and in the worker protocol.

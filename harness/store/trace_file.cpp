@@ -10,7 +10,7 @@
 #include <optional>
 #include <span>
 
-#include "core/error.hpp"
+#include "util/error.hpp"
 
 namespace gpubench::store {
 namespace {

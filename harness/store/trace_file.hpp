@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
-#include "core/files.hpp"
-#include "core/trace.hpp"
+#include "model/trace.hpp"
+#include "util/files.hpp"
 
 // The records that one process of a command writes as it runs. The format is private to a release.
 

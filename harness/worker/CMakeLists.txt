@@ -1,15 +1,15 @@
 gpubench_module(worker SOURCES
-  audit.cpp buffers.cpp comparison.cpp device.cpp instance.cpp library.cpp metric_search.cpp pass_plan.cpp replay_loop.cpp
-  process_state.cpp survey.cpp tasks.cpp timing_loop.cpp tolerance.cpp verification.cpp
-  USES core stats)
+  audit.cpp buffers.cpp comparison.cpp device.cpp instance.cpp library.cpp
+  process_state.cpp tasks.cpp timing_loop.cpp tolerance.cpp tracing.cpp verification.cpp
+  USES model stats counters)
 target_link_libraries(gpubench_worker PRIVATE ${CMAKE_DL_LIBS})
 gpubench_module(worker_host SOURCES host/host_device.cpp USES worker host_kernels)
 
 if(GPUBENCH_HAS_CUDA)
   gpubench_module(worker_cuda SOURCES
-    cuda/context_state.cpp cuda/cuda_device.cpp cuda/driver.cpp cuda/identify.cpp cuda/module.cpp cuda/resources.cpp
+    cuda/context_state.cpp cuda/cuda_device.cpp cuda/identify.cpp cuda/module.cpp cuda/resources.cpp
     cuda/support_kernels.cu cuda/timers.cpp
-    USES worker cuda_kernels cuda_headers cupti)
+    USES worker cuda_kernels cuda_headers driver cupti)
 else()
   gpubench_module(worker_cuda SOURCES cuda/no_cuda.cpp USES worker)
 endif()

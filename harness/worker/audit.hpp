@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/job.hpp"
+#include "model/job.hpp"
 #include "worker/timing_loop.hpp"
 
 namespace gpubench::worker {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/array_file.hpp"
-#include "core/quantities.hpp"
+#include "model/array_file.hpp"
+#include "util/quantities.hpp"
 
 namespace gpubench::worker {
 namespace {

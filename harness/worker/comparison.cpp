@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "core/enums.hpp"
-#include "core/pattern.hpp"
+#include "model/pattern.hpp"
+#include "util/enums.hpp"
 
 namespace gpubench::worker {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/workload.hpp"
+#include "model/worker_load.hpp"
 
 namespace gpubench::worker {
 

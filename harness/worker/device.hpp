@@ -4,12 +4,12 @@
 #include <memory>
 #include <vector>
 
-#include "core/case_id.hpp"
-#include "core/device_info.hpp"
-#include "core/error.hpp"
-#include "core/job.hpp"
-#include "core/pattern.hpp"
-#include "worker/profiler.hpp"
+#include "counters/profiler.hpp"
+#include "model/case_id.hpp"
+#include "model/device_info.hpp"
+#include "model/job.hpp"
+#include "model/pattern.hpp"
+#include "util/error.hpp"
 #include "worker/timer.hpp"
 
 namespace gpubench::worker {
@@ -60,13 +60,13 @@ class Device {
   virtual void synchronize() = 0;
 
   virtual Operation builtin(const Builtin& builtin, const std::vector<void*>& buffers) = 0;
-  virtual Kernels load(const Program& program, const std::vector<void*>& buffers) = 0;
+  virtual Kernels load(const BuiltProgram& program, const std::vector<void*>& buffers) = 0;
   /// Throws `MethodUnavailable`.
   virtual std::unique_ptr<Timer> timer(const Operation& work, Method method) = 0;
   /// The same work with no host delay between its launches; throws `MethodUnavailable`.
   virtual Operation fuse(const Operation& operation) = 0;
   /// Throws `CounterError` if counters cannot be read.
-  virtual Profiler& profiler() = 0;
+  virtual counters::Profiler& profiler() = 0;
   /// Does the work and returns what the GPU ran for it; throws `CounterError` if that cannot be
   /// seen.
   virtual std::vector<GpuWork> trace(const Operation& work) = 0;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/counter_sets.hpp"
-#include "core/cpp_text.hpp"
+#include "model/counter_sets.hpp"
+#include "util/cpp_text.hpp"
 
 namespace gpubench::worker {
 namespace {
@@ -35,8 +35,7 @@ void Instance::with(Device& device, const Task& task, const StepListener& on_ste
     return use(self);
   }
   const auto& main = workload.program.value();
-  const auto* reference =
-      task.verify && workload.verify.reference ? &*workload.verify.reference : nullptr;
+  const auto* reference = task.verify && workload.reference ? &*workload.reference : nullptr;
   self.buffers_.remember();
   self.enter(&main, self.library_, [&] {
     self.enter(reference, self.reference_library_, [&] {
@@ -55,7 +54,7 @@ void Instance::with(Device& device, const Task& task, const StepListener& on_ste
   });
 }
 
-void Instance::enter(const Program* program, const Library*& slot,
+void Instance::enter(const BuiltProgram* program, const Library*& slot,
                      const std::function<void()>& next) {
   if (program == nullptr || program->library.empty()) return next();
   Library::enter(
@@ -77,8 +76,8 @@ void Instance::enter(const Program* program, const Library*& slot,
       });
 }
 
-Operation Instance::bind(const Program& program, const Library* library, Hook hook) {
-  if (!program.call.empty()) return [library, hook] { library->run(hook); };
+Operation Instance::bind(const BuiltProgram& program, const Library* library, Hook hook) {
+  if (program.is_call) return [library, hook] { library->run(hook); };
   const auto kernels = device_.load(program, buffers_.addresses());
   for (std::size_t i = 0; i < buffers_.specs().size(); ++i) {
     const auto found = kernels.variables.find(buffers_.specs()[i].name);
@@ -169,12 +168,13 @@ std::unique_ptr<Timer> Instance::timer(Method method, std::int64_t count) {
   return device_.timer([this, count] { run_plain(count); }, method);
 }
 
-Replay Instance::replay() {
+counters::Replay Instance::replay() {
   constexpr std::int64_t max_graph_operations = 1024;
   const auto& timing = task_.timing;
   reset();
   run_plain(1);
-  const auto wanted = timing.each_operation_alone() ? 1 : operations_per_range(task_.time_ns);
+  const auto wanted =
+      timing.each_operation_alone() ? 1 : counters::operations_per_range(task_.time_ns);
   const auto graphs = (wanted + max_graph_operations - 1) / max_graph_operations;
   const auto each = (wanted + graphs - 1) / graphs;
 
@@ -186,7 +186,7 @@ Replay Instance::replay() {
   reset();
   batch();
   device_.synchronize();
-  Replay replay{[this] { reset(); }, repeated(batch, graphs), graphs * each};
+  counters::Replay replay{[this] { reset(); }, repeated(batch, graphs), graphs * each};
   // The stream method's time has the gaps between launches in it too.
   if (timing.each_operation_alone() || (!fused && timing.method != Method::stream))
     replay.busy_ns = task_.time_ns;

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "counters/replay_loop.hpp"
 #include "worker/audit.hpp"
 #include "worker/buffers.hpp"
 #include "worker/library.hpp"
-#include "worker/replay_loop.hpp"
 #include "worker/timing_loop.hpp"
 
 namespace gpubench::worker {
@@ -19,7 +19,7 @@ class Instance final : public AuditedSubject {
                    const std::function<void(Instance&)>& use);
 
   Device& device() const { return device_; }
-  const Workload& workload() const { return task_.workload; }
+  const WorkerLoad& workload() const { return task_.workload; }
   Buffers& buffers() { return buffers_; }
   const Operation& operation() const { return operation_; }
   /// Empty if the case has no reference.
@@ -45,13 +45,13 @@ class Instance final : public AuditedSubject {
   double run_plain(std::int64_t count) override;
   std::unique_ptr<Timer> timer(Method method, std::int64_t count) override;
   /// The same workload, sized for a counter pass.
-  Replay replay();
+  counters::Replay replay();
 
  private:
   Instance(Device& device, const Task& task, const StepListener& on_step);
 
-  void enter(const Program* program, const Library*& slot, const std::function<void()>& next);
-  Operation bind(const Program& program, const Library* library, Hook hook);
+  void enter(const BuiltProgram* program, const Library*& slot, const std::function<void()>& next);
+  Operation bind(const BuiltProgram& program, const Library* library, Hook hook);
   void prepare();
   void write_symbols(bool only_inout);
 

@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
-#include "core/enums.hpp"
-#include "core/error.hpp"
-#include "core/files.hpp"
+#include "util/enums.hpp"
+#include "util/error.hpp"
+#include "util/files.hpp"
 
 namespace gpubench::worker {
 namespace {

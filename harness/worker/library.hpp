@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "core/library_abi.hpp"
-#include "core/workload.hpp"
+#include "model/library_abi.hpp"
+#include "model/worker_load.hpp"
 
 namespace gpubench::worker {
 

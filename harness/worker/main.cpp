@@ -9,9 +9,9 @@
 #include <iostream>
 #include <iterator>
 
-#include "core/files.hpp"
 #include "cupti/cupti.hpp"
 #include "store/protocol.hpp"
+#include "util/files.hpp"
 #include "worker/tasks.hpp"
 
 namespace gpubench::worker {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/quantities.hpp"
+#include "util/quantities.hpp"
 
 // Another process on the GPU shifts the times without making them noisy, so it has to be looked
 // for. It takes turns with us in slices of about 2 ms, which a kernel that watches the clock for

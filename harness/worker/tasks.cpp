@@ -1,10 +1,10 @@
 #include "worker/tasks.hpp"
 
-#include "worker/metric_search.hpp"
+#include "counters/metric_search.hpp"
+#include "counters/pass_plan.hpp"
 #include "worker/other_users.hpp"
-#include "worker/pass_plan.hpp"
 #include "worker/process_state.hpp"
-#include "worker/survey.hpp"
+#include "worker/tracing.hpp"
 #include "worker/verification.hpp"
 
 namespace gpubench::worker {
@@ -65,7 +65,7 @@ void time_case(Instance& instance, const Task& task, TaskResult& result) {
 void start_tracing(Device& device) {
   try {
     device.trace([] {});
-  } catch (const CounterError&) {
+  } catch (const counters::CounterError&) {
     // The task that needs the tracer meets the fault again, and reports it.
     return;
   }
@@ -85,9 +85,9 @@ void run_case(Device& device, const Task& task, const StepListener& on_step, Tas
   Instance::with(device, task, on_step, [&](Instance& instance) {
     if (task.kind == TaskKind::time) time_case(instance, task, result);
     if (task.kind == TaskKind::count)
-      result.counters = replay_counters(*profiler, task.counters, instance.replay());
-    if (task.kind == TaskKind::trace) result.survey = trace_operation(instance);
-    if (task.kind == TaskKind::capture) result.survey = trace_capture(instance);
+      result.counters = counters::replay_counters(*profiler, task.counters, instance.replay());
+    if (task.kind == TaskKind::trace) result.seen_work = trace_operation(instance);
+    if (task.kind == TaskKind::capture) result.seen_work = trace_capture(instance);
     if (task.kind == TaskKind::exec) run_plainly(instance, task.timing);
   });
   // A fault that surfaced later would be blamed on the next case.
@@ -98,15 +98,15 @@ void run_case(Device& device, const Task& task, const StepListener& on_step, Tas
                            max_leaked_share * static_cast<double>(device.info().memory_bytes);
 }
 
-Catalog& catalog_of(CatalogSource open_catalog, const std::string& chip) {
-  static std::map<std::string, std::unique_ptr<Catalog>> catalogs;
+counters::Catalog& catalog_of(CatalogSource open_catalog, const std::string& chip) {
+  static std::map<std::string, std::unique_ptr<counters::Catalog>> catalogs;
   auto& catalog = catalogs[chip];
   if (!catalog) catalog = open_catalog(chip);
   return *catalog;
 }
 
 CounterReading plan_counters(CatalogSource open_catalog, const Task& task) {
-  const auto plan = plan_passes(catalog_of(open_catalog, task.chip), task.counters);
+  const auto plan = counters::plan_passes(catalog_of(open_catalog, task.chip), task.counters);
   CounterReading reading{.passes = plan.passes, .problems = plan.problems};
   for (const auto& metric : plan.metrics) reading.values[metric] = 0;
   return reading;
@@ -119,7 +119,7 @@ void do_task(Device& device, CatalogSource open_catalog, const Task& task,
     return;
   }
   if (task.kind == TaskKind::search) {
-    result.metrics = search_metrics(catalog_of(open_catalog, task.chip), task.id);
+    result.metrics = counters::search_metrics(catalog_of(open_catalog, task.chip), task.id);
     return;
   }
   if (task.kind == TaskKind::watch) {
@@ -138,7 +138,7 @@ TaskResult run_task(Device& device, CatalogSource open_catalog, const Task& task
     do_task(device, open_catalog, task, on_step, result);
   } catch (const WrongOutput& fault) {
     return {.status = Status::wrong_output, .reason = fault.what()};
-  } catch (const CounterError& error) {
+  } catch (const counters::CounterError& error) {
     const bool counting = task.kind == TaskKind::count || needs_no_gpu(task.kind);
     if (!counting) return {.status = Status::failed, .reason = error.what()};
     // A plan lists its bad metrics, so this is a chip that has no catalogue.

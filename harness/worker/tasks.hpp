@@ -1,13 +1,13 @@
 #pragma once
 
-#include "core/job.hpp"
+#include "model/job.hpp"
 #include "worker/device.hpp"
 #include "worker/instance.hpp"
 
 namespace gpubench::worker {
 
 /// Opens the catalogue of a chip's counters.
-using CatalogSource = std::unique_ptr<Catalog> (*)(const std::string& chip);
+using CatalogSource = std::unique_ptr<counters::Catalog> (*)(const std::string& chip);
 
 /// Does one task; a fault of the case becomes its status.
 TaskResult run_task(

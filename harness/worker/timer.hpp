@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/error.hpp"
+#include "util/error.hpp"
 
 namespace gpubench::worker {
 

@@ -26,7 +26,7 @@ constexpr std::int64_t max_chunk_alone = 8;
 constexpr std::size_t max_samples = 60;
 constexpr double long_sample_ns = 20 * millisecond;
 constexpr double max_inherited_ns = 500 * millisecond;
-constexpr int gate_tries = 3;
+constexpr int blocker_tries = 3;
 constexpr double rest_ns = 10 * millisecond;
 constexpr double sustained_load_ns = 1 * second;
 
@@ -45,7 +45,7 @@ class ChunkTimer {
 
   /// The time of the whole chunk.
   Reading sample() {
-    for (int tries = 0; tries < gate_tries; ++tries) {
+    for (int tries = 0; tries < blocker_tries; ++tries) {
       if (const auto reading = try_sample()) return *reading;
     }
     throw MethodUnavailable(

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/job.hpp"
+#include "model/job.hpp"
 #include "worker/timer.hpp"
 
 namespace gpubench::worker {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/pattern.hpp"
+#include "model/pattern.hpp"
 
 namespace gpubench::worker {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "core/array_file.hpp"
+#include "model/array_file.hpp"
 #include "worker/comparison.hpp"
 #include "worker/tolerance.hpp"
 
@@ -43,12 +43,12 @@ class Trial {
       if (!is_first && spec.role == Role::inout && digest == buffers_.original_digest(i))
         throw WrongOutput(fmt::format("'{}' was left as it was", spec.name));
       if (verify_.expect.contains(spec.name) ||
-          (verify_.reference && verify_.tolerances.contains(spec.name)))
+          (instance_.workload().reference && verify_.tolerances.contains(spec.name)))
         outputs[i] = contents(i);
     }
     if (!instance_.condition_holds())
       throw WrongOutput(fmt::format("'verify.check' {}: {}", check_is_false, trim(verify_.check)));
-    if (verify_.reference && expected_.empty()) {
+    if (instance_.workload().reference && expected_.empty()) {
       execute(instance_.reference(), "the reference");
       for (const auto& [index, output] : outputs) expected_[index] = contents(index);
     }

@@ -3,7 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "core/workload.hpp"
+#include "model/buffer.hpp"
+#include "model/builtin.hpp"
+#include "model/work.hpp"
 
 namespace gpubench::builtin {
 
@@ -12,7 +14,7 @@ struct Entry {
   std::string parameter;  ///< The name of its one number; empty if it has none.
   std::int64_t least;
   std::int64_t most;
-  bool has_host_form;
+  bool has_cpu_implementation;
 };
 
 /// The entry of a workload.

@@ -2,10 +2,10 @@
 
 #include <cstring>
 
-#include "core/enums.hpp"
-#include "core/error.hpp"
-#include "core/quantities.hpp"
 #include "kernels/builtin/shape.hpp"
+#include "util/enums.hpp"
+#include "util/error.hpp"
+#include "util/quantities.hpp"
 
 namespace gpubench::builtin {
 namespace {

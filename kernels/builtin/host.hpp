@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/builtin.hpp"
+#include "model/builtin.hpp"
 
 namespace gpubench::builtin {
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/counter_sets.hpp"
+#include "counters/pass_plan.hpp"
 #include "cupti/chip_catalog.hpp"
 #include "cupti/cupti.hpp"
+#include "model/counter_sets.hpp"
 #include "support/sandbox.hpp"
-#include "worker/pass_plan.hpp"
 
 // These use the real CUPTI host API, which needs no GPU.
 
@@ -24,7 +24,7 @@ TEST_CASE("the default set fits the default cap on each chip") {
                                      {"GB202", is_cuda_13 ? 8 : 9}}) {
     INFO(std::string(chip));
     const auto plan =
-        worker::plan_passes(*cupti::open_catalog(chip), {counter_sets().at(0).metrics});
+        counters::plan_passes(*cupti::open_catalog(chip), {counter_sets().at(0).metrics});
     CHECK_EQ(plan.passes, passes);
     CHECK(plan.problems.empty());
   }
@@ -37,18 +37,18 @@ TEST_CASE("every set resolves on each chip, by that chip's own names") {
       INFO(std::string(chip), " ", set.name);
       std::erase_if(set.metrics, is_launch_metric);
       // Nothing is optional here, so that no name can be dropped unseen.
-      const auto plan = worker::plan_passes(*catalog, {set.metrics});
+      const auto plan = counters::plan_passes(*catalog, {set.metrics});
       CHECK_EQ(plan.problems.empty() ? "" : plan.problems[0].message, "");
       CHECK(plan.metrics.size() >= set.metrics.size());
       if (set.name == "quick") CHECK_EQ(plan.passes, 1);
     }
   }
-  CHECK_EQ(worker::plan_passes(*cupti::open_catalog("GB202"), {{counter::dram_read}})
+  CHECK_EQ(counters::plan_passes(*cupti::open_catalog("GB202"), {{counter::dram_read}})
                .on_chip.at(counter::dram_read),
            is_cuda_13 ? "dram__bytes_op_read.sum" : "dram__bytes_read.sum");
-  CHECK_EQ(worker::plan_passes(*cupti::open_catalog("GH100"), {{counter::stalls}}).metrics.size(),
+  CHECK_EQ(counters::plan_passes(*cupti::open_catalog("GH100"), {{counter::stalls}}).metrics.size(),
            19);
-  CHECK_EQ(worker::plan_passes(*cupti::open_catalog("GB100"), {{counter::stalls}}).metrics.size(),
+  CHECK_EQ(counters::plan_passes(*cupti::open_catalog("GB100"), {{counter::stalls}}).metrics.size(),
            17);
 }
 
@@ -63,7 +63,7 @@ TEST_CASE("another order is taken where it saves a pass") {
     for (const auto& metric : order) names.push_back(cupti_name(metric));
     if (catalog->passes(names) == 9) continue;
     ++worse;
-    CHECK_EQ(worker::plan_passes(*catalog, {order, 9}).metrics.size(), 4);
+    CHECK_EQ(counters::plan_passes(*catalog, {order, 9}).metrics.size(), 4);
   } while (std::ranges::next_permutation(order).found);
   CHECK(worse > 0);
 }
@@ -77,7 +77,7 @@ TEST_CASE("a recorded counter image is decoded") {
   CHECK_EQ(values.at(1), 2 * 4 * (1 << 20) / 32);
   CHECK(std::isnan(values.at(2)));
   CHECK_THROWS_AS(catalog.evaluate(cupti::Image(bytes.size()), {counter::blocks}),
-                  worker::CounterError);
+                  counters::CounterError);
 }
 
 TEST_CASE("metrics searches names and descriptions of any chip") {
@@ -95,7 +95,7 @@ TEST_CASE("metrics searches names and descriptions of any chip") {
 
 TEST_CASE("at a cap of 8 an H100 leaves out only the SM throughput") {
   const auto plan =
-      worker::plan_passes(*cupti::open_catalog("GH100"), {counter_sets().at(0).metrics, 8});
+      counters::plan_passes(*cupti::open_catalog("GH100"), {counter_sets().at(0).metrics, 8});
   CHECK_EQ(join(plan.metrics, " "), "gpu_memory_peak_pct gpu_l2_peak_pct gpu_tensor_active_pct");
   CHECK_EQ(plan.passes, 6);
   CHECK_HAS(plan.problems.at(0).message, "gpu_sm_peak_pct was left out: with it 9 passes");
@@ -103,8 +103,8 @@ TEST_CASE("at a cap of 8 an H100 leaves out only the SM throughput") {
 
 TEST_CASE("a metric that the chip lacks gets a spelling from the chip's own list") {
   const auto plan =
-      worker::plan_passes(*cupti::open_catalog("GH100"),
-                          {{"smsp__inst_excuted.sum", "dram__bytes", "dram__bytes.sum"}});
+      counters::plan_passes(*cupti::open_catalog("GH100"),
+                            {{"smsp__inst_excuted.sum", "dram__bytes", "dram__bytes.sum"}});
   CHECK_EQ(join(plan.metrics, " "), "dram__bytes.sum");
   CHECK_HAS(plan.problems.at(0).message, "did you mean 'smsp__inst_executed.sum'?");
   CHECK_HAS(plan.problems.at(1).message, "did you mean 'dram__bytes.sum'?");

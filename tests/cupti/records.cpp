@@ -1,9 +1,9 @@
 #include <cuda_occupancy.h>
 #include <cupti_runtime_cbid.h>
 
-#include "core/architecture.hpp"
 #include "cupti/activity.hpp"
 #include "diagnose/occupancy.hpp"
+#include "model/architecture.hpp"
 #include "support/sandbox.hpp"
 
 namespace gpubench::test {

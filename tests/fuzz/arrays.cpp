@@ -1,4 +1,4 @@
-#include "core/array_file.hpp"
+#include "model/array_file.hpp"
 #include "target.hpp"
 
 void gpubench::test::fuzz(const std::string& input) {

@@ -1,13 +1,13 @@
-#include "core/files.hpp"
 #include "diagnose/timeline.hpp"
 #include "store/protocol.hpp"
 #include "store/trace_file.hpp"
 #include "target.hpp"
+#include "util/files.hpp"
 
 // What a worker or an injected command writes.
 void gpubench::test::fuzz(const std::string& input) {
   if (input.starts_with("{\"pick")) {
-    store::parse_harvest(input);
+    store::parse_probe_result(input);
   } else if (input.starts_with('{')) {
     store::parse_event(input);
   } else {

@@ -1,6 +1,6 @@
-#include "core/quantities.hpp"
 #include "spec/scope.hpp"
 #include "target.hpp"
+#include "util/quantities.hpp"
 
 void gpubench::test::fuzz(const std::string& input) {
   parse_percent(input);

@@ -1,3 +1,4 @@
+#include "kinds/registry.hpp"
 #include "spec/load.hpp"
 #include "target.hpp"
 
@@ -6,5 +7,6 @@ void gpubench::test::fuzz(const std::string& input) {
   static const TemporaryFolder folder;
   const DeviceInfo device{.cc = 90, .sm_count = 132};
   write_file(folder.path() / "s.toml", input);
-  spec::load({{folder.path() / "s.toml"}}, input.size() % 2 == 0 ? &device : nullptr);
+  spec::load({.paths = {folder.path() / "s.toml"}, .kinds = kinds::all_kinds()},
+             input.size() % 2 == 0 ? &device : nullptr);
 }

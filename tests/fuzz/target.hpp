@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "core/error.hpp"
+#include "util/error.hpp"
 
 namespace gpubench::test {
 

@@ -60,11 +60,11 @@ axes.how = ["own"]
   for (const char* id : {"graph/how=own", "graph/how=both"})
     CHECK_HAS(case_of(results, id).reason, "a stream of its own");
   for (const char* id : {"how=legacy", "how=waits"}) {
-    CHECK(case_of(results, id).timing.value().method == Method::stream);
+    CHECK(case_of(results, id).timing.value().setup.method == Method::stream);
     CHECK(case_of(results, id).timing.value().time_ns >= 50000);
     CHECK_HAS(case_of(results, id).notes.at(0), "cannot be captured");
   }
-  CHECK(case_of(results, "how=pageable").timing.value().method == Method::stream);
+  CHECK(case_of(results, "how=pageable").timing.value().setup.method == Method::stream);
   CHECK_HAS(case_of(results, "how=pageable").notes.at(0), "not pinned");
   CHECK_HAS(case_of(results, "how=invalid").reason, "'call' left a CUDA error");
   CHECK_EQ(case_of(results, "how=nothing").reason, "the call enqueues no work on the GPU");

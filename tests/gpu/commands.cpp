@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/counter_sets.hpp"
 #include "gpu/programs.hpp"
+#include "model/counter_sets.hpp"
 
 namespace gpubench::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/counter_sets.hpp"
+#include "model/counter_sets.hpp"
 #include "support/sandbox.hpp"
 
 namespace gpubench::test {

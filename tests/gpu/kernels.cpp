@@ -127,7 +127,7 @@ buffers = { in = { type = "f32", count = "512Ki" }, out = { type = "f32", count 
   for (const std::string how : {"graph", "activity"}) {
     const auto& warm = case_of(results, "how=" + how + "/state=warm");
     const auto& cold = case_of(results, "how=" + how + "/state=cold");
-    CHECK_EQ(name_of(cold.timing->method), how);
+    CHECK_EQ(name_of(cold.timing->setup.method), how);
     CHECK(cold.timing->rounds_mhz.at(0) ==
           doctest::Approx(cold.telemetry.value().sm_mhz).epsilon(0.25));
     CHECK(cold.timing->time_ns > warm.timing->time_ns);

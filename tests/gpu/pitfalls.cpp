@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "core/environment.hpp"
 #include "support/sandbox.hpp"
+#include "util/environment.hpp"
 
 // Ways in which other tools have gone wrong, which no other test here covers.
 
@@ -54,7 +54,7 @@ call = "copy<<<2048, 256, 0, stream>>>((float4*)out, (float4*)in); cudaStreamSyn
 )toml");
   CHECK(case_of(results, "micros=500").timing->time_ns ==
         doctest::Approx(case_of(results, "micros=0").timing->time_ns).epsilon(0.25));
-  CHECK(case_of(results, "waits").timing->method == Method::stream);
+  CHECK(case_of(results, "waits").timing->setup.method == Method::stream);
 }
 
 TEST_CASE("persisting lines do not outlast a cold cache, and a rate above the peak is flagged") {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/environment.hpp"
 #include "support/sandbox.hpp"
+#include "util/environment.hpp"
 
 namespace gpubench::test {
 

@@ -80,7 +80,7 @@ TEST_CASE("overlap gets a note, and a command with child kernels is refused") {
           program + "'\n[[bench]]\nname = 'early'\nkernels = 'early|slow'\ncommand = '" + program +
           "'\n",
       3);
-  CHECK(case_of(results, "call").timing.value().method == Method::graph);
+  CHECK(case_of(results, "call").timing.value().setup.method == Method::graph);
   CHECK_HAS(join(case_of(results, "call").notes, ""), "operations overlap");
   CHECK_HAS(case_of(results, "all").reason, "the kernel parent launches child kernels");
   CHECK_EQ(case_of(results, "early").timing.value().launches, 10);

@@ -23,7 +23,7 @@ TEST_CASE("each round has its clock, which agrees with NVML's, at every pace") {
           std::string("rounds = 2\naxes.how = ['burst', 'rested', 'sustained']\npace = '{how}'\n"));
   for (const auto& result : box.results({"run", "s.toml"}).cases) {
     const auto& timing = result.timing.value();
-    CHECK(result.id.ends_with(name_of(timing.pace)));
+    CHECK(result.id.ends_with(name_of(timing.setup.pace)));
     REQUIRE_EQ(timing.rounds_cycles.size(), 2);
     CHECK(timing.rounds_mhz.at(0) ==
           doctest::Approx(result.telemetry.value().sm_mhz).epsilon(0.25));

@@ -15,10 +15,11 @@ TEST_CASE("a spin of known length is measured truly, with the timing metrics") {
   box.write("s.toml", spin_spec);
   const auto results = box.results({"run", "s.toml"});
   const auto& spin = results.cases.at(0);
-  CHECK(spin.timing->method == Method::graph);
+  CHECK(spin.timing->setup.method == Method::graph);
   CHECK(spin.timing->time_ns == doctest::Approx(100000).epsilon(0.015));
-  CHECK(spin.metrics.at("cuda_event_ms") ==
-        doctest::Approx(spin.timing->time_ns * static_cast<double>(spin.timing->chunk) / 1e6));
+  CHECK(
+      spin.metrics.at("cuda_event_ms") ==
+      doctest::Approx(spin.timing->time_ns * static_cast<double>(spin.timing->setup.chunk) / 1e6));
   CHECK(spin.metrics.at("host_overhead_ms") > 0);
   CHECK_FALSE(results.device.driver.empty());
   CHECK_EQ(box.results({"run", "s.toml", "--device", results.device.uuid}).device.uuid,

@@ -115,10 +115,11 @@ TEST_CASE("an automatic chunk is stored, and taken from the baseline") {
             "2\nsamples = 3\ngate.time = false\n");
   box.host({"baseline", "update", "s.toml"}).exits(0);
   auto baseline = store::read_results(baseline_file(box));
-  CHECK(baseline.cases.at(0).timing->chunk_auto);
-  baseline.cases.at(0).timing->chunk = 4096;
+  CHECK(baseline.cases.at(0).timing->setup.chunk_auto);
+  baseline.cases.at(0).timing->setup.chunk = 4096;
   write_file(baseline_file(box), store::to_json(baseline));
-  CHECK_EQ(box.results({"run", "s.toml", "--device", "host"}).cases.at(0).timing->chunk, 4096);
+  CHECK_EQ(box.results({"run", "s.toml", "--device", "host"}).cases.at(0).timing->setup.chunk,
+           4096);
 }
 
 TEST_CASE("no report can replace a baseline, and a broken limit is not mended by one") {

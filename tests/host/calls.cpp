@@ -50,7 +50,8 @@ buffers.count = { type = "i32", count = 1, role = "inout", fill = "zeros" }
   const auto results = box.results({"run", "s.toml", "--device", "host"}, 3);
   CHECK_EQ(case_of(results, "most=1/when=sample").reason, "'call' threw: 2");
   CHECK_EQ(case_of(results, "most=4/when=sample").reason, "");
-  CHECK(case_of(results, "most=1/when=operation").timing.value().restore == Restore::operation);
+  CHECK(case_of(results, "most=1/when=operation").timing.value().setup.restore ==
+        Restore::operation);
 }
 
 TEST_CASE("each case has its own statics; those of a linked library need isolate") {

@@ -21,7 +21,7 @@ TEST_CASE("a counter that is used up is restored for each operation, and the bas
   box.write("s.toml", queue_spec("defines.USES = 1\n"));
   const auto first = box.results({"run", "s.toml", "--device", "host"}).cases.at(0);
   CHECK(first.timing.value().time_ns >= 100'000);
-  CHECK(first.timing->restore == Restore::operation);
+  CHECK(first.timing->setup.restore == Restore::operation);
   CHECK_HAS(first.notes.at(0), "the work changes as its data is reused");
   box.host({"baseline", "update", "s.toml"}).exits(0);
   box.commit();

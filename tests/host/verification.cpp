@@ -86,7 +86,7 @@ verify = { expect = { out = "golden.npy", sum = "sum.bin" }, rtol = { out = 0.01
 )-");
   const auto results = box.results({"run", "s.toml", "--device", "host"}, 3);
   CHECK_EQ(case_of(results, "factor=2.001").reason, "");
-  CHECK_EQ(case_of(results, "factor=2.001").timing.value().fill, "in=in.npy");
+  CHECK_EQ(case_of(results, "factor=2.001").timing.value().setup.fill, "in=in.npy");
   CHECK_HAS(case_of(results, "factor=2.1").reason, "out[0] is 2.1, expected 2; 4 of 4");
   CHECK_EQ(case_of(results, "factor=-2.1").reason,
            "'verify.check' is false: std::is_sorted(out, out + 4)");

@@ -3,12 +3,12 @@
 #include <functional>
 
 #include "judge/judge.hpp"
-#include "run/rounds.hpp"
+#include "measure/rounds.hpp"
 
 namespace gpubench::test {
 
 /// Workers on paper, under the real scheduling, stopping and judging code.
-struct FakeRunner final : run::Runner, run::Progress {
+struct FakeRunner final : measure::Runner, measure::Progress {
   /// The round that a task gets.
   std::function<Round(const Task&)> measure;
   std::function<void()> on_round = [] {};
@@ -32,18 +32,18 @@ struct FakeRunner final : run::Runner, run::Progress {
     old.add(std::move(stored));
     Results results{.policy = Policy{true}};
     results.cases.resize(cases.size());
-    std::vector<run::Track> tracks;
-    tracks.reserve(cases.size());
-    std::vector<run::Contest> contests;
+    std::vector<measure::CaseRun> case_runs;
+    case_runs.reserve(cases.size());
+    std::vector<measure::CasePair> pairs;
     for (std::size_t i = 0; i < cases.size(); ++i) {
-      auto& track = tracks.emplace_back(cases[i], results.cases[i]);
-      const auto* entry = old.find(track.result());
-      contests.push_back({&track, entry != nullptr ? &entry->result : nullptr});
+      auto& case_run = case_runs.emplace_back(cases[i], results.cases[i]);
+      const auto* entry = old.find(case_run.result());
+      pairs.push_back({&case_run, entry != nullptr ? &entry->result : nullptr});
     }
     rounds = 0;
-    run::take_rounds(contests, results, purpose, *this, *this);
+    measure::take_rounds(pairs, results, purpose, *this, *this);
     for (std::size_t i = 0; i < cases.size(); ++i) {
-      if (!cases[i].gates.metrics.empty()) tracks[i].work_out_metrics(results.device);
+      if (!cases[i].gates.metrics.empty()) case_runs[i].work_out_metrics(results.device);
     }
     judge::judge_run(results, old);
     return results;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kinds/registry.hpp"
 #include "spec/load.hpp"
 #include "support/sandbox.hpp"
 
@@ -12,6 +13,7 @@ inline const DeviceInfo hopper{
 inline std::vector<Case> load_spec(const std::string& text, spec::Options options = {},
                                    const DeviceInfo* device = &hopper) {
   const Sandbox box;
+  append(options.kinds, kinds::all_kinds());
   options.paths = {box.write("s.toml", text)};
   return spec::load(options, device).suites.at(0).cases;
 }

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "core/results.hpp"
+#include "model/results.hpp"
 #include "stats/summary.hpp"
 
 namespace gpubench::test {
 
 /// A measured case with these rounds.
 inline CaseResult timed(const std::string& id, const std::vector<double>& rounds_ns) {
-  return {
-      .id = id,
-      .timing = Timing{.chunk = 16, .time_ns = stats::median(rounds_ns), .rounds_ns = rounds_ns}};
+  return {.id = id,
+          .timing = Timing{
+              .setup = {.chunk = 16}, .time_ns = stats::median(rounds_ns), .rounds_ns = rounds_ns}};
 }
 
 /// Five rounds that spread by 0.1% around a time.

@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "core/environment.hpp"
 #include "support/sandbox.hpp"
+#include "util/environment.hpp"
 
 namespace {
 

@@ -4,9 +4,9 @@
 
 #include <map>
 
-#include "core/error.hpp"
-#include "core/results.hpp"
+#include "model/results.hpp"
 #include "process/command.hpp"
+#include "util/error.hpp"
 
 /// Checks that a text holds a part, and shows both if it does not.
 #define CHECK_HAS(text, part) CHECK_EQ(::gpubench::test::excerpt(text, part), std::string(part))

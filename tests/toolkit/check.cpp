@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "core/environment.hpp"
 #include "support/host_spec.hpp"
+#include "util/environment.hpp"
 
 // These compile CUDA code with the real nvcc, and need no GPU.
 

@@ -57,7 +57,7 @@ struct AuditedCase final : worker::AuditedSubject {
 };
 
 /// Takes the round of a case whose data is used up unless each operation gets it anew.
-struct ConsumingRunner final : run::Runner, run::Progress {
+struct ConsumingRunner final : measure::Runner, measure::Progress {
   std::vector<TaskResult> run(const Job& job) override {
     std::vector<TaskResult> results;
     for (const auto& task : job.tasks) {
@@ -130,18 +130,19 @@ TEST_CASE("operations that only overlap get a note, and disturbed readings decid
 TEST_CASE(
     "when either side of a pair needs another setting, both get it, and no earlier round counts") {
   for (const bool old_consumes : {false, true}) {
-    Case old_case{.id = old_consumes ? "consumes" : "plain", .workload = {.program = Program{}}};
-    Case new_case{.id = old_consumes ? "plain" : "consumes", .workload = {.program = Program{}}};
+    Case old_case{.id = old_consumes ? "consumes" : "plain"};
+    Case new_case{.id = old_consumes ? "plain" : "consumes"};
     Results results{.cases = {{}, {}}};
-    run::Track old_track(old_case, results.cases[0]);
-    run::Track new_track(new_case, results.cases[1]);
+    measure::CaseRun old_run(old_case, results.cases[0]);
+    measure::CaseRun new_run(new_case, results.cases[1]);
+    for (auto* side : {&old_run, &new_run}) side->add_build({.load = {.program = BuiltProgram{}}});
     ConsumingRunner runner;
-    run::take_rounds({{&new_track, results.cases.data(), &old_track}}, results,
-                     judge::Purpose::verdict, runner, runner);
+    measure::take_rounds({{&new_run, results.cases.data(), &old_run}}, results,
+                         judge::Purpose::verdict, runner, runner);
     for (const auto& side : results.cases) {
       const auto& timing = side.timing.value();
-      CHECK(timing.restore == Restore::operation);
-      CHECK_EQ(timing.chunk, 8);
+      CHECK(timing.setup.restore == Restore::operation);
+      CHECK_EQ(timing.setup.chunk, 8);
       CHECK(timing.rounds_ns == std::vector<double>(results.cases[0].timing->rounds_ns.size(),
                                                     side.id == "plain" ? 1000 : 5000));
       CHECK_HAS(side.notes.at(0), "it consumes");

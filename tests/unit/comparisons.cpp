@@ -1,11 +1,11 @@
 #include <bit>
 #include <cmath>
 
-#include "core/array_file.hpp"
-#include "core/spans.hpp"
-#include "core/trace.hpp"
+#include "model/array_file.hpp"
+#include "model/trace.hpp"
 #include "support/npy.hpp"
 #include "support/sandbox.hpp"
+#include "util/spans.hpp"
 #include "worker/comparison.hpp"
 
 namespace gpubench::test {

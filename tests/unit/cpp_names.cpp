@@ -1,8 +1,8 @@
 #include "compile/declarations.hpp"
 #include "compile/project_flags.hpp"
 #include "compile/signature.hpp"
-#include "core/cpp_text.hpp"
 #include "support/sandbox.hpp"
+#include "util/cpp_text.hpp"
 
 namespace gpubench::test {
 

@@ -1,7 +1,7 @@
 #include "diagnose/diagnosis.hpp"
 
-#include "core/counter_sets.hpp"
 #include "judge/judge.hpp"
+#include "model/counter_sets.hpp"
 #include "report/terminal.hpp"
 #include "store/results_file.hpp"
 #include "support/load_spec.hpp"

@@ -1,5 +1,5 @@
 #include "judge/judge.hpp"
-#include "run/track.hpp"
+#include "measure/case_run.hpp"
 #include "smi/nvml.hpp"
 #include "support/made_results.hpp"
 #include "support/sandbox.hpp"
@@ -71,7 +71,7 @@ TEST_CASE("a listed neighbour excuses only unchanged code, and a fence is anothe
     CHECK(run.cases.at(0).verdict->result == outcome);
   }
   auto fenced = clocked(1100, 1980, "a");
-  fenced.timing->fence = true;
+  fenced.timing->setup.fence = true;
   CHECK(judge_against(clocked(1000, 1980, "a"), fenced).result == Outcome::incomparable);
 }
 
@@ -81,12 +81,12 @@ TEST_CASE("what is too good to be true is flagged") {
 
   const auto notes_at = [](std::int64_t bytes) {
     Case bench{.id = "s/b",
-               .work = {.bytes = static_cast<double>(bytes)},
-               .data_bytes = static_cast<double>(bytes)};
+               .data = {.bytes = static_cast<double>(bytes)},
+               .work = {.bytes = static_cast<double>(bytes)}};
     CaseResult result;
-    run::Track track(bench, result);
-    track.add_round({.round = Round{.samples_ns = {static_cast<double>(bytes) / 10000}}}, "");
-    track.finish({.l2_bytes = 50 << 20, .peak_gib_s = 4000});
+    measure::CaseRun case_run(bench, result);
+    case_run.add_round({.round = Round{.samples_ns = {static_cast<double>(bytes) / 10000}}}, "");
+    case_run.finish({.l2_bytes = 50 << 20, .peak_gib_s = 4000});
     return join(result.notes, "");
   };
   CHECK_HAS(notes_at(1 << 30), "above the memory's peak of 4000");

@@ -57,7 +57,7 @@ TEST_CASE(
   add("2026-03", renamed);
   add("2026-02", timed("s/old", around(20)));
   auto cold = timed("s/old", around(90));
-  cold.timing->cache = Cache::cold;
+  cold.timing->setup.cache = Cache::cold;
   add("2026-01", cold);
   add("2026-04", {.id = "s/new", .status = Status::crashed});
   const auto trends = history.trends({}, 1);

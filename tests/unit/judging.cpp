@@ -58,7 +58,7 @@ TEST_CASE("one wild round changes nothing, on either side") {
 TEST_CASE("one tick of the timer is no regression, and several are") {
   auto old = timed("s/b", {6144, 6144, 6144});
   auto now = timed("s/b", {7168, 7168, 7168});
-  old.timing->chunk = now.timing->chunk = 1;
+  old.timing->setup.chunk = now.timing->setup.chunk = 1;
   CHECK_HAS(verdict_of(old, now).reason, "one step of the timer");
   now.timing->rounds_ns = {9216, 9216, 9216};
   CHECK(verdict_of(old, now).result == Outcome::regressed);
@@ -73,13 +73,13 @@ TEST_CASE("a regression that fresh rounds do not confirm is not reported") {
 TEST_CASE("different settings are incomparable, with the reason; different params are compared") {
   const auto old = timed("s/b", around(1000));
   auto now = old;
-  now.timing->method = Method::stream;
-  now.timing->chunk = 8;
+  now.timing->setup.method = Method::stream;
+  now.timing->setup.chunk = 8;
   CHECK_EQ(verdict_of(old, now).reason, "method was graph, now stream; chunk was 16, now 8");
   now = old;
-  now.timing->fill = "zeros";
-  now.timing->seed = old.timing->seed + 1;
-  now.timing->cache = Cache::cold;
+  now.timing->setup.fill = "zeros";
+  now.timing->setup.seed = old.timing->setup.seed + 1;
+  now.timing->setup.cache = Cache::cold;
   CHECK(verdict_of(old, now).result == Outcome::incomparable);
   for (const char* part :
        {"cache was warm, now cold", "fill was the default, now zeros", "seed was"})
@@ -92,8 +92,8 @@ TEST_CASE("different settings are incomparable, with the reason; different param
   auto after = old;
   before.params["k"] = "1";
   after.params["k"] = "2";
-  before.timing->chunk_auto = after.timing->chunk_auto = true;
-  after.timing->chunk = 32;
+  before.timing->setup.chunk_auto = after.timing->setup.chunk_auto = true;
+  after.timing->setup.chunk = 32;
   CHECK(verdict_of(before, after).result == Outcome::same);
   CHECK_EQ(join(verdict_of(before, after).notes, "; "), "k was 1, now 2; chunk was 16, now 32");
 }

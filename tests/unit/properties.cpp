@@ -38,7 +38,7 @@ TEST_CASE("any results come back from their file as they were") {
   Dice dice;
   for (int trial = 0; trial < 300; ++trial) {
     auto result = timed("s/" + dice.text(), dice.rounds(1 + dice.upto(9), dice.real(), 0.1));
-    result.timing->cache = static_cast<Cache>(dice.upto(1));
+    result.timing->setup.cache = static_cast<Cache>(dice.upto(1));
     result.metrics = {{dice.text(), dice.real()}, {dice.text(), 0}};
     result.params[dice.text()] = dice.text();
     const auto text = store::to_json(run_of({result}));

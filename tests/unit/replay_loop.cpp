@@ -1,20 +1,20 @@
-#include "worker/replay_loop.hpp"
+#include "counters/replay_loop.hpp"
 
 #include <cmath>
 
+#include "counters/pass_plan.hpp"
 #include "support/sandbox.hpp"
-#include "worker/pass_plan.hpp"
 
 namespace gpubench::test {
 namespace {
 
 /// A chip on which a metric named `u__N...` needs N passes of its own.
-struct FakeProfiler final : worker::Profiler, worker::Catalog {
+struct FakeProfiler final : counters::Profiler, counters::Catalog {
   std::string chip() const override { return "FAKE"; }
   std::optional<std::int64_t> passes(const Strings& names) override {
     std::int64_t total = 0;
     for (const auto& name : names) {
-      if (name == worker::duration_metric) continue;
+      if (name == counters::duration_metric) continue;
       if (!name.starts_with("u__")) return std::nullopt;
       total += name[3] - '0';
     }
@@ -27,14 +27,14 @@ struct FakeProfiler final : worker::Profiler, worker::Catalog {
   MetricInfo describe(const std::string& metric) override { return {metric}; }
   std::string suggest(const std::string& /*metric*/) override { return "u__1.sum"; }
 
-  worker::Catalog& catalog() override { return *this; }
+  counters::Catalog& catalog() override { return *this; }
   void begin(const Strings& names) override {
-    if (denied) throw worker::CounterError(CounterFault::permission, "denied");
+    if (denied) throw counters::CounterError(CounterFault::permission, "denied");
     metrics = names;
     done = 0;
   }
   bool pass(const std::function<void()>& work) override {
-    if (++done == fail_at) throw worker::CounterError(CounterFault::collection, "pass failed");
+    if (++done == fail_at) throw counters::CounterError(CounterFault::collection, "pass failed");
     work();
     return !endless && done == passes(metrics);
   }
@@ -47,8 +47,8 @@ struct FakeProfiler final : worker::Profiler, worker::Catalog {
   void abandon() override { log += 'a'; }
 
   CounterReading read(const CounterSettings& settings) {
-    return worker::replay_counters(*this, settings,
-                                   {[this] { log += 'r'; }, [this] { log += 'w'; }, 10});
+    return counters::replay_counters(*this, settings,
+                                     {[this] { log += 'r'; }, [this] { log += 'w'; }, 10});
   }
 
   bool denied = false;
@@ -156,13 +156,13 @@ TEST_CASE("a range that had to idle is scaled to the time for which the GPU was 
   profiler.values = {4000};
   profiler.first_value = 20;
   const std::string metric = "u__1.avg.pct_of_peak_sustained_elapsed";
-  const auto reading = worker::replay_counters(profiler, {{metric}}, {[] {}, [] {}, 1, 1000});
+  const auto reading = counters::replay_counters(profiler, {{metric}}, {[] {}, [] {}, 1, 1000});
   CHECK_EQ(reading.values.at(metric), 80);
 }
 
 TEST_CASE("a range holds milliseconds of work") {
-  CHECK_EQ(worker::operations_per_range(16000), 500);
-  CHECK_EQ(worker::operations_per_range(second), 1);
+  CHECK_EQ(counters::operations_per_range(16000), 500);
+  CHECK_EQ(counters::operations_per_range(second), 1);
 }
 
 }  // namespace gpubench::test

@@ -21,8 +21,8 @@ TEST_CASE("a file with only the required fields reads with the defaults") {
   const auto results = store::parse_results(
       file_with(R"({"id": "s/b", "status": "ok", "timing": {"time_ns": 5}})"), "f");
   const auto& timing = results.cases.at(0).timing.value();
-  CHECK(timing.method == Method::graph);
-  CHECK(timing.cache == Cache::warm);
+  CHECK(timing.setup.method == Method::graph);
+  CHECK(timing.setup.cache == Cache::warm);
   CHECK(timing.rounds_ns == std::vector{5.0});
 }
 

@@ -12,7 +12,7 @@ Results stored(const Strings& ids) {
   Results results;
   for (const auto& id : ids) {
     results.cases.push_back(timed(id, around(1000)));
-    results.cases.back().timing->chunk = 1;
+    results.cases.back().timing->setup.chunk = 1;
   }
   return results;
 }
@@ -23,8 +23,8 @@ Verdict pair_under_drift(double old_ns, double new_ns, std::string& order) {
   Case new_case{.id = "new", .rounds = {.rounds = 8}};
   Results old{.cases = {{}}};
   Results now{.cases = {{}}};
-  run::Track old_track(old_case, old.cases[0]);
-  run::Track new_track(new_case, now.cases[0]);
+  measure::CaseRun old_run(old_case, old.cases[0]);
+  measure::CaseRun new_run(new_case, now.cases[0]);
   FakeRunner runner;
   double drift = 1;
   runner.measure = [&](const Task& task) {
@@ -32,8 +32,8 @@ Verdict pair_under_drift(double old_ns, double new_ns, std::string& order) {
     drift *= 1.002;
     return round_of((task.id == "old" ? old_ns : new_ns) * drift);
   };
-  run::take_rounds({{&new_track, &old.cases[0], &old_track}}, now, judge::Purpose::verdict, runner,
-                   runner);
+  measure::take_rounds({{&new_run, &old.cases[0], &old_run}}, now, judge::Purpose::verdict, runner,
+                       runner);
   old.cases[0].id = "new";
   judge::judge_run(now, judge::OldCases::paired(old));
   return now.cases[0].verdict.value();
@@ -105,8 +105,8 @@ TEST_CASE("a disturbed pair whose sides choose different chunks still comes to a
   Case old_case{.id = "old"};
   Case new_case{.id = "new"};
   Results results{.cases = {{}, {}}};
-  run::Track old_track(old_case, results.cases[0]);
-  run::Track new_track(new_case, results.cases[1]);
+  measure::CaseRun old_run(old_case, results.cases[0]);
+  measure::CaseRun new_run(new_case, results.cases[1]);
   FakeRunner runner;
   runner.measure = [&](const Task& task) {
     REQUIRE(runner.rounds < 100);
@@ -114,9 +114,9 @@ TEST_CASE("a disturbed pair whose sides choose different chunks still comes to a
                  .samples_ns = {1000},
                  .disturbance = "a neighbour"};
   };
-  run::take_rounds({{&new_track, results.cases.data(), &old_track}}, results,
-                   judge::Purpose::verdict, runner, runner);
-  CHECK_EQ(results.cases[1].timing.value().chunk, 8);
+  measure::take_rounds({{&new_run, results.cases.data(), &old_run}}, results,
+                       judge::Purpose::verdict, runner, runner);
+  CHECK_EQ(results.cases[1].timing.value().setup.chunk, 8);
 }
 
 TEST_CASE("calibration suggests a threshold that grows with the noise") {

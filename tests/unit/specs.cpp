@@ -6,7 +6,10 @@ namespace gpubench::test {
 
 TEST_CASE("the first example has the ids, chunks and counters that it promises") {
   const auto cases =
-      spec::load({.paths = {project_file("specs/memset.toml")}}, &hopper).suites.at(0).cases;
+      spec::load({.paths = {project_file("specs/memset.toml")}, .kinds = kinds::all_kinds()},
+                 &hopper)
+          .suites.at(0)
+          .cases;
   CHECK_EQ(ids_of(cases), "memset/fill/bytes=1Mi memset/fill/bytes=64Mi memset/fill/bytes=1Gi");
   CHECK_EQ(cases.at(1).timing.chunk.value(), 16);
   CHECK_EQ(cases.at(1).work.bytes, 67108864);
@@ -77,7 +80,7 @@ TEST_CASE("a buffer takes from the defaults what it does not say itself") {
   const auto cases = load_spec(
       "[defaults]\nbuffers.x = { type = 'i8', count = 1 }\n[[bench]]\nname = 'b'\ncall = "
       "'f()'\nbuffers.x.count = 20");
-  CHECK_EQ(cases.at(0).workload.buffers.at(0).bytes(), 20);
+  CHECK_EQ(cases.at(0).data.bytes, 20);
 }
 
 TEST_CASE("--set may leave one bench with no cases, but not all") {

@@ -1,6 +1,6 @@
-#include "core/text.hpp"
+#include "util/text.hpp"
 
-#include "core/case_id.hpp"
+#include "model/case_id.hpp"
 #include "support/sandbox.hpp"
 
 namespace gpubench::test {

@@ -1,6 +1,6 @@
 #include "cli/grammar/grammar.hpp"
-#include "core/environment.hpp"
 #include "report/formats.hpp"
+#include "util/environment.hpp"
 
 namespace gpubench::cli {
 namespace {
@@ -14,172 +14,214 @@ Exit codes: 0 passed, 1 regression, 2 bad input, 3 could not measure, 4 could no
 
 Strings all_formats() { return names_of<report::Format>(); }
 
-void add_measuring(const Command& command, Options& options) {
-  command.selection().shard().device().skip().counters().baselines().threshold().policy().out();
+void add_measuring(const Command& command, MeasureOptions& options) {
+  command.selection(options)
+      .shard(options)
+      .device(options)
+      .skip(options)
+      .counters(options)
+      .baselines(options)
+      .threshold(options)
+      .policy(options)
+      .out(options);
   command.flag("--isolate", options.isolate, "Give each case processes of its own, as CTest does");
 }
 
-void add_gating(Grammar& grammar, Options& options) {
-  const Command run(
-      grammar, grammar.app, "run", "Time, replay counters, judge against the baseline and report",
-      "gpubench run specs/memset.toml --filter '*/bytes=64Mi' --out results.json", run_command);
-  add_measuring(run, options);
-  run.report(all_formats())
-      .value("--against", options.against, "REF|DIR",
+void add_gating(Grammar& grammar) {
+  const Command run(grammar.app, "run",
+                    "Time, replay counters, judge against the baseline and report",
+                    "gpubench run specs/memset.toml --filter '*/bytes=64Mi' --out results.json");
+  auto& run_options = run.runs(grammar, run_command);
+  add_measuring(run, run_options);
+  run.report(run_options, all_formats())
+      .value("--against", run_options.against, "REF|DIR",
              "Time this revision or folder too, in place of a baseline")
       ->check([](const std::string& text) { return text.empty() ? "it is empty" : ""; });
-  run.value("--case", options.only_case, "ID",
+  run.value("--case", run_options.only_case, "ID",
             "Only this case, as one test of many; exit 77 if it is skipped")
       ->excludes("--shard");
 
-  const Command baseline(grammar, grammar.app, "baseline", "Store, inspect and tidy baselines",
-                         "gpubench baseline update specs/memset.toml", nullptr);
-  const Command update(grammar, baseline.app(), "update",
+  const Command baseline(grammar.app, "baseline", "Store, inspect and tidy baselines",
+                         "gpubench baseline update specs/memset.toml");
+  const Command update(baseline.app(), "update",
                        "Measure and store; cases judged the same stay as they are",
-                       "gpubench baseline update specs --from results.json --only new,improved",
-                       baseline_update_command);
-  add_measuring(update, options);
-  update.report()
-      .values("--from", options.from, "RESULTS...", "Store these results files and measure nothing")
+                       "gpubench baseline update specs --from results.json --only new,improved");
+  auto& update_options = update.runs(grammar, baseline_update_command);
+  add_measuring(update, update_options);
+  update.report(update_options)
+      .values("--from", update_options.from, "RESULTS...",
+              "Store these results files and measure nothing")
       ->excludes("--out")
       ->excludes("--shard");
-  update.flag("--all", options.all, "Also replace the cases judged the same");
-  update.repeatable("--only", options.only, "VERDICT,...",
+  update.flag("--all", update_options.all, "Also replace the cases judged the same");
+  update.repeatable("--only", update_options.only, "VERDICT,...",
                     "Store only the cases with these verdicts");
-  Command(grammar, baseline.app(), "list", "List what is stored, and for which devices",
-          "gpubench baseline list specs", baseline_list_command)
-      .specs(false)
-      .baselines()
-      .report();
-  Command(grammar, baseline.app(), "show", "Show the stored cases",
-          "gpubench baseline show specs/memset.toml", baseline_show_command)
-      .specs(false)
-      .baselines()
-      .report()
-      .filter();
-  Command(grammar, baseline.app(), "prune",
-          "Drop the stored cases that these suites no longer name", "gpubench baseline prune specs",
-          baseline_prune_command)
-      .specs()
-      .baselines()
-      .report();
+  const Command baseline_list(baseline.app(), "list", "List what is stored, and for which devices",
+                              "gpubench baseline list specs");
+  auto& baseline_list_options = baseline_list.runs(grammar, baseline_list_command);
+  baseline_list.specs(baseline_list_options, false)
+      .baselines(baseline_list_options)
+      .report(baseline_list_options);
+  const Command baseline_show(baseline.app(), "show", "Show the stored cases",
+                              "gpubench baseline show specs/memset.toml");
+  auto& baseline_show_options = baseline_show.runs(grammar, baseline_show_command);
+  baseline_show.specs(baseline_show_options, false)
+      .baselines(baseline_show_options)
+      .report(baseline_show_options)
+      .filter(baseline_show_options);
+  const Command baseline_prune(baseline.app(), "prune",
+                               "Drop the stored cases that these suites no longer name",
+                               "gpubench baseline prune specs");
+  auto& baseline_prune_options = baseline_prune.runs(grammar, baseline_prune_command);
+  baseline_prune.specs(baseline_prune_options)
+      .baselines(baseline_prune_options)
+      .report(baseline_prune_options);
 
-  Command(grammar, grammar.app, "calibrate",
-          "Measure this runner's noise, and the change that it can detect",
-          "gpubench calibrate specs/memset.toml", calibrate_command)
-      .selection()
-      .device()
-      .skip()
-      .ci()
-      .report();
-  const Command bisect(grammar, grammar.app, "bisect", "Find the commit that made a case slower",
-                       "gpubench bisect specs/reduce.toml --good v1.2 --bad HEAD", bisect_command);
-  bisect.selection()
-      .value("--good", options.good, "REF", "A commit at which the case was fast")
+  const Command calibrate(grammar.app, "calibrate",
+                          "Measure this runner's noise, and the change that it can detect",
+                          "gpubench calibrate specs/memset.toml");
+  auto& calibrate_options = calibrate.runs(grammar, calibrate_command);
+  calibrate.selection(calibrate_options)
+      .device(calibrate_options)
+      .skip(calibrate_options)
+      .ci(calibrate_options)
+      .report(calibrate_options);
+  const Command bisect(grammar.app, "bisect", "Find the commit that made a case slower",
+                       "gpubench bisect specs/reduce.toml --good v1.2 --bad HEAD");
+  auto& bisect_options = bisect.runs(grammar, bisect_command);
+  bisect.selection(bisect_options)
+      .value("--good", bisect_options.good, "REF", "A commit at which the case was fast")
       ->required();
-  bisect.value("--bad", options.bad, "REF", "A later one at which it is slow")->required();
-  bisect.device().skip().counters().threshold().ci().report();
+  bisect.value("--bad", bisect_options.bad, "REF", "A later one at which it is slow")->required();
+  bisect.device(bisect_options)
+      .skip(bisect_options)
+      .counters(bisect_options)
+      .threshold(bisect_options)
+      .ci(bisect_options)
+      .report(bisect_options);
 }
 
-void add_stored_results(Grammar& grammar, Options& options) {
-  const Command compare(grammar, grammar.app, "compare",
+void add_stored_results(Grammar& grammar) {
+  const Command compare(grammar.app, "compare",
                         "Judge two results files, or those of NVBench or Google Benchmark",
-                        "gpubench compare main.json branch.json --threshold 1%", compare_command);
-  compare.values("RESULTS", options.results, "OLD NEW", "Two files, or two folders of files");
-  compare.values("--old", options.old_files, "FILE...", "Several files for the old side");
-  compare.values("--new", options.new_files, "FILE...", "Several files for the new side");
-  compare.filter().threshold().policy().out().report(all_formats());
+                        "gpubench compare main.json branch.json --threshold 1%");
+  auto& compare_options = compare.runs(grammar, compare_command);
+  compare.values("RESULTS", compare_options.results, "OLD NEW",
+                 "Two files, or two folders of files");
+  compare.values("--old", compare_options.old_files, "FILE...", "Several files for the old side");
+  compare.values("--new", compare_options.new_files, "FILE...", "Several files for the new side");
+  compare.filter(compare_options)
+      .threshold(compare_options)
+      .policy(compare_options)
+      .out(compare_options)
+      .report(compare_options, all_formats());
 
-  const Command report(grammar, grammar.app, "report",
+  const Command report(grammar.app, "report",
                        "Render stored results, merge shards, and exit as their run did",
-                       "gpubench report shard-*.json --report html=report.html", report_command);
-  report.values("RESULTS", options.results, "...", "Results files, or folders of them")->required();
-  report.policy().out().report(all_formats());
-
-  const Command history(grammar, grammar.app, "history",
-                        "Show trends, the commits where a case stepped, and slow creep",
-                        "gpubench history results --report html=history.html", history_command);
-  history.values("RESULTS", options.results, "...", "Results files, or folders of them")
+                       "gpubench report shard-*.json --report html=report.html");
+  auto& report_options = report.runs(grammar, report_command);
+  report.values("RESULTS", report_options.results, "...", "Results files, or folders of them")
       ->required();
-  history.filter()
-      .threshold("The smallest change to tell of; 1% by default")
-      .report({"json", "html"});
+  report.policy(report_options).out(report_options).report(report_options, all_formats());
+
+  const Command history(grammar.app, "history",
+                        "Show trends, the commits where a case stepped, and slow creep",
+                        "gpubench history results --report html=history.html");
+  auto& history_options = history.runs(grammar, history_command);
+  history.values("RESULTS", history_options.results, "...", "Results files, or folders of them")
+      ->required();
+  history.filter(history_options)
+      .threshold(history_options, "The smallest change to tell of; 1% by default")
+      .report(history_options, {"json", "html"});
 }
 
-void add_spec_tools(Grammar& grammar, Options& options) {
-  Command(grammar, grammar.app, "check",
-          "Validate, compile, apply resource gates and plan passes; needs no GPU",
-          "gpubench check specs --arch sm_90", check_command)
-      .selection()
-      .shard()
-      .arch()
-      .device()
-      .counters()
-      .baselines()
-      .policy()
-      .report();
-  Command(grammar, grammar.app, "list", "Print the case ids, one a line",
-          "gpubench list specs/memset.toml --set bytes=4MiB,16MiB", list_command)
-      .selection()
-      .shard()
-      .baselines()
-      .report({"json", "ctest"});
-  const Command init(grammar, grammar.app, "init",
-                     "Print a starting spec from a file's kernel signatures",
-                     "gpubench init transpose.cu > transpose.toml", init_command);
-  init.value("FILE", options.source, " ", "A .cu, .cuh, .cubin, .ptx or .fatbin file")->required();
-  init.arch().repeatable("-I,--include", options.includes, "DIR",
-                         "A folder of headers; repeatable");
-  Command(grammar, grammar.app, "exec",
-          "Run the cases plainly, once, inside a profiler or debugger",
-          "gpubench exec specs/memset.toml --filter '*=64Mi'    # after ncu, nsys or gdb --args",
-          exec_command)
-      .selection()
-      .device()
-      .skip()
-      .ci();
+void add_spec_tools(Grammar& grammar) {
+  const Command check(grammar.app, "check",
+                      "Validate, compile, apply resource gates and plan passes; needs no GPU",
+                      "gpubench check specs --arch sm_90");
+  auto& check_options = check.runs(grammar, check_command);
+  check.selection(check_options)
+      .shard(check_options)
+      .arch(check_options)
+      .device(check_options)
+      .counters(check_options)
+      .baselines(check_options)
+      .policy(check_options)
+      .report(check_options);
+  const Command list(grammar.app, "list", "Print the case ids, one a line",
+                     "gpubench list specs/memset.toml --set bytes=4MiB,16MiB");
+  auto& list_options = list.runs(grammar, list_command);
+  list.selection(list_options)
+      .shard(list_options)
+      .baselines(list_options)
+      .report(list_options, {"json", "ctest"});
+  const Command init(grammar.app, "init", "Print a starting spec from a file's kernel signatures",
+                     "gpubench init transpose.cu > transpose.toml");
+  auto& init_options = init.runs(grammar, init_command);
+  init.value("FILE", init_options.source, " ", "A .cu, .cuh, .cubin, .ptx or .fatbin file")
+      ->required();
+  init.arch(init_options)
+      .repeatable("-I,--include", init_options.includes, "DIR", "A folder of headers; repeatable");
+  const Command exec(
+      grammar.app, "exec", "Run the cases plainly, once, inside a profiler or debugger",
+      "gpubench exec specs/memset.toml --filter '*=64Mi'    # after ncu, nsys or gdb --args");
+  auto& exec_options = exec.runs(grammar, exec_command);
+  exec.selection(exec_options).device(exec_options).skip(exec_options).ci(exec_options);
 }
 
-void add_diagnosis(Grammar& grammar, Options& options) {
+void add_diagnosis(Grammar& grammar) {
   const Command profile(
-      grammar, grammar.app, "profile", "Find what bounds some cases, or any program after --",
-      "gpubench profile --engine deep --kernels 'flash.*' -- python3 attention.py",
-      profile_command);
-  profile.selection(false).value("--engine", options.engine, "ENGINE",
-                                 "monitor, trace, counters, pc, sass or deep;\nby default a trace, "
-                                 "then the hottest kernels' counters");
-  profile.value("--kernels", options.kernels, "REGEX", "Only the kernels whose name matches");
-  profile.value("--range", options.range, "NAME", "Only the work launched in this NVTX range");
-  profile.number("--launch-skip", options.launch_skip, 0,
+      grammar.app, "profile", "Find what bounds some cases, or any program after --",
+      "gpubench profile --engine deep --kernels 'flash.*' -- python3 attention.py");
+  auto& profile_options = profile.runs(grammar, profile_command);
+  grammar.after_dashes = &profile_options.command;
+  profile.selection(profile_options, false)
+      .value("--engine", profile_options.engine, "ENGINE",
+             "monitor, trace, counters, pc, sass or deep;\nby default a trace, "
+             "then the hottest kernels' counters");
+  profile.value("--kernels", profile_options.kernels, "REGEX",
+                "Only the kernels whose name matches");
+  profile.value("--range", profile_options.range, "NAME",
+                "Only the work launched in this NVTX range");
+  profile.number("--launch-skip", profile_options.launch_skip, 0,
                  "Leave out the first launches, or instances of the range");
-  profile.number("--top", options.top, 1, "Look into this many kernels: 3, or 8 with --engine");
-  profile.value("--replay", options.replay, "MODE",
+  profile.number("--top", profile_options.top, 1,
+                 "Look into this many kernels: 3, or 8 with --engine");
+  profile.value("--replay", profile_options.replay, "MODE",
                 "What is repeated for a command's counters: kernel or application");
-  profile.device().skip().counters().out().report(all_formats());
+  profile.device(profile_options)
+      .skip(profile_options)
+      .counters(profile_options)
+      .out(profile_options)
+      .report(profile_options, all_formats());
 
-  const Command monitor(grammar, grammar.app, "monitor", "Show or record the telemetry of all GPUs",
-                        "gpubench monitor --interval 200ms --report csv=telemetry.csv",
-                        monitor_command);
-  monitor.value("--interval", options.interval, "TIME", "The time between readings; 1s by default");
-  monitor.number("--count", options.count, 1, "Stop after this many readings");
-  monitor.value("--duration", options.duration, "TIME", "Stop after this long")
+  const Command monitor(grammar.app, "monitor", "Show or record the telemetry of all GPUs",
+                        "gpubench monitor --interval 200ms --report csv=telemetry.csv");
+  auto& monitor_options = monitor.runs(grammar, monitor_command);
+  monitor.value("--interval", monitor_options.interval, "TIME",
+                "The time between readings; 1s by default");
+  monitor.number("--count", monitor_options.count, 1, "Stop after this many readings");
+  monitor.value("--duration", monitor_options.duration, "TIME", "Stop after this long")
       ->excludes("--count");
-  monitor.value("--out", options.out, "FILE", "Also write JSON lines, or CSV if it ends in .csv");
-  monitor.skip().report({"csv", "json"});
+  monitor.value("--out", monitor_options.out, "FILE",
+                "Also write JSON lines, or CSV if it ends in .csv");
+  monitor.skip(monitor_options).report(monitor_options, {"csv", "json"});
 
-  const Command metrics(grammar, grammar.app, "metrics",
+  const Command metrics(grammar.app, "metrics",
                         "Search the counters, with their cost in passes; needs no GPU",
-                        "gpubench metrics bank conflicts --chip GH100", metrics_command);
-  metrics.values("WORD", options.words, "...", "Part of a name or a description");
-  metrics.value("--chip", options.chip, "CHIP", "A chip such as GA100, in place of this GPU's");
-  metrics.flag("--sets", options.list_sets, "List the counter sets")->excludes("WORD");
-  metrics.device().report();
+                        "gpubench metrics bank conflicts --chip GH100");
+  auto& metrics_options = metrics.runs(grammar, metrics_command);
+  metrics.values("WORD", metrics_options.words, "...", "Part of a name or a description");
+  metrics.value("--chip", metrics_options.chip, "CHIP",
+                "A chip such as GA100, in place of this GPU's");
+  metrics.flag("--sets", metrics_options.list_sets, "List the counter sets")->excludes("WORD");
+  metrics.device(metrics_options).report(metrics_options);
 
-  Command(grammar, grammar.app, "doctor",
-          "Check the driver, toolkit and counters, with a remedy for each finding",
-          "gpubench doctor", doctor_command)
-      .device()
-      .report();
+  const Command doctor(grammar.app, "doctor",
+                       "Check the driver, toolkit and counters, with a remedy for each finding",
+                       "gpubench doctor");
+  auto& doctor_options = doctor.runs(grammar, doctor_command);
+  doctor.device(doctor_options).report(doctor_options);
 }
 
 }  // namespace
@@ -188,13 +230,15 @@ Grammar::Grammar() {
   app.footer(footer);
   app.set_version_flag("--version", "gpubench " + program_version());
   app.get_formatter()->column_width(30);
-  add_gating(*this, options);
-  add_stored_results(*this, options);
-  add_spec_tools(*this, options);
-  add_diagnosis(*this, options);
-  Command(*this, app, "generate", "Print the man page, the shell completion or a JSON Schema",
-          "gpubench generate spec-schema > spec.schema.json", generate_command)
-      .value("WHAT", options.source, " ", "man, bash, spec-schema or results-schema")
+  add_gating(*this);
+  add_stored_results(*this);
+  add_spec_tools(*this);
+  add_diagnosis(*this);
+  const Command generate(app, "generate",
+                         "Print the man page, the shell completion or a JSON Schema",
+                         "gpubench generate spec-schema > spec.schema.json");
+  auto& generate_options = generate.runs(*this, generate_command);
+  generate.value("WHAT", generate_options.what, " ", "man, bash, spec-schema or results-schema")
       ->required();
 }
 

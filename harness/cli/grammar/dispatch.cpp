@@ -45,7 +45,7 @@ ExitCode dispatch(int argc, const char* const* argv) {
   // What follows `profile ... --` is another program's command line.
   if (argc > 1 && std::string_view(argv[1]) == "profile") {
     const auto* dashes = std::find(argv, argv + argc, std::string_view("--"));
-    if (dashes != argv + argc) grammar.options.command.assign(dashes + 1, argv + argc);
+    if (dashes != argv + argc) grammar.after_dashes->assign(dashes + 1, argv + argc);
     argc = static_cast<int>(dashes - argv);
   }
   try {
@@ -59,7 +59,7 @@ ExitCode dispatch(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     throw InputError(explain(grammar.app, error));
   }
-  if (grammar.chosen != nullptr) return grammar.chosen(grammar.options);
+  if (grammar.chosen) return grammar.chosen();
   print_error(help(grammar.app));
   return ExitCode::bad_input;
 }

@@ -2,12 +2,10 @@
 
 namespace gpubench::cli {
 
-Command::Command(Grammar& grammar, CLI::App& parent, const char* name, const char* purpose,
-                 const char* example, Handler handler)
-    : options_(grammar.options), app_(*parent.add_subcommand(name, purpose)) {
+Command::Command(CLI::App& parent, const char* name, const char* purpose, const char* example)
+    : app_(*parent.add_subcommand(name, purpose)) {
   parent.require_subcommand(0, 1);
   app_.footer(std::string("Example:\n  ") + example);
-  if (handler != nullptr) app_.callback([&grammar, handler] { grammar.chosen = handler; });
 }
 
 CLI::Option* Command::value(const char* name, std::string& text, const char* form,
@@ -38,93 +36,94 @@ CLI::Option* Command::flag(const char* name, bool& set, const char* help) const 
   return app_.add_flag(name, set, help)->option_text(" ");
 }
 
-const Command& Command::specs(bool required) const {
-  values("SPEC", options_.specs, "...", "Spec files, or folders of them")->required(required);
+const Command& Command::specs(SpecFlags& flags, bool required) const {
+  values("SPEC", flags.specs, "...", "Spec files, or folders of them")->required(required);
   return *this;
 }
 
-const Command& Command::filter() const {
-  repeatable("--filter", options_.filters, "GLOB", "Only the cases whose id matches; repeatable");
+const Command& Command::filter(CaseFlags& flags) const {
+  repeatable("--filter", flags.filters, "GLOB", "Only the cases whose id matches; repeatable");
   return *this;
 }
 
-const Command& Command::selection(bool required) const {
-  specs(required).filter().repeatable("--set", options_.sets, "NAME=VALUE",
-                                      "Replace a param, or an axis's list (a,b,c); repeatable");
+const Command& Command::selection(SpecFlags& flags, bool required) const {
+  specs(flags, required)
+      .filter(flags)
+      .repeatable("--set", flags.sets, "NAME=VALUE",
+                  "Replace a param, or an axis's list (a,b,c); repeatable");
   return *this;
 }
 
-const Command& Command::shard() const {
-  value("--shard", options_.shard, "I/N", "Only the I-th of N shares of the cases, from 1");
+const Command& Command::shard(SpecFlags& flags) const {
+  value("--shard", flags.shard, "I/N", "Only the I-th of N shares of the cases, from 1");
   return *this;
 }
 
-const Command& Command::baselines() const {
-  value("--baselines", options_.baselines, "DIR", "The folder of baselines");
+const Command& Command::baselines(SpecFlags& flags) const {
+  value("--baselines", flags.baselines, "DIR", "The folder of baselines");
   return *this;
 }
 
-const Command& Command::arch() const {
-  value("--arch", options_.arch, "ARCH", "The architecture to build for, such as sm_90");
+const Command& Command::arch(ArchFlag& flags) const {
+  value("--arch", flags.arch, "ARCH", "The architecture to build for, such as sm_90");
   return *this;
 }
 
-const Command& Command::device() const {
-  value("--device", options_.device, "DEVICE",
+const Command& Command::device(DeviceFlags& flags) const {
+  value("--device", flags.device, "DEVICE",
         "auto (the GPU, else the host), host, an index or a UUID");
   return *this;
 }
 
-const Command& Command::skip() const {
-  flag("--skip-without-gpu", options_.skip_without_gpu, "Exit with 77 if there is no GPU");
+const Command& Command::skip(DeviceFlags& flags) const {
+  flag("--skip-without-gpu", flags.skip_without_gpu, "Exit with 77 if there is no GPU");
   return *this;
 }
 
-const Command& Command::counters() const {
-  repeatable("--counters", options_.counters, "SET,...",
+const Command& Command::counters(SpecFlags& flags) const {
+  repeatable("--counters", flags.counters, "SET,...",
              "Counter sets or metrics, in place of the spec's");
-  flag("--no-counters", options_.no_counters, "Only time")->excludes("--counters");
+  flag("--no-counters", flags.no_counters, "Only time")->excludes("--counters");
   return *this;
 }
 
-const Command& Command::ci() const {
+const Command& Command::ci(PolicyFlags& flags) const {
   app_.add_flag_callback(
-          "--ci", [&ci = options_.ci] { ci = true; }, "Let nothing unchecked pass; on if CI is set")
+          "--ci", [&ci = flags.ci] { ci = true; }, "Let nothing unchecked pass; on if CI is set")
       ->option_text(" ");
   app_.add_flag_callback(
-          "--no-ci", [&ci = options_.ci] { ci = false; }, "The opposite, whatever CI is set to")
+          "--no-ci", [&ci = flags.ci] { ci = false; }, "The opposite, whatever CI is set to")
       ->option_text(" ")
       ->excludes("--ci");
   return *this;
 }
 
-const Command& Command::policy() const {
-  ci().repeatable("--allow", options_.allow, "KIND,...",
-                  "Let these pass under --ci: new, missing, undecided,\nincomparable, stale, "
-                  "skipped, unevaluated");
+const Command& Command::policy(PolicyFlags& flags) const {
+  ci(flags).repeatable("--allow", flags.allow, "KIND,...",
+                       "Let these pass under --ci: new, missing, undecided,\nincomparable, stale, "
+                       "skipped, unevaluated");
   return *this;
 }
 
-const Command& Command::threshold(const char* help) const {
+const Command& Command::threshold(CaseFlags& flags, const char* help) const {
   app_.add_option_function<std::string>(
           "--threshold",
-          [&threshold = options_.threshold](const std::string& text) { threshold = text; }, help)
+          [&threshold = flags.threshold](const std::string& text) { threshold = text; }, help)
       ->option_text("PERCENT");
   return *this;
 }
 
-const Command& Command::out() const {
-  value("--out", options_.out, "FILE", "Write the results file");
+const Command& Command::out(OutputFlags& flags) const {
+  value("--out", flags.out, "FILE", "Write the results file");
   return *this;
 }
 
-const Command& Command::report(const Strings& formats) const {
+const Command& Command::report(OutputFlags& flags, const Strings& formats) const {
   const auto help = trim(report::wrap(
       join(formats, ", ") + "; without a file it replaces the table; repeatable", 32, 32));
-  repeatable("--report", options_.reports, "FORMAT[=FILE]",
+  repeatable("--report", flags.reports, "FORMAT[=FILE]",
              replace_all(help, std::string(32, ' '), "").c_str());
-  app_.preparse_callback(
-      [&allowed = options_.formats, formats](std::size_t) { allowed = formats; });
+  flags.formats = formats;
   return *this;
 }
 

@@ -2,10 +2,11 @@
 
 #include "cli/console.hpp"
 #include "cli/grammar/grammar.hpp"
-#include "core/environment.hpp"
+#include "kinds/registry.hpp"
 #include "report/formats.hpp"
 #include "spec/schema.hpp"
 #include "store/results_file.hpp"
+#include "util/environment.hpp"
 
 namespace gpubench::cli {
 namespace {
@@ -79,16 +80,17 @@ complete -o default -F _gpubench gpubench
 
 }  // namespace
 
-ExitCode generate_command(const Options& options) {
+ExitCode generate_command(const GenerateOptions& options) {
   const Grammar grammar;
-  const std::map<std::string, std::string> texts{{"man", man_page(grammar.app)},
-                                                 {"bash", bash_completion(grammar.app)},
-                                                 {"spec-schema", spec::spec_schema()},
-                                                 {"results-schema", store::results_schema()}};
-  if (!texts.contains(options.source))
+  const std::map<std::string, std::string> texts{
+      {"man", man_page(grammar.app)},
+      {"bash", bash_completion(grammar.app)},
+      {"spec-schema", spec::spec_schema(kinds::all_kinds())},
+      {"results-schema", store::results_schema()}};
+  if (!texts.contains(options.what))
     throw InputError("generate takes man, bash, spec-schema or results-schema, not '" +
-                     options.source + "'");
-  print(texts.at(options.source));
+                     options.what + "'");
+  print(texts.at(options.what));
   return ExitCode::passed;
 }
 

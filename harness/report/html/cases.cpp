@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/counter_sets.hpp"
 #include "diagnose/diagnosis.hpp"
+#include "model/counter_sets.hpp"
 #include "report/html/page.hpp"
 #include "report/wording.hpp"
 

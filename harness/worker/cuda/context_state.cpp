@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "worker/cuda/driver.hpp"
+#include "driver/driver.hpp"
 #include "worker/cuda/resources.hpp"
 
 namespace gpubench::worker::cuda {

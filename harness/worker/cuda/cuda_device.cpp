@@ -4,7 +4,7 @@
 #include "cupti/cupti.hpp"
 #include "kernels/builtin/cuda.hpp"
 #include "worker/cuda/context_state.hpp"
-#include "worker/cuda/driver.hpp"
+#include "driver/driver.hpp"
 #include "worker/cuda/identify.hpp"
 #include "worker/cuda/module.hpp"
 #include "worker/cuda/timers.hpp"
@@ -19,7 +19,7 @@ class CudaDevice final : public Device {
 
   void open() override {
     check(cudaSetDevice(index_), "creating a context");
-    gate_ = require(cuda::allocate(sizeof(GateFlags), Memory::pinned));
+    gate_ = require(cuda::allocate(sizeof(BlockerFlags), Memory::pinned));
   }
 
   const DeviceInfo& info() const override { return info_; }
@@ -65,18 +65,18 @@ class CudaDevice final : public Device {
   /// Only reads, which leaves no dirty lines for the operation to write back.
   void evict_cache() override {
     const auto bytes = flush_bytes(info_);
-    if (!ballast_) {
-      ballast_ = require(cuda::allocate(bytes, Memory::device));
-      fill(ballast_.get(), bytes, {Element::u8, Fill::random, 0, 255});
+    if (!flush_buffer_) {
+      flush_buffer_ = require(cuda::allocate(bytes, Memory::device));
+      fill(flush_buffer_.get(), bytes, {Element::u8, Fill::random, 0, 255});
     }
     synchronize();
     release_persisting_lines();
-    check(enqueue_digest(ballast_.get(), bytes, word(), stream()), "evicting the cache");
+    check(enqueue_digest(flush_buffer_.get(), bytes, word(), stream()), "evicting the cache");
   }
 
   void forget_case() override {
     release_persisting_lines();
-    ballast_.reset();
+    flush_buffer_.reset();
   }
 
   std::string state() override { return context_state(); }
@@ -99,20 +99,20 @@ class CudaDevice final : public Device {
     };
   }
 
-  Kernels load(const Program& program, const std::vector<void*>& buffers) override {
+  Kernels load(const BuiltProgram& program, const std::vector<void*>& buffers) override {
     return load_kernels(program, buffers);
   }
 
   std::unique_ptr<Timer> timer(const Operation& work, Method method) override {
     const auto sm_count = static_cast<int>(info_.sm_count);
-    if (method == Method::graph) return gated_graph_timer(work, flags(), sm_count);
+    if (method == Method::graph) return graph_timer(work, flags(), sm_count);
     return with_clock(method == Method::activity ? activity_timer(*this, work) : stream_timer(work),
                       flags(), sm_count);
   }
 
   Operation fuse(const Operation& operation) override { return launcher_of(capture(operation)); }
 
-  Profiler& profiler() override {
+  counters::Profiler& profiler() override {
     if (!profiler_) {
       CUcontext context = nullptr;
       check(GPUBENCH_DRIVER(cuCtxGetCurrent)(&context), "finding the context");
@@ -152,7 +152,7 @@ class CudaDevice final : public Device {
     return memory;
   }
 
-  volatile GateFlags* flags() { return static_cast<GateFlags*>(gate_.get()); }
+  volatile BlockerFlags* flags() { return static_cast<BlockerFlags*>(gate_.get()); }
 
   /// Eight bytes of the GPU's memory for our own use.
   std::uint64_t* word() {
@@ -164,8 +164,8 @@ class CudaDevice final : public Device {
   DeviceInfo info_;
   Allocation gate_;
   Allocation word_;
-  Allocation ballast_;
-  std::unique_ptr<Profiler> profiler_;
+  Allocation flush_buffer_;
+  std::unique_ptr<counters::Profiler> profiler_;
 };
 
 }  // namespace

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "core/environment.hpp"
-#include "core/files.hpp"
-#include "core/quantities.hpp"
+#include "util/environment.hpp"
+#include "util/files.hpp"
+#include "util/quantities.hpp"
 #include "worker/cuda/resources.hpp"
 
 namespace gpubench::worker::cuda {

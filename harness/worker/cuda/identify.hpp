@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/device_info.hpp"
+#include "model/device_info.hpp"
 
 namespace gpubench::worker::cuda {
 

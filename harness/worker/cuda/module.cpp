@@ -1,6 +1,6 @@
 #include "worker/cuda/module.hpp"
 
-#include "worker/cuda/driver.hpp"
+#include "driver/driver.hpp"
 #include "worker/cuda/resources.hpp"
 
 namespace gpubench::worker::cuda {
@@ -11,7 +11,7 @@ constexpr std::int64_t portable_cluster_blocks = 8;
 /// One launch, with all that the driver needs worked out beforehand.
 class PreparedLaunch {
  public:
-  PreparedLaunch(CUmodule module, const Launch& launch, const std::vector<void*>& buffers)
+  PreparedLaunch(CUmodule module, const BoundLaunch& launch, const std::vector<void*>& buffers)
       : action_("launching " + launch.kernel) {
     check(GPUBENCH_DRIVER(cuModuleGetFunction)(&function_, module, launch.symbol.c_str()),
           "loading " + launch.kernel);
@@ -72,7 +72,7 @@ class PreparedLaunch {
 
 }  // namespace
 
-Kernels load_kernels(const Program& program, const std::vector<void*>& buffers) {
+Kernels load_kernels(const BuiltProgram& program, const std::vector<void*>& buffers) {
   CUmodule handle = nullptr;
   check(GPUBENCH_DRIVER(cuModuleLoad)(&handle, program.cubin.c_str()), "loading the kernels");
   const std::shared_ptr<CUmod_st> module(handle, GPUBENCH_DRIVER(cuModuleUnload));

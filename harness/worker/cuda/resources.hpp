@@ -5,6 +5,7 @@
 #include <memory>
 #include <string_view>
 
+#include "driver/driver.hpp"
 #include "worker/device.hpp"
 
 namespace gpubench::worker::cuda {
@@ -15,6 +16,7 @@ inline cudaStream_t stream() { return cudaStreamPerThread; }
 
 /// Throws an `Error` that names the action, unless the call succeeded.
 void check(cudaError_t status, std::string_view action);
+using driver::check;
 
 /// Calls a CUDA function that destroys a handle.
 template <auto destroy>

@@ -21,13 +21,13 @@ __device__ void write_stamp(volatile Stamp& stamp) {
   stamp.ns = ns;
 }
 
-__device__ unsigned gate_sm;
+__device__ unsigned blocker_sm;
 
-__global__ void stamp(volatile GateFlags* flags) {
-  if (sm_id() == gate_sm) write_stamp(flags->stop);
+__global__ void stamp(volatile BlockerFlags* flags) {
+  if (sm_id() == blocker_sm) write_stamp(flags->stop);
 }
 
-__global__ void canary(volatile GateFlags* flags, std::uint64_t watch_ns) {
+__global__ void canary(volatile BlockerFlags* flags, std::uint64_t watch_ns) {
   const auto start = global_timer_ns();
   std::uint64_t longest = 0;
   for (auto last = start; last - start < watch_ns;) {
@@ -38,7 +38,7 @@ __global__ void canary(volatile GateFlags* flags, std::uint64_t watch_ns) {
   flags->longest_gap_ns = longest;
 }
 
-__global__ void gate(volatile GateFlags* flags, std::uint64_t deadline_ns) {
+__global__ void gate(volatile BlockerFlags* flags, std::uint64_t deadline_ns) {
   const auto start = global_timer_ns();
   while (flags->open == 0) {
     if (global_timer_ns() - start > deadline_ns) {
@@ -46,7 +46,7 @@ __global__ void gate(volatile GateFlags* flags, std::uint64_t deadline_ns) {
       return;
     }
   }
-  gate_sm = sm_id();
+  blocker_sm = sm_id();
   write_stamp(flags->start);
 }
 
@@ -76,18 +76,19 @@ cudaError_t enqueue_digest(const void* data, std::size_t bytes, std::uint64_t* s
   return cudaGetLastError();
 }
 
-cudaError_t enqueue_stamp(volatile GateFlags* flags, int sm_count, cudaStream_t stream) {
+cudaError_t enqueue_stamp(volatile BlockerFlags* flags, int sm_count, cudaStream_t stream) {
   stamp<<<sm_count, 1, 0, stream>>>(flags);
   return cudaGetLastError();
 }
 
-cudaError_t enqueue_canary(volatile GateFlags* flags, std::uint64_t watch_ns, cudaStream_t stream) {
+cudaError_t enqueue_canary(volatile BlockerFlags* flags, std::uint64_t watch_ns,
+                           cudaStream_t stream) {
   canary<<<1, 1, 0, stream>>>(flags, watch_ns);
   return cudaGetLastError();
 }
 
-cudaError_t enqueue_gate(volatile GateFlags* flags, std::uint64_t deadline_ns,
-                         cudaStream_t stream) {
+cudaError_t enqueue_blocker(volatile BlockerFlags* flags, std::uint64_t deadline_ns,
+                            cudaStream_t stream) {
   gate<<<1, 1, 0, stream>>>(flags, deadline_ns);
   return cudaGetLastError();
 }

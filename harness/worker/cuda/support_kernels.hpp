@@ -2,7 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "core/pattern.hpp"
+#include "model/pattern.hpp"
 
 // The harness's own kernels. Each function enqueues one and returns the launch's status.
 
@@ -15,7 +15,7 @@ struct Stamp {
 };
 
 /// Shared by the host and the kernels below, in mapped host memory.
-struct GateFlags {
+struct BlockerFlags {
   unsigned open;
   unsigned expired;
   Stamp start;  ///< When the gate opened.
@@ -24,11 +24,13 @@ struct GateFlags {
 };
 
 /// Holds the stream until the host opens the gate; at the deadline it gives up and says so.
-cudaError_t enqueue_gate(volatile GateFlags* flags, std::uint64_t deadline_ns, cudaStream_t stream);
+cudaError_t enqueue_blocker(volatile BlockerFlags* flags, std::uint64_t deadline_ns,
+                            cudaStream_t stream);
 /// Writes `stop` on the SM that the gate ran on, as each SM counts its own cycles.
-cudaError_t enqueue_stamp(volatile GateFlags* flags, int sm_count, cudaStream_t stream);
+cudaError_t enqueue_stamp(volatile BlockerFlags* flags, int sm_count, cudaStream_t stream);
 /// Watches the GPU's clock for a while, and writes the longest step that it saw.
-cudaError_t enqueue_canary(volatile GateFlags* flags, std::uint64_t watch_ns, cudaStream_t stream);
+cudaError_t enqueue_canary(volatile BlockerFlags* flags, std::uint64_t watch_ns,
+                           cudaStream_t stream);
 /// Adds the checksum of some memory to `sum`.
 cudaError_t enqueue_digest(const void* data, std::size_t bytes, std::uint64_t* sum,
                            cudaStream_t stream);

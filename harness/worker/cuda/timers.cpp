@@ -2,13 +2,13 @@
 
 #include <tuple>
 
-#include "core/quantities.hpp"
-#include "core/spans.hpp"
+#include "util/quantities.hpp"
+#include "util/spans.hpp"
 
 namespace gpubench::worker::cuda {
 namespace {
 
-constexpr std::uint64_t gate_deadline_ns = 100'000'000;
+constexpr std::uint64_t blocker_deadline_ns = 100'000'000;
 
 /// Work between two events.
 class Span {
@@ -50,7 +50,7 @@ class StreamTimer final : public Timer {
 /// Reads the SM clock in effect between a gate kernel and the end of the work behind it.
 class ClockProbe {
  public:
-  ClockProbe(volatile GateFlags* flags, int sm_count) : flags_(flags), sm_count_(sm_count) {
+  ClockProbe(volatile BlockerFlags* flags, int sm_count) : flags_(flags), sm_count_(sm_count) {
     // A kernel's first launch loads it, which waits for the GPU and so must not be behind the gate.
     enqueue_stop();
     check(cudaStreamSynchronize(stream()), "running the work");
@@ -60,7 +60,7 @@ class ClockProbe {
     flags_->open = gate_open ? 1 : 0;
     flags_->expired = 0;
     flags_->stop.ns = 0;
-    check(enqueue_gate(flags_, gate_deadline_ns, stream()), "launching the gate");
+    check(enqueue_blocker(flags_, blocker_deadline_ns, stream()), "launching the gate");
   }
 
   void enqueue_stop() const {
@@ -75,13 +75,13 @@ class ClockProbe {
   }
 
  private:
-  volatile GateFlags* flags_;
+  volatile BlockerFlags* flags_;
   int sm_count_;
 };
 
-class GatedGraphTimer final : public Timer {
+class GraphTimer final : public Timer {
  public:
-  GatedGraphTimer(const Operation& work, volatile GateFlags* flags, int sm_count)
+  GraphTimer(const Operation& work, volatile BlockerFlags* flags, int sm_count)
       : span_(launcher_of(capture(work))), flags_(flags), clock_(flags, sm_count) {}
 
   std::optional<Reading> time() override {
@@ -95,13 +95,13 @@ class GatedGraphTimer final : public Timer {
 
  private:
   Span span_;
-  volatile GateFlags* flags_;
+  volatile BlockerFlags* flags_;
   ClockProbe clock_;
 };
 
 class ClockedTimer final : public Timer {
  public:
-  ClockedTimer(std::unique_ptr<Timer> timer, volatile GateFlags* flags, int sm_count)
+  ClockedTimer(std::unique_ptr<Timer> timer, volatile BlockerFlags* flags, int sm_count)
       : timer_(std::move(timer)), clock_(flags, sm_count) {}
 
   std::optional<Reading> time() override {
@@ -137,12 +137,12 @@ class ActivityTimer final : public Timer {
 
 }  // namespace
 
-std::unique_ptr<Timer> gated_graph_timer(const Operation& work, volatile GateFlags* flags,
-                                         int sm_count) {
-  return std::make_unique<GatedGraphTimer>(work, flags, sm_count);
+std::unique_ptr<Timer> graph_timer(const Operation& work, volatile BlockerFlags* flags,
+                                   int sm_count) {
+  return std::make_unique<GraphTimer>(work, flags, sm_count);
 }
 
-std::unique_ptr<Timer> with_clock(std::unique_ptr<Timer> timer, volatile GateFlags* flags,
+std::unique_ptr<Timer> with_clock(std::unique_ptr<Timer> timer, volatile BlockerFlags* flags,
                                   int sm_count) {
   return std::make_unique<ClockedTimer>(std::move(timer), flags, sm_count);
 }

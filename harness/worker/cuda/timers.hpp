@@ -6,10 +6,10 @@
 namespace gpubench::worker::cuda {
 
 /// Times a graph that is queued, with its events, behind a gate, so that no host delay can enter.
-std::unique_ptr<Timer> gated_graph_timer(const Operation& work, volatile GateFlags* flags,
-                                         int sm_count);
+std::unique_ptr<Timer> graph_timer(const Operation& work, volatile BlockerFlags* flags,
+                                   int sm_count);
 /// Adds the SM clock to the readings of a timer that has no gate.
-std::unique_ptr<Timer> with_clock(std::unique_ptr<Timer> timer, volatile GateFlags* flags,
+std::unique_ptr<Timer> with_clock(std::unique_ptr<Timer> timer, volatile BlockerFlags* flags,
                                   int sm_count);
 /// Times plain launches between two events.
 std::unique_ptr<Timer> stream_timer(const Operation& work);

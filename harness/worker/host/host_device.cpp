@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <ctime>
 
-#include "core/files.hpp"
-#include "core/quantities.hpp"
 #include "kernels/builtin/host.hpp"
+#include "util/files.hpp"
+#include "util/quantities.hpp"
 #include "worker/device.hpp"
 
 namespace gpubench::worker {
@@ -112,10 +112,11 @@ class HostDevice final : public Device {
 
   void evict_cache() override {
     constexpr long line_bytes = 64;
-    if (ballast_.empty())
-      ballast_.assign(std::clamp(2 * ::sysconf(_SC_LEVEL3_CACHE_SIZE), 32L << 20, 512L << 20), 1);
-    for (std::size_t i = 0; i < ballast_.size(); i += line_bytes)
-      static_cast<void>(*static_cast<volatile char*>(&ballast_[i]));
+    if (flush_buffer_.empty())
+      flush_buffer_.assign(std::clamp(2 * ::sysconf(_SC_LEVEL3_CACHE_SIZE), 32L << 20, 512L << 20),
+                           1);
+    for (std::size_t i = 0; i < flush_buffer_.size(); i += line_bytes)
+      static_cast<void>(*static_cast<volatile char*>(&flush_buffer_[i]));
   }
 
   void forget_case() override {}
@@ -129,7 +130,7 @@ class HostDevice final : public Device {
     return [builtin, buffers] { builtin::run_on_host(builtin, buffers); };
   }
 
-  Kernels load(const Program& /*program*/, const std::vector<void*>& /*buffers*/) override {
+  Kernels load(const BuiltProgram& /*program*/, const std::vector<void*>& /*buffers*/) override {
     throw Error("the host device cannot launch kernels");
   }
 
@@ -139,19 +140,19 @@ class HostDevice final : public Device {
 
   Operation fuse(const Operation& operation) override { return operation; }
 
-  Profiler& profiler() override {
-    throw CounterError(CounterFault::profiler, "the host device has no counters");
+  counters::Profiler& profiler() override {
+    throw counters::CounterError(CounterFault::profiler, "the host device has no counters");
   }
 
   std::vector<GpuWork> trace(const Operation& /*work*/) override {
-    throw CounterError(CounterFault::profiler, "the host device has no tracer");
+    throw counters::CounterError(CounterFault::profiler, "the host device has no tracer");
   }
 
   void mark_timed_streams() override {}
 
  private:
   DeviceInfo info_ = identify_cpu();
-  std::vector<char> ballast_;
+  std::vector<char> flush_buffer_;
 };
 
 }  // namespace

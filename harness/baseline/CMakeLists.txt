@@ -1,0 +1,3 @@
+gpubench_module(baseline
+  SOURCES baselines.cpp shards.cpp stored_cases.cpp
+  USES model stats store process spec compile judge)

@@ -1,0 +1,308 @@
+#include "baseline/baselines.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "baseline/stored_cases.hpp"
+#include "process/git.hpp"
+#include "store/baseline_store.hpp"
+#include "store/result_sets.hpp"
+#include "store/results_file.hpp"
+#include "util/error.hpp"
+
+namespace gpubench::baseline {
+namespace {
+
+using Action = BaselineEdit::Action;
+
+std::set<std::string> ids_of(const std::vector<Suite>& suites) {
+  std::set<std::string> ids;
+  for (const auto& suite : suites) {
+    for (const auto& bench : suite.cases) ids.insert(bench.id);
+  }
+  return ids;
+}
+
+std::optional<double> time_of(const CaseResult& result) {
+  return result.timing ? std::optional(result.timing->time_ns) : std::nullopt;
+}
+
+/// The stored cases that a suite's `was` keys name in other suites' files.
+std::vector<CaseResult> from_other_suites(const Suite& suite, const std::string& device_key) {
+  std::map<std::string, std::set<std::string>> wanted;
+  for (const auto& bench : suite.cases) {
+    if (!bench.was.empty() && suite_of(bench.was) != suite.name)
+      wanted[suite_of(bench.was)].insert(bench.was);
+  }
+  std::vector<CaseResult> found;
+  for (const auto& [name, ids] : wanted) {
+    const auto baseline =
+        store::read_baseline(store::baseline_path(suite.baselines, device_key, name))
+            .value_or(Results{});
+    for (auto result : baseline.cases) {
+      result.environment = baseline.provenance_of(result);
+      if (ids.contains(result.id)) found.push_back(std::move(result));
+    }
+  }
+  return found;
+}
+
+/// The cases that `requires` keeps from a device. None are if its baseline says too little of it.
+std::set<std::string> excluded_on(const DeviceInfo& device, const spec::Options& options) {
+  std::set<std::string> ids;
+  if (device.sm_count == 0) return ids;
+  try {
+    auto specs = spec::load(options, &device);
+    for (const auto* bench : specs.cases()) {
+      if (bench->skip_passes) ids.insert(bench->id);
+    }
+  } catch (const SpecFaults&) {
+    // Specs that cannot run on a device say nothing of what it no longer needs.
+    return {};
+  }
+  return ids;
+}
+
+/// Moves the entries of renamed cases to their new ids, and returns those ids.
+std::set<std::string> carry_over(Results& baseline, const Suite& suite,
+                                 const std::string& device_key) {
+  std::map<std::string, CaseResult> others;
+  for (auto& result : from_other_suites(suite, device_key)) others[result.id] = std::move(result);
+  std::map<std::string, std::size_t> places;
+  for (const auto& result : baseline.cases) places.emplace(result.id, places.size());
+  std::set<std::string> moved;
+  for (const auto& bench : suite.cases) {
+    if (bench.was.empty() || places.contains(bench.id)) continue;
+    if (const auto other = others.find(bench.was); other != others.end()) {
+      places[bench.was] = baseline.cases.size();
+      baseline.cases.push_back(other->second);
+    }
+    const auto entry = places.extract(bench.was);
+    if (!entry) continue;
+    baseline.cases[entry.mapped()].id = bench.id;
+    places[bench.id] = entry.mapped();
+    moved.insert(bench.id);
+  }
+  return moved;
+}
+
+/// Puts a judged case into a baseline if it is chosen, and says what became of it.
+BaselineEdit store_case(const CaseResult& result, const Results& run,
+                        const judge::UpdateChoice& choice,
+                        std::map<std::string, CaseResult>& stored) {
+  const auto old = stored.find(result.id);
+  BaselineEdit edit{.id = result.id,
+                    .old_ns = old != stored.end() ? time_of(old->second) : std::nullopt,
+                    .new_ns = time_of(result)};
+  if (!result.verdict || result.is_missing()) {
+    edit.action = is_failure(result.status) ? Action::refused : Action::skipped;
+    edit.why =
+        is_failure(result.status) ? name_of(result.status) + ": " + result.reason : result.reason;
+    return edit;
+  }
+  if (!result.timing->disturbance.empty() && (!result.gates || result.gates->rest_on_time())) {
+    edit.action = Action::refused;
+    edit.why = result.timing->disturbance;
+    return edit;
+  }
+  edit.why = name_of(judge::outcome_to_store(*result.verdict));
+  if (!judge::should_store(result, choice)) {
+    if (old == stored.end())
+      edit = {.id = result.id,
+              .action = Action::skipped,
+              .new_ns = edit.new_ns,
+              .why = "not chosen by --only"};
+    return edit;
+  }
+  auto replacement = judge::as_stored(result, run);
+  if (old != stored.end()) store::keep_unknown_fields(old->second, replacement);
+  // A run collects evidence only for cases that it expects to be stored.
+  if (old != stored.end() && replacement.evidence.empty() && result.verdict->code_unchanged)
+    replacement.evidence = old->second.evidence;
+  edit.action = old != stored.end() ? Action::replaced : Action::added;
+  stored[result.id] = std::move(replacement);
+  return edit;
+}
+
+/// Judges a run against the baseline as it is under the lock, which another update may have
+/// changed.
+bool update_file(Results& baseline, Results run, const Suite& suite,
+                 const judge::UpdateChoice& choice, const fs::path& path,
+                 std::vector<BaselineEdit>& edits) {
+  if (baseline.cases.empty()) baseline.device.key = run.device.key;
+  // The file may have been copied from another device's folder, and its cases stay that device's.
+  for (auto& result : baseline.cases) {
+    if (baseline.device.key == run.device.key) break;
+    result.environment = baseline.provenance_of(result);
+    result.environment->device = baseline.device_key_of(result);
+  }
+  const auto renamed = carry_over(baseline, suite, run.device.key);
+  judge::OldCases old;
+  old.add(baseline);
+  const auto measured = run.cases.size();
+  judge::judge_run(run, old);
+  run.cases.resize(measured);
+  const auto location = stored_location(suite);
+  std::map<std::string, CaseResult> stored;
+  for (auto& result : baseline.cases) stored[result.id] = std::move(result);
+  bool changed = false;
+  for (const auto& result : run.cases) {
+    auto& edit = edits.emplace_back(store_case(result, run, choice, stored));
+    edit.path = display_path(path);
+    if (edit.action == Action::kept && renamed.contains(result.id)) {
+      edit.action = Action::added;
+      edit.why = "renamed";
+    }
+    changed = changed || edit.action == Action::added || edit.action == Action::replaced;
+    // A spec that has moved takes its stored cases along.
+    if (const auto entry = stored.find(result.id); entry != stored.end()) {
+      auto& place =
+          entry->second.location ? *entry->second.location : entry->second.location.emplace();
+      changed = changed || (!place.file.empty() && place.file != location.file) ||
+                (!place.from_baselines.empty() && place.from_baselines != location.from_baselines);
+      place = {location.file, 0, location.from_baselines, place.unknown};
+    }
+  }
+  baseline.cases.clear();
+  for (auto& [id, result] : stored) baseline.cases.push_back(std::move(result));
+  Results header{.device = run.device};
+  store::keep_unknown_fields(Results{.device = baseline.device}, header);
+  baseline.device = header.device;
+  baseline.device.uuid.clear();
+  return changed;
+}
+
+}  // namespace
+
+judge::OldCases read_baselines(const spec::Specs& specs, const spec::Options& options,
+                               Results& run) {
+  judge::OldCases old;
+  const StoredCases stored(specs, options.baselines);
+  std::set<fs::path> in_use;
+  for (const auto& suite : specs.suites) {
+    if (std::ranges::any_of(suite.cases,
+                            [](const Case& bench) { return bench.skip_reason.empty(); }))
+      in_use.insert(store::baseline_path(suite.baselines, run.device.key, suite.name));
+  }
+  for (const auto& file : stored.files(run.device.key)) {
+    auto baseline = store::read_baseline(file.path);
+    if (baseline) {
+      std::erase_if(baseline->cases, [&](const CaseResult& result) {
+        return (!file.of_a_suite && stored.claims(result.id)) || !stored.answers_for(result, file);
+      });
+    }
+    if (in_use.contains(file.path) || (baseline && !baseline->cases.empty()))
+      run.compared_with.push_back({display_path(file.path), baseline.has_value(), false,
+                                   baseline && process::is_edited(file.path)});
+    if (baseline) old.add(std::move(*baseline));
+  }
+  for (const auto& suite : specs.suites) {
+    Results renamed{.device = run.device, .cases = from_other_suites(suite, run.device.key)};
+    std::set<std::string> former_suites;
+    for (const auto& result : renamed.cases) former_suites.insert(suite_of(result.id));
+    for (const auto& name : former_suites) {
+      const auto former = store::baseline_path(suite.baselines, run.device.key, name);
+      if (std::ranges::count(run.compared_with, display_path(former), &OldSide::source) == 0)
+        run.compared_with.push_back({display_path(former), true});
+    }
+    old.add(std::move(renamed));
+  }
+  return old;
+}
+
+Strings gone_cases(const spec::Specs& specs, const spec::Options& options) {
+  const StoredCases stored(specs, options.baselines);
+  std::set<std::string> ids;
+  for (const auto& file : stored.files("")) {
+    for (const auto& result : store::read_results(file.path).cases) {
+      if (!stored.claims(result.id) && specs.selection.expects(result.id) &&
+          stored.answers_for(result, file))
+        ids.insert(result.id);
+    }
+  }
+  return {ids.begin(), ids.end()};
+}
+
+void check_baselines_writable(const std::vector<Suite>& suites, const DeviceInfo& device) {
+  for (const auto& suite : suites) {
+    if (!suite.cases.empty())
+      ensure_writable(store::baseline_path(suite.baselines, device.key, suite.name));
+  }
+}
+
+std::vector<Results> read_earlier_runs(const Strings& files, const std::vector<Suite>& suites) {
+  const auto ids = ids_of(suites);
+  std::vector<Results> runs;
+  for (auto& [file, results] : store::read_runs(files, store::Copies::dropped)) {
+    if (!results.imported.empty() || results.engine)
+      throw InputError("--from: " + file +
+                       " is a profile or another tool's file, which cannot be a baseline");
+    std::erase_if(results.cases, [&](const CaseResult& result) {
+      return !ids.contains(result.id) || result.is_missing();
+    });
+    if (results.cases.empty()) continue;
+    auto run = std::ranges::find(runs, results.device.key,
+                                 [](const Results& each) { return each.device.key; });
+    if (run == runs.end()) run = runs.insert(run, Results{.device = results.device});
+    judge::merge_run(*run, std::move(results));
+  }
+  if (runs.empty())
+    throw InputError("--from: the results hold none of the cases that the specs name");
+  for (const auto& run : runs) check_baselines_writable(suites, run.device);
+  return runs;
+}
+
+std::vector<BaselineEdit> update_baselines(const std::vector<Suite>& suites, const Results& run,
+                                           const judge::UpdateChoice& choice) {
+  std::map<std::string, const CaseResult*> measured;
+  for (const auto& result : run.cases) {
+    if (!result.is_missing() || result.skip_passes) measured[result.id] = &result;
+  }
+  // Each suite is judged apart, at the error rate of the whole run.
+  Results header{.device = run.device,
+                 .environment = run.environment,
+                 .selection = run.selection.value_or(Selection{}),
+                 .other_users = run.other_users};
+  header.selection->family = std::max(header.selection->family, std::ssize(measured));
+  std::vector<BaselineEdit> edits;
+  for (const auto& suite : suites) {
+    if (suite.cases.empty()) continue;
+    auto part = header;
+    for (const auto& bench : suite.cases) {
+      if (measured.contains(bench.id)) part.cases.push_back(*measured[bench.id]);
+    }
+    const auto path = store::baseline_path(suite.baselines, run.device.key, suite.name);
+    store::edit_baseline(path, [&](Results& baseline) {
+      return update_file(baseline, part, suite, choice, path, edits);
+    });
+  }
+  return edits;
+}
+
+std::vector<BaselineEdit> prune_baselines(const spec::Options& options) {
+  const auto specs = spec::load(options, nullptr);
+  const StoredCases stored(specs, options.baselines);
+  std::map<std::string, std::set<std::string>> excluded;
+  std::vector<BaselineEdit> edits;
+  for (const auto& file : stored.files("")) {
+    store::edit_baseline(file.path, [&](Results& baseline) {
+      const auto& device = baseline.device;
+      if (!excluded.contains(device.key)) excluded[device.key] = excluded_on(device, options);
+      return 0 < std::erase_if(baseline.cases, [&](const CaseResult& result) {
+               const bool gone = stored.claims(result.id) ? excluded[device.key].contains(result.id)
+                                                          : stored.answers_for(result, file);
+               if (gone)
+                 edits.push_back({display_path(file.path),
+                                  result.id,
+                                  Action::dropped,
+                                  time_of(result),
+                                  {},
+                                  device.key});
+               return gone;
+             });
+    });
+  }
+  return edits;
+}
+
+}  // namespace gpubench::baseline

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "judge/baseline_update.hpp"
+#include "judge/judge.hpp"
+#include "model/baseline_edit.hpp"
+#include "spec/load.hpp"
+
+namespace gpubench::baseline {
+
+/// The stored cases that the specs answer for on a run's device, those of renamed suites too; the
+/// run notes the files.
+judge::OldCases read_baselines(const spec::Specs& specs, const spec::Options& options,
+                               Results& run);
+/// The selected ids that the baselines of any device have, and the specs no longer do.
+Strings gone_cases(const spec::Specs& specs, const spec::Options& options);
+
+/// Fails now if the suites' baselines for this device could not be written later.
+void check_baselines_writable(const std::vector<Suite>& suites, const DeviceInfo& device);
+/// Reads results files into one run for each device, of the cases that the suites name.
+std::vector<Results> read_earlier_runs(const Strings& files, const std::vector<Suite>& suites);
+/// Stores the chosen cases of a run; failed ones are refused, and other stored cases stay.
+std::vector<BaselineEdit> update_baselines(const std::vector<Suite>& suites, const Results& run,
+                                           const judge::UpdateChoice& choice);
+/// Drops, for every device, the stored cases that the specs no longer have, or no longer run there.
+std::vector<BaselineEdit> prune_baselines(const spec::Options& options);
+
+}  // namespace gpubench::baseline

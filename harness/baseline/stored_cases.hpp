@@ -1,0 +1,47 @@
+#pragma once
+
+#include <set>
+
+#include "model/results.hpp"
+#include "spec/load.hpp"
+
+// Which stored cases some specs answer for. A run reports those that it lacks as missing, and
+// `baseline prune` drops them.
+
+namespace gpubench::baseline {
+
+/// A baseline file, and what the locations in it are relative to.
+struct StoredFile {
+  fs::path path;
+  fs::path root;
+  bool of_a_suite = false;  ///< It is that of a suite which is being run.
+};
+
+class StoredCases {
+ public:
+  /// `only_baselines` is the folder that `--baselines` names, or empty.
+  StoredCases(const spec::Specs& specs, const fs::path& only_baselines);
+
+  /// The files of the suites and, if a folder is run, all others that may hold cases of a spec that
+  /// lay under it. For all devices if the key is empty.
+  std::vector<StoredFile> files(const std::string& device_key) const;
+
+  /// Whether a case of the specs has this id, or had it before a rename.
+  bool claims(const std::string& id) const { return ids_.contains(id); }
+
+  /// Whether the specs should have a stored case: it lay under a folder that is run, or it is of
+  /// one of the suites and of no other spec that still exists.
+  bool answers_for(const CaseResult& stored, const StoredFile& file) const;
+
+ private:
+  const spec::Specs& specs_;
+  fs::path only_baselines_;
+  std::set<std::string> ids_;
+  std::set<fs::path> spec_files_;
+  mutable std::map<std::tuple<fs::path, std::string, std::string>, bool> answers_;
+};
+
+/// Where a baseline says that a suite's cases are.
+Location stored_location(const Suite& suite);
+
+}  // namespace gpubench::baseline

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "measure/workers.hpp"
+#include "spec/load.hpp"
+#include "util/error.hpp"
+
+namespace gpubench::commands {
+
+/// What can be known of some specs without running them.
+struct Checked {
+  std::vector<Results> targets;  ///< One for each device or architecture that they were built for.
+  ExitCode code = ExitCode::passed;
+};
+
+/// Builds the cases, applies their resource gates and plans their counter passes: for the GPU if
+/// there is one, else for each GPU that has a baseline, else for sm_90. `cc` narrows that choice.
+Checked check_specs(const spec::Options& options, std::optional<int> cc,
+                    const measure::DeviceChoice& choice, const Policy& policy,
+                    measure::Progress& progress);
+
+}  // namespace gpubench::commands

@@ -1,0 +1,131 @@
+#include "commands/session.hpp"
+
+#include <ctime>
+
+#include "baseline/baselines.hpp"
+#include "baseline/shards.hpp"
+#include "judge/differences.hpp"
+#include "measure/measurement.hpp"
+#include "pairing/pair_guard.hpp"
+#include "util/error.hpp"
+
+namespace gpubench::commands {
+namespace {
+
+spec::Specs load_without_device(const spec::Options& options) {
+  auto specs = spec::load(options, nullptr);
+  if (!options.only_case.empty() && specs.cases().empty() &&
+      baseline::gone_cases(specs, options).empty())
+    throw InputError(fmt::format("--case: no case has the id '{}'; `gpubench list` shows the ids",
+                                 options.only_case));
+  return specs;
+}
+
+/// Takes in how a case that regressed fared beside its baseline's own commit.
+void note_pairing(const CaseResult& paired, const std::string& commit, CaseResult& result) {
+  const auto outcome = paired.verdict ? paired.verdict->result : Outcome::undecided;
+  if (outcome == Outcome::same || outcome == Outcome::improved) {
+    result.stale = "the baseline's own commit " + short_commit(commit) +
+                   " is as slow with today's driver and compiler";
+  } else {
+    result.notes.push_back("beside the baseline's own commit, with today's driver and compiler: " +
+                           name_of(outcome));
+  }
+}
+
+}  // namespace
+
+// The specs are read twice: first with no device, so that their faults come before anything runs.
+Session::Session(const spec::Options& options, const measure::DeviceChoice& choice,
+                 judge::Purpose purpose, const std::string& against, measure::Progress& progress)
+    : options_(options),
+      purpose_(purpose),
+      progress_(progress),
+      specs_(load_without_device(options)),
+      workers_(choice, progress) {
+  for (const auto& note : specs_.notes) progress.note(note);
+  header_.device = workers_.device();
+  specs_ = spec::load(options, &header_.device);
+  header_.environment =
+      measure::provenance_of(header_.device, specs_.suites.front().file.parent_path());
+  // An update changes the costs, which would change the split for the next shard.
+  if (options.shard)
+    baseline::keep_shard(specs_, *options.shard, purpose == judge::Purpose::verdict);
+  if (specs_.selection.family > 0 || !options.filters.empty() || !specs_.selection.set_axes.empty())
+    header_.selection = specs_.selection;
+  if (!against.empty()) {
+    against_.emplace(
+        against,
+        spec::Options{
+            .no_counters = options.no_counters, .isolate = options.isolate, .kinds = options.kinds},
+        specs_, header_.device, !options.sets.empty());
+    header_.compared_with = {{against_->description(), true, true}};
+  } else if (purpose == judge::Purpose::verdict || purpose == judge::Purpose::baseline) {
+    old_ = baseline::read_baselines(specs_, options, header_);
+  }
+}
+
+Results Session::measure() {
+  if (against_) return pair_with(*against_, specs_.cases());
+  auto results = measure::measure_against(specs_.cases(), old_, header_, purpose_,
+                                          pairing::guarded_resources(workers_, progress_));
+  const auto measured = results;
+  try {
+    if (purpose_ == judge::Purpose::verdict) find_stale(results);
+  } catch (const process::Interrupted&) {
+    throw measure::InterruptedRun{{}, measured};
+  }
+  return results;
+}
+
+Results Session::pair_with(pairing::OldTree& tree, const std::vector<Case*>& cases) {
+  auto old_side = header_.environment.value();
+  old_side.commit = tree.commit();
+  return measure::measure_paired(cases, tree.specs().cases(), old_side, header_,
+                                 pairing::guarded_resources(workers_, progress_));
+}
+
+void Session::find_stale(Results& results) {
+  const auto cases = specs_.cases();
+  results.cases.resize(cases.size());
+  std::map<std::string, std::vector<std::size_t>> suspects;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    auto& result = results.cases[i];
+    const auto* old = old_.find(result);
+    if (old == nullptr || !result.verdict || result.verdict->result != Outcome::regressed ||
+        !result.verdict->is_past_threshold() ||
+        !judge::tools_differ(old->result, old->provenance, result, results.provenance_of(result))) {
+      continue;
+    }
+    if (old->provenance.commit.empty() || old->provenance.dirty) {
+      result.notes.emplace_back(
+          "the new driver or compiler may be the cause, but the baseline is of no clean commit to "
+          "try it on");
+    } else {
+      suspects[old->provenance.commit].push_back(i);
+    }
+  }
+
+  for (const auto& [commit, members] : suspects) {
+    progress_.stage("the driver or compiler changed, so pairing with " + short_commit(commit));
+    std::vector<Case*> slower;
+    for (const auto index : members) slower.push_back(cases[index]);
+    try {
+      pairing::OldTree tree(commit,
+                            {.no_counters = options_.no_counters,
+                             .isolate = options_.isolate,
+                             .kinds = options_.kinds},
+                            specs_, header_.device);
+      const auto paired = pair_with(tree, slower);
+      for (std::size_t i = 0; i < members.size(); ++i)
+        note_pairing(paired.cases[i], commit, results.cases[members[i]]);
+    } catch (const InputError& error) {
+      for (const auto index : members)
+        results.cases[index].notes.push_back(
+            std::string("the baseline's commit could not be tried: ") + error.what());
+    }
+  }
+  judge::judge_run(results, old_);
+}
+
+}  // namespace gpubench::commands

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "judge/judge.hpp"
+#include "judge/stopping.hpp"
+#include "measure/workers.hpp"
+#include "pairing/old_tree.hpp"
+
+namespace gpubench::commands {
+
+/// One measuring of some specs on one device, from the files to the verdicts.
+class Session {
+ public:
+  /// Reads the specs, opens the device and reads the old side; nothing is measured yet. The old
+  /// side is the revision or folder `against`, or else the baselines.
+  Session(const spec::Options& options, const measure::DeviceChoice& choice, judge::Purpose purpose,
+          const std::string& against, measure::Progress& progress);
+
+  const spec::Specs& specs() const { return specs_; }
+  /// All of the results but their cases.
+  const Results& header() const { return header_; }
+  /// Why `auto` took the host device; empty if it did not.
+  const std::string& why_no_gpu() const { return workers_.why_no_gpu(); }
+
+  /// Times the cases, replays their counters and judges them.
+  Results measure();
+
+ private:
+  Results pair_with(pairing::OldTree& tree, const std::vector<Case*>& cases);
+  /// Pairs the cases that regressed under another driver or compiler with their baseline's commit.
+  void find_stale(Results& results);
+
+  spec::Options options_;
+  judge::Purpose purpose_;
+  measure::Progress& progress_;
+  spec::Specs specs_;
+  measure::Workers workers_;
+  Results header_;
+  judge::OldCases old_;
+  std::optional<pairing::OldTree> against_;
+};
+
+}  // namespace gpubench::commands

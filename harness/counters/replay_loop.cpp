@@ -1,0 +1,109 @@
+#include "counters/replay_loop.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "counters/pass_plan.hpp"
+#include "model/counter_sets.hpp"
+#include "stats/summary.hpp"
+
+namespace gpubench::counters {
+namespace {
+
+// A range holds up to 130 us of idle time, which is then under 2% of it.
+constexpr double range_ns = 8 * millisecond;
+constexpr double max_range_operations = 1 << 15;
+
+Metrics by_name(const Strings& names, const std::vector<double>& values) {
+  if (std::ranges::all_of(values, [](double value) { return value == 0; })) {
+    throw CounterError(
+        CounterFault::collection,
+        "every counter read zero; check that this machine exposes counters, with `ncu`");
+  }
+  Metrics sample;
+  for (std::size_t i = 0; i < names.size(); ++i) sample[names[i]] = values.at(i);
+  return sample;
+}
+
+/// One diagnostic sample, by CUPTI name.
+Metrics take_sample(Profiler& profiler, const Strings& names, const Replay& replay,
+                    std::int64_t cap, std::int64_t& passes) {
+  profiler.begin(names);
+  passes = 0;
+  for (bool last = false; !last; ++passes) {
+    if (passes == cap) {
+      throw CounterError(CounterFault::pass_cap,
+                         fmt::format("the profiler was not done after max_passes = {}, so all "
+                                     "metrics were left out; raise max_passes",
+                                     cap));
+    }
+    replay.reset();
+    last = profiler.pass(replay.work);
+  }
+  return by_name(names, profiler.decode());
+}
+
+void summarise(const std::string& metric, const std::string& name,
+               const std::vector<Metrics>& samples, const Replay& replay, CounterReading& reading) {
+  stats::Values values;
+  for (const auto& sample : samples) {
+    double value = sample.at(name);
+    if (!std::isfinite(value) || value >= 0x1p63) {
+      reading.problems.push_back(
+          {CounterFault::collection,
+           fmt::format("{} read {}; run again, and stop any other profiler or monitor of this GPU",
+                       metric, value)});
+      return;
+    }
+    if (replay.busy_ns && mentions(name, "pct_of_peak") && name.ends_with("_elapsed")) {
+      const double dilution =
+          sample.at(duration_metric) / (*replay.busy_ns * static_cast<double>(replay.operations));
+      value = std::min(100.0, value * std::max(1.0, dilution));
+    }
+    values.push_back(value);
+  }
+  const double value = stats::median(values);
+  reading.values[metric] =
+      is_count(name) ? value / static_cast<double>(replay.operations) : round_digits(value, 6);
+}
+
+}  // namespace
+
+std::int64_t operations_per_range(double time_ns) {
+  return static_cast<std::int64_t>(
+      std::clamp(std::ceil(range_ns / std::max(time_ns, 1.0)), 1.0, max_range_operations));
+}
+
+CounterReading reading_of(const PassPlan& plan, const std::vector<double>& values) {
+  CounterReading reading{.passes = plan.passes, .problems = plan.problems};
+  const std::vector samples{by_name(plan.request, values)};
+  for (const auto& metric : plan.metrics)
+    summarise(metric, plan.on_chip.at(metric), samples, {}, reading);
+  return reading;
+}
+
+CounterReading replay_counters(Profiler& profiler, const CounterSettings& settings,
+                               const Replay& replay) {
+  CounterReading reading;
+  try {
+    const auto plan = plan_passes(profiler.catalog(), settings);
+    reading.problems = plan.problems;
+    if (plan.metrics.empty()) return reading;
+
+    std::vector<Metrics> samples;
+    while (std::ssize(samples) < settings.samples) {
+      samples.push_back(
+          take_sample(profiler, plan.request, replay, settings.max_passes, reading.passes));
+    }
+    for (const auto& metric : plan.metrics)
+      summarise(metric, plan.on_chip.at(metric), samples, replay, reading);
+  } catch (const CounterError& error) {
+    profiler.abandon();
+    reading.problems.push_back({error.fault, error.what()});
+  }
+  return reading;
+}
+
+}  // namespace gpubench::counters

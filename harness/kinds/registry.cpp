@@ -1,0 +1,7 @@
+#include "kinds/registry.hpp"
+
+namespace gpubench::kinds {
+
+#include "kinds.inc"
+
+}  // namespace gpubench::kinds

@@ -1,0 +1,4 @@
+gpubench_module(measure
+  SOURCES case_run.cpp counters.cpp derived_metrics.cpp measurement.cpp rounds.cpp tracing.cpp
+          workers.cpp
+  USES model stats store process smi diagnose compile workload judge)

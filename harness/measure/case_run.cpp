@@ -1,0 +1,290 @@
+#include "measure/case_run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "diagnose/occupancy.hpp"
+#include "measure/derived_metrics.hpp"
+#include "model/counter_sets.hpp"
+#include "smi/watcher.hpp"
+#include "stats/summary.hpp"
+#include "util/secrets.hpp"
+
+namespace gpubench::measure {
+namespace {
+
+/// Which cases may share a process.
+std::string group_of(const Case& bench, const Built& built, TaskKind kind) {
+  if (bench.isolate) return fmt::format("alone {} {}", bench.id, bench.old_side);
+  if (built.server) return "served " + built.group;
+  // Tracing slows every later launch of its process.
+  return (kind == TaskKind::time && bench.timing.method == Method::activity ? "traced" : "") +
+         built.group;
+}
+
+}  // namespace
+
+CaseRun::CaseRun(const Case& bench, CaseResult& result)
+    : bench_(bench), result_(result), settings_(bench.timing) {
+  result_ = {.id = bench.id,
+             .location = bench.location,
+             .params = bench.params,
+             .was = bench.was,
+             .notes = bench.notes};
+  if (!bench.skip_reason.empty()) {
+    result_.status = Status::skipped;
+    result_.reason = bench.skip_reason;
+    result_.skip_passes = bench.skip_passes;
+    return;
+  }
+  result_.gates = bench.gates;
+  if (bench.work.bytes > 0 || bench.work.flops > 0 || bench.work.items > 0)
+    result_.work = bench.work;
+}
+
+void CaseRun::add_build(Built built) {
+  if (result_.status != Status::ok) return;
+  built_ = std::move(built);
+  append(result_.notes, built_.notes);
+  if (!built_.failure.empty()) return fail(Status::build_failed, built_.failure);
+  set_code(built_.code);
+}
+
+void CaseRun::set_code(const Code& code) {
+  result_.code = code;
+  for (const auto& kernel : code.kernels) {
+    for (const auto& [name, value] : kernel.resources)
+      result_.metrics[name] = std::max(result_.metrics[name], value);
+  }
+}
+
+void CaseRun::fail(Status status, const std::string& reason) {
+  result_.status = status;
+  result_.reason = without_secrets(reason);
+  result_.timing.reset();
+  result_.metrics.clear();
+  result_.metric_rounds.clear();
+}
+
+void CaseRun::change_settings(Method method, Restore restore, bool fence, const std::string& why) {
+  if (method != settings_.method || fence != settings_.fence)
+    result_.notes.push_back(fmt::format("timed by the {} method, since {}", name_of(method), why));
+  if (restore != settings_.restore) {
+    result_.notes.push_back(
+        fmt::format(R"(timed with restore = "{}", since {})", name_of(restore), why));
+    settings_.chunk = bench_.timing.chunk;
+  }
+  settings_.method = method;
+  settings_.restore = restore;
+  settings_.fence = fence;
+  // Rounds by different settings are never mixed.
+  result_.timing.reset();
+  audited_ = false;
+}
+
+void CaseRun::fall_back(const std::string& why) {
+  change_settings(Method::stream, settings_.restore, true, why);
+}
+
+void CaseRun::adjust(const Audit& needed, bool fence) {
+  change_settings(needed.method.value_or(settings_.method),
+                  needed.restore.value_or(settings_.restore), settings_.fence || fence, needed.why);
+  adjusted_ += (adjusted_.empty() ? "" : "; ") + needed.why;
+}
+
+void CaseRun::inherit_adjustment(const Timing& stored) {
+  if (stored.setup.adjusted.empty()) return;
+  Audit needed{.why = "the baseline was: " + stored.setup.adjusted};
+  // Only a fence waits for all the streams that the activity method would see.
+  if (stored.setup.method == Method::stream &&
+      settings_.method == (stored.setup.fence ? Method::activity : Method::graph))
+    needed.method = stored.setup.method;
+  if (stored.setup.restore == Restore::operation && settings_.restore == Restore::sample &&
+      !settings_.restore_is_explicit)
+    needed.restore = stored.setup.restore;
+  if (!needed.changes_settings()) return;
+  adjust(needed, stored.setup.fence);
+  adjusted_ = stored.setup.adjusted;
+}
+
+bool CaseRun::follow(const CaseRun& other) {
+  const auto& [ours, theirs] = std::tie(bench_.timing, other.bench_.timing);
+  const auto& used = other.settings_;
+  const bool same_method = ours.method == theirs.method && used.method == Method::stream;
+  const auto method = same_method ? used.method : settings_.method;
+  const bool fence = settings_.fence || (same_method && used.fence);
+  const auto restore = ours.restore == theirs.restore && used.restore == Restore::operation
+                           ? used.restore
+                           : settings_.restore;
+  if (method == settings_.method && fence == settings_.fence && restore == settings_.restore)
+    return false;
+  change_settings(
+      method, restore, fence,
+      other.adjusted_.empty() ? "the other side is" : "the other side is: " + other.adjusted_);
+  return true;
+}
+
+Task CaseRun::task(TaskKind kind) const {
+  Task task{kind, bench_.id, built_.load, settings_, bench_.counters};
+  // Outputs are compared in the first round only; guard zones and inputs are checked in all.
+  task.verify = kind == TaskKind::time && built_.load.program && !verified_;
+  task.audit = kind == TaskKind::time && built_.load.program && !audited_;
+  task.settled = settled_;
+  std::erase_if(task.counters.metrics, is_launch_metric);
+  task.kernels = kernels_;
+  task.group = group_of(bench_, built_, kind);
+  task.server = built_.server;
+  if (result_.timing) task.time_ns = result_.timing->time_ns;
+  return task;
+}
+
+void CaseRun::suggest_chunk(std::int64_t chunk) {
+  if (chunk > 0 && !bench_.timing.chunk && !result_.timing) settings_.chunk = chunk;
+}
+
+void CaseRun::inherit_chunk(const Timing& stored) {
+  settled_ = stored.setup.adjusted.empty() && stored.setup.restore == settings_.restore;
+  if (settings_.chunk || stored.setup.cache != settings_.cache ||
+      stored.setup.restore != settings_.restore)
+    return;
+  suggest_chunk(stored.setup.chunk);
+  settings_.chunk_is_inherited = true;
+}
+
+void CaseRun::add_notes(const Strings& notes) {
+  // A note that differs from an earlier one only in its figures is the same note.
+  const auto topic = [](const std::string& note) {
+    return note.substr(0, note.find_first_of("0123456789"));
+  };
+  for (const auto& note : notes) {
+    if (std::ranges::count(result_.notes, topic(note), topic) == 0) result_.notes.push_back(note);
+  }
+}
+
+void CaseRun::set_aside(const TaskResult& outcome) {
+  add_notes(outcome.notes);
+  if (outcome.round) {
+    verified_ = true;
+    // A disturbed round chooses too small a chunk.
+    if (outcome.round->disturbance.empty()) settings_.chunk = outcome.round->chunk;
+    settings_.method = outcome.round->method;
+  }
+  if (outcome.audit) audited_ = true;
+  if (outcome.audit && outcome.audit->changes_settings()) adjust(*outcome.audit);
+}
+
+void CaseRun::restart(const Round& first) {
+  const auto& settings = bench_.timing;
+  result_.timing = Timing{.setup = {.method = first.method,
+                                    .chunk = first.chunk,
+                                    .chunk_auto = !settings.chunk,
+                                    .fence = settings_.fence,
+                                    .cache = settings.cache,
+                                    .pace = settings.pace,
+                                    .restore = settings_.restore,
+                                    .adjusted = adjusted_,
+                                    .fill = bench_.data.fill,
+                                    .seed = bench_.data.seed},
+                          .tick_ns = first.tick_ns};
+  samples_ns_.clear();
+  enqueues_ns_.clear();
+  outliers_ = 0;
+}
+
+void CaseRun::add_round(const TaskResult& outcome, const std::string& disturbance) {
+  spent_ns_ += outcome.elapsed_ns;
+  set_aside(outcome);
+  if (outcome.status != Status::ok) return fail(outcome.status, outcome.reason);
+  if (outcome.audit && outcome.audit->changes_settings()) return;
+  if (!outcome.round || outcome.round->samples_ns.empty())
+    return fail(Status::failed, "the worker took no samples");
+  const auto& round = *outcome.round;
+  settings_.chunk = round.chunk;
+  settings_.chunk_is_inherited = false;
+  // Methods are never mixed: after a fallback, the rounds before it are dropped.
+  if (!result_.timing || result_.timing->setup.method != round.method) restart(round);
+  auto& timing = result_.timing.value();
+  const double ns = stats::interquartile_mean(round.samples_ns);
+  timing.rounds_ns.push_back(stored(ns));
+  timing.time_ns = stored(stats::median(timing.rounds_ns));
+  if (!disturbance.empty()) timing.disturbance = disturbance;
+  timing.launches = round.launches;
+  kernels_ = outcome.kernels;
+  if (outcome.code) set_code(*outcome.code);
+  if (round.clock_mhz) {
+    timing.rounds_mhz.push_back(round_digits(*round.clock_mhz, 5));
+    timing.rounds_cycles.push_back(stored(ns * *round.clock_mhz / 1000));
+  }
+  if (outcome.telemetry) smi::merge_telemetry(result_.telemetry, *outcome.telemetry);
+  timing.tick_ns = std::min(timing.tick_ns, round.tick_ns);
+  // Samples can be so alike that the quartiles meet, and a step of the timer is no outlier.
+  outliers_ += stats::count_outliers(round.samples_ns, std::max(2 * round.tick_ns, ns / 100));
+  append(samples_ns_, round.samples_ns);
+  if (round.enqueue_ns) enqueues_ns_.push_back(*round.enqueue_ns);
+}
+
+void CaseRun::add_counters(const TaskResult& outcome) {
+  add_reading(
+      outcome.counters.value_or(CounterReading{
+          .problems = {{CounterFault::collection, "the replay failed: " + outcome.reason}}}),
+      result_);
+}
+
+void CaseRun::add_evidence(const TaskResult& outcome) {
+  const auto reading = outcome.counters.value_or(CounterReading{});
+  for (const auto& [metric, value] : reading.values)
+    result_.evidence[metric] = round_digits(value, is_count(metric) ? 7 : 4);
+  if (std::ranges::count(reading.problems, CounterFault::pass_cap, &CounterProblem::fault) > 0)
+    add_unique<std::string>(result_.notes,
+                            "max_passes left out some of the counters that explain a regression");
+}
+
+void CaseRun::add_launch_metrics(const DeviceInfo& device) {
+  if (!result_.code || !result_.code->main) return;
+  for (const auto& [metric, value] : diagnose::launch_metrics(*result_.code->main, device)) {
+    if (contains(bench_.counters.metrics, metric)) result_.metrics[metric] = value;
+  }
+}
+
+void CaseRun::finish(const DeviceInfo& device) {
+  if (!result_.timing) return;
+  add_launch_metrics(device);
+  auto& timing = *result_.timing;
+  timing.round_s =
+      round_digits(spent_ns_ / second / static_cast<double>(timing.rounds_ns.size()), 2);
+  timing.samples = SampleSummary{std::ssize(samples_ns_),
+                                 outliers_,
+                                 stored(std::ranges::min(samples_ns_)),
+                                 stored(stats::median(samples_ns_)),
+                                 stored(stats::quantile(samples_ns_, 0.95)),
+                                 stored(std::ranges::max(samples_ns_))};
+  work_out_metrics(device);
+  if (const auto doubt = doubt_of_throughput(bench_, timing, device); !doubt.empty())
+    add_notes({doubt});
+}
+
+void CaseRun::work_out_metrics(const DeviceInfo& device) {
+  if (result_.timing) derive_metrics(bench_, device, enqueues_ns_, result_);
+}
+
+void add_reading(const CounterReading& reading, CaseResult& result) {
+  result.metrics.insert(reading.values.begin(), reading.values.end());
+  if (reading.passes > 0)
+    result.metrics[replay_passes_metric] = static_cast<double>(reading.passes);
+  for (const auto& problem : reading.problems) result.metrics[name_of(problem.fault)] = 1;
+  for (const auto& problem : reading.problems)
+    result.counter_problems.push_back({problem.fault, without_secrets(problem.message)});
+}
+
+std::vector<CaseRun> start_case_runs(const std::vector<Case*>& cases, std::vector<Built> built,
+                                     std::vector<CaseResult>& results) {
+  results.resize(cases.size());
+  std::vector<CaseRun> case_runs;
+  for (std::size_t i = 0; i < cases.size(); ++i)
+    case_runs.emplace_back(*cases[i], results[i]).add_build(std::move(built.at(i)));
+  return case_runs;
+}
+
+}  // namespace gpubench::measure

@@ -1,0 +1,68 @@
+#include "measure/derived_metrics.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "stats/summary.hpp"
+
+namespace gpubench::measure {
+namespace {
+
+/// All metrics of a case at one time of an operation, added to those that do not depend on it.
+Metrics metrics_at(const Case& bench, const Timing& timing, const DeviceInfo& device,
+                   double time_ns, double enqueue_ns, Metrics metrics) {
+  const auto set = [&](const std::string& name, double value) {
+    if (std::isfinite(value) && value > 0) metrics[name] = stored(value);
+  };
+  const double per_second = second / time_ns;
+  const bool gpu = device.can().run_kernels;
+  set(gpu ? "gpu_gib_s" : "host_gib_s", bench.work.bytes * per_second / gibibyte);
+  set(gpu ? "gpu_tflop_s" : "host_gflop_s", bench.work.flops * per_second / (gpu ? 1e12 : 1e9));
+  set("items_s", bench.work.items * per_second);
+  if (timing.setup.method == Method::graph || timing.setup.method == Method::stream)
+    set("cuda_event_ms", time_ns * static_cast<double>(timing.setup.chunk) / millisecond);
+  set("host_overhead_ms", enqueue_ns / millisecond);
+  metrics["time_ns"] = time_ns;
+  for (const auto& metric : bench.metrics) {
+    metrics.erase(metric.name);
+    if (const auto value = metric.compute(metrics)) metrics[metric.name] = *value;
+  }
+  metrics.erase("time_ns");
+  return metrics;
+}
+
+}  // namespace
+
+void derive_metrics(const Case& bench, const DeviceInfo& device,
+                    const std::vector<double>& enqueues_ns, CaseResult& result) {
+  const auto& timing = result.timing.value();
+  result.metrics = metrics_at(bench, timing, device, timing.time_ns,
+                              enqueues_ns.empty() ? 0 : stats::median(enqueues_ns), result.metrics);
+  result.metric_rounds.clear();
+  for (std::size_t round = 0; round < timing.rounds_ns.size(); ++round) {
+    const auto values =
+        metrics_at(bench, timing, device, timing.rounds_ns[round],
+                   round < enqueues_ns.size() ? enqueues_ns[round] : 0, result.metrics);
+    for (const auto& [name, value] : values) {
+      const auto own = std::ranges::find(bench.metrics, name, &UserMetric::name);
+      if (own != bench.metrics.end() ? own->noisy
+                                     : traits_of(name).source == MetricTraits::Source::round)
+        result.metric_rounds[name].push_back(stored(value));
+    }
+  }
+}
+
+std::string doubt_of_throughput(const Case& bench, const Timing& timing, const DeviceInfo& device) {
+  // A warm cache can serve more than the memory could, if the data fits in it.
+  const bool from_memory = timing.setup.cache == Cache::cold ||
+                           bench.data.bytes > 4 * static_cast<double>(device.l2_bytes);
+  const double rate = bench.work.bytes * second / timing.time_ns / gibibyte;
+  if (!from_memory || device.peak_gib_s <= 0 || !(rate > device.peak_gib_s)) return {};
+  return fmt::format(
+      "{:.0f} GiB/s is above the memory's peak of {:.0f}; check 'work.bytes', and that all the "
+      "work is done",
+      rate, device.peak_gib_s);
+}
+
+}  // namespace gpubench::measure

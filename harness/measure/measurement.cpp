@@ -1,0 +1,177 @@
+#include "measure/measurement.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <set>
+
+#include "judge/baseline_update.hpp"
+#include "measure/counters.hpp"
+#include "measure/rounds.hpp"
+#include "measure/tracing.hpp"
+#include "process/git.hpp"
+#include "smi/host_load.hpp"
+#include "util/environment.hpp"
+
+namespace gpubench::measure {
+namespace {
+
+/// Judges a run in which every case has its result.
+using Judge = std::function<void(Results&)>;
+
+/// Whether a case may be stored, or has a regression to explain.
+bool needs_evidence(const CaseResult& judged, bool paired) {
+  if (!judged.verdict) return false;
+  const auto outcome = judged.verdict->result;
+  return outcome == Outcome::regressed ||
+         (!paired && outcome != Outcome::undecided && judge::should_store(judged, {}));
+}
+
+/// The cases of one or both sides on their way to results.
+class Measurement {
+ public:
+  Measurement(const std::vector<Case*>& cases, const Resources& resources)
+      : runner_(resources.runner),
+        progress_(resources.progress),
+        case_runs_(start_case_runs(cases, resources.build(cases), results_)) {}
+
+  CaseRun& case_run(std::size_t index) { return case_runs_[index]; }
+
+  /// Measures, and returns the judged run: `header` with a case for each case.
+  Results take(const std::vector<CasePair>& pairs, judge::Purpose purpose, Results header,
+               const Judge& judge) {
+    header.cases.resize(pairs.size());
+    const auto judged = [&] {
+      for (auto& each : case_runs_) each.finish(header.device);
+      auto run = header;
+      std::copy_n(results_.begin(), pairs.size(), run.cases.begin());
+      judge(run);
+      return run;
+    };
+    try {
+      time(pairs, purpose, header);
+      if (header.device.can().count && purpose != judge::Purpose::calibration) {
+        std::vector<CaseRun*> timed;
+        for (auto& each : case_runs_) {
+          if (each.result().timing) timed.push_back(&each);
+        }
+        take_counters(timed, to_explain(pairs, purpose, judged()), runner_, progress_);
+        // A gate on a metric made of a counter and the time has rounds to judge only now.
+        take_rounds(pairs, header, purpose, runner_, progress_);
+        // A gate on a counter is known to have failed only now.
+        take_counters({}, to_explain(pairs, purpose, judged()), runner_, progress_);
+      }
+      header.other_users = runner_.finish();
+    } catch (const process::Interrupted&) {
+      for (const auto& sides : pairs) {
+        if (!sides.now->is_timed() && sides.now->result().status == Status::ok)
+          sides.now->fail(Status::failed, "the run was interrupted");
+      }
+      throw InterruptedRun{{}, judged()};
+    }
+    return judged();
+  }
+
+ private:
+  void time(const std::vector<CasePair>& pairs, judge::Purpose purpose, const Results& header) {
+    const auto can = header.device.can();
+    const smi::HostLoad load;
+    if (can.trace) trace_cases(case_runs_, purpose == judge::Purpose::profile, runner_, progress_);
+    take_rounds(pairs, header, purpose, runner_, progress_);
+    const double other_cores = can.work_apart ? 0 : std::round(10 * load.other_cores()) / 10;
+    for (auto& result : results_) {
+      if (result.timing) result.timing->other_cores = other_cores;
+    }
+  }
+
+  /// The runs that need evidence, and have not been asked for it.
+  std::vector<CaseRun*> to_explain(const std::vector<CasePair>& pairs, judge::Purpose purpose,
+                                   const Results& run) {
+    std::vector<CaseRun*> wanted;
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      const auto& sides = pairs[i];
+      const auto& counters = sides.now->bench().counters;
+      const bool needed =
+          purpose != judge::Purpose::verdict ||
+          needs_evidence(run.cases[i], !run.compared_with.empty() && run.compared_with[0].paired);
+      if (!needed || counters.metrics.empty() || !counters.explain) continue;
+      for (auto* side : {sides.now, sides.paired}) {
+        if (side != nullptr && side->result().timing && asked_.insert(side).second)
+          wanted.push_back(side);
+      }
+    }
+    return wanted;
+  }
+
+  Runner& runner_;
+  Progress& progress_;
+  std::vector<CaseResult> results_;
+  std::vector<CaseRun> case_runs_;
+  std::set<const CaseRun*> asked_;
+};
+
+}  // namespace
+
+Provenance provenance_of(const DeviceInfo& device, const fs::path& folder) {
+  const auto revision = process::revision_of(folder);
+  return {program_version(), format_date(std::time(nullptr)),
+          revision.commit,   revision.dirty,
+          device.driver,     device.toolkit,
+          device.uuid};
+}
+
+Results measure_against(const std::vector<Case*>& cases, const judge::OldCases& old, Results header,
+                        judge::Purpose purpose, const Resources& resources) {
+  Measurement measurement(cases, resources);
+  std::vector<CasePair> pairs;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const auto* entry = old.find(measurement.case_run(i).result());
+    pairs.push_back({&measurement.case_run(i), entry != nullptr ? &entry->result : nullptr});
+  }
+  return measurement.take(pairs, purpose, std::move(header),
+                          [&](Results& run) { judge::judge_run(run, old); });
+}
+
+Results measure_paired(const std::vector<Case*>& cases, const std::vector<Case*>& old_cases,
+                       const Provenance& old_side, Results header, const Resources& resources) {
+  std::map<std::string, Case*> unpaired;
+  for (auto* bench : old_cases) unpaired[bench->id] = bench;
+  auto all = cases;
+  std::vector<std::optional<std::size_t>> partners;
+  for (const auto* bench : cases) {
+    partners.emplace_back();
+    // One that is skipped now stays unpaired, so that it is missing if the old side runs it.
+    if (!bench->skip_reason.empty()) continue;
+    auto old = unpaired.extract(unpaired.contains(bench->id) ? bench->id : bench->was);
+    if (!old) continue;
+    partners.back() = all.size();
+    auto& partner = *all.emplace_back(old.mapped());
+    partner.old_side = true;
+    // The gates are the new side's, and the old side is counted only for their sake.
+    partner.counters = bench->counters;
+    const auto relative = [](const Gate& gate) {
+      return gate.worse_pct && !gate.follows_time && !is_resource(gate.metric);
+    };
+    if (std::ranges::none_of(bench->gates.metrics, relative)) partner.counters.metrics.clear();
+  }
+
+  Measurement measurement(all, resources);
+  std::vector<CasePair> pairs;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    auto* partner = partners[i] ? &measurement.case_run(*partners[i]) : nullptr;
+    pairs.push_back(
+        {&measurement.case_run(i), partner != nullptr ? &partner->result() : nullptr, partner});
+  }
+  return measurement.take(pairs, judge::Purpose::verdict, std::move(header), [&](Results& run) {
+    Results old{.device = run.device, .environment = old_side};
+    for (const auto& sides : pairs) {
+      if (sides.old != nullptr) old.cases.push_back(*sides.old);
+    }
+    for (const auto& [id, bench] : unpaired) {
+      if (bench->skip_reason.empty()) old.cases.push_back({.id = id});
+    }
+    judge::judge_run(run, judge::OldCases::paired(std::move(old)));
+  });
+}
+
+}  // namespace gpubench::measure

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "judge/judge.hpp"
+#include "judge/stopping.hpp"
+#include "measure/runner.hpp"
+#include "process/interrupt.hpp"
+#include "workload/workload.hpp"
+
+namespace gpubench::measure {
+
+/// A run was interrupted. Its unfinished cases are failures, so that it cannot pass for whole.
+struct InterruptedRun : process::Interrupted {
+  Results results;
+};
+
+/// What a measurement works with.
+struct Resources {
+  std::function<std::vector<Built>(const std::vector<Case*>&)> build;
+  Runner& runner;
+  Progress& progress;
+};
+
+/// The circumstances of a measurement made now, of the code in a folder.
+Provenance provenance_of(const DeviceInfo& device, const fs::path& folder);
+
+/// Builds, times and counts some cases on the header's device, and judges them against stored ones.
+Results measure_against(const std::vector<Case*>& cases, const judge::OldCases& old, Results header,
+                        judge::Purpose purpose, const Resources& resources);
+/// The same, against old cases that are built and timed in turn with them. `old_side` is their
+/// provenance.
+Results measure_paired(const std::vector<Case*>& cases, const std::vector<Case*>& old_cases,
+                       const Provenance& old_side, Results header, const Resources& resources);
+
+}  // namespace gpubench::measure

@@ -1,0 +1,119 @@
+#include "measure/tracing.hpp"
+
+#include <algorithm>
+#include "compile/code_identity.hpp"
+#include "model/counter_sets.hpp"
+
+namespace gpubench::measure {
+namespace {
+
+constexpr const char* escapes =
+    "the call puts work on a stream of its own, which the timer would miss; launch on `stream`, "
+    "join "
+    "the other stream to it with events, or set method = \"activity\"";
+
+/// CUPTI has no record of a child kernel, and a graph's replay can end before its children do, or
+/// hang. Events around plain launches wait for them.
+void time_children(CaseRun& case_run) {
+  const auto method = case_run.bench().timing.method;
+  if (method != Method::stream)
+    case_run.adjust(
+        {Method::stream,
+         {},
+         "a kernel launches child kernels or graphs, which no other method times in full"},
+        method == Method::activity);
+}
+
+void settle(CaseRun& case_run, const TaskResult& traced, const TaskResult* captured) {
+  if (traced.status != Status::ok) return case_run.fail(traced.status, traced.reason);
+  const auto& seen = traced.seen_work.value();
+  const auto& workload = case_run.load();
+  if (workload.builtin || workload.is_call())
+    compile::note_main_launch(case_run.result().code.value(), seen.work);
+  if (!workload.is_call()) return;
+  if (std::ranges::any_of(seen.work, &GpuWork::launches_more)) time_children(case_run);
+  const auto method = case_run.method();
+  if (!seen.untraced.empty()) {
+    if (method == Method::activity)
+      return case_run.fail(Status::failed, "the activity method needs CUPTI: " + seen.untraced);
+    if (captured != nullptr && captured->seen_work && captured->seen_work->empty_graph) {
+      return case_run.fail(Status::failed, "the call enqueues no work on `stream`");
+    }
+    return case_run.fall_back("work on other streams can only be waited for, not seen: " +
+                              seen.untraced);
+  }
+  if (seen.work.empty())
+    return case_run.fail(Status::failed, "the call enqueues no work on the GPU");
+  compile::add_launches(case_run.result().code.value(), seen.work);
+  if (captured == nullptr) return;
+
+  // Streams that were forked and joined show in a trace, but a capture follows them.
+  const bool is_captured = captured->status == Status::ok;
+  if (is_captured && captured->seen_work.value().work.empty() &&
+      !captured->seen_work->empty_graph) {
+    // Such memory is often a local variable, which is gone by the time that a graph reads it.
+    if (method == Method::graph && std::ranges::any_of(seen.work, &GpuWork::pageable))
+      case_run.adjust(
+          {Method::stream, {}, "the call copies to or from host memory that is not pinned"});
+    return;
+  }
+  if (seen.other_streams) return case_run.fail(Status::failed, escapes);
+  if (method == Method::graph)
+    case_run.adjust(
+        {Method::stream,
+         {},
+         "the call cannot be captured in a graph: it waits, allocates or uses the legacy stream"});
+}
+
+bool needs_trace(const CaseRun& case_run, bool for_profile) {
+  const auto& workload = case_run.load();
+  if (workload.builtin)
+    return for_profile || std::ranges::any_of(case_run.bench().counters.metrics, is_launch_metric);
+  return workload.program && (workload.is_call() || workload.program->has_variables ||
+                              workload.has_buffer(Role::scratch));
+}
+
+/// A first operation can be slow by chance, so a case fails only if a new process sees it too.
+void confirm_shrinking(const std::vector<CaseRun*>& suspects, Runner& runner) {
+  Job job;
+  for (const auto* case_run : suspects) job.tasks.push_back(case_run->task(TaskKind::trace));
+  const auto outcomes = runner.run(job);
+  for (std::size_t i = 0; i < suspects.size(); ++i) {
+    if (const auto& seen = outcomes.at(i).seen_work; seen && !seen->shrinks.empty())
+      suspects[i]->fail(Status::failed, seen->shrinks);
+  }
+}
+
+}  // namespace
+
+void trace_cases(std::vector<CaseRun>& case_runs, bool for_profile, Runner& runner,
+                 Progress& progress) {
+  std::vector<CaseRun*> calls;
+  Job job;
+  const auto needs_capture = [](const CaseRun& case_run) {
+    return case_run.load().is_call() && case_run.bench().timing.method != Method::activity;
+  };
+  for (auto& case_run : case_runs) {
+    if (case_run.result().status != Status::ok) continue;
+    if (const auto& program = case_run.load().program; program && program->launches_more)
+      time_children(case_run);
+    if (!needs_trace(case_run, for_profile)) continue;
+    calls.push_back(&case_run);
+    job.tasks.push_back(case_run.task(TaskKind::trace));
+    if (needs_capture(case_run)) job.tasks.push_back(case_run.task(TaskKind::capture));
+  }
+  if (calls.empty()) return;
+  progress.stage("tracing " + count_of(calls.size(), "case"));
+  const auto outcomes = runner.run(job);
+  std::size_t next = 0;
+  std::vector<CaseRun*> suspects;
+  for (auto* case_run : calls) {
+    const auto& traced = outcomes.at(next++);
+    settle(*case_run, traced, needs_capture(*case_run) ? &outcomes.at(next++) : nullptr);
+    if (case_run->result().status == Status::ok && !traced.seen_work->shrinks.empty())
+      suspects.push_back(case_run);
+  }
+  if (!suspects.empty()) confirm_shrinking(suspects, runner);
+}
+
+}  // namespace gpubench::measure

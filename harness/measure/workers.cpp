@@ -1,0 +1,221 @@
+#include "measure/workers.hpp"
+
+#include <fmt/core.h>
+
+#include "process/interrupt.hpp"
+#include "process/lock.hpp"
+#include "process/programs.hpp"
+#include "store/protocol.hpp"
+#include "util/error.hpp"
+
+namespace gpubench::measure {
+namespace {
+
+// Without persistence mode, a machine with many GPUs takes tens of seconds to start CUDA.
+constexpr double start_timeout_ns = 120 * second;
+constexpr double exit_timeout_ns = 30 * second;
+constexpr int max_libraries = 32;
+// Verifying, auditing and sampling a long operation run it up to this often in a round.
+constexpr double most_steps = 40;
+
+/// A counter task also starts the profiler, and runs the work once for each pass.
+double timeout_of(const Task& task) {
+  if (task.kind != TaskKind::count && !needs_no_gpu(task.kind)) return task.timing.timeout_ns;
+  const auto passes = static_cast<double>(std::min<std::int64_t>(task.counters.max_passes, 64) *
+                                          task.counters.samples);
+  return task.timing.timeout_ns + 30 * second + passes * (0.5 * second + 10 * task.time_ns);
+}
+
+/// The next event; none if the worker ended, missed the deadline or wrote something else.
+std::optional<Event> next_event(process::Child& worker, double deadline_ns) {
+  const auto line = worker.read_line(deadline_ns);
+  if (!line) return std::nullopt;
+  try {
+    return store::parse_event(*line);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+/// Stops a worker that did not do as it should, and says what became of it.
+TaskResult blame(process::Child& worker, double deadline_ns, double timeout_ns) {
+  const bool late = now_ns() >= deadline_ns;
+  const auto exit = worker.wait(0);
+  worker.stop();
+  if (exit)
+    return {Status::crashed,
+            "the worker ended with " + exit->describe() + process::last_words(worker)};
+  if (!late)
+    return {Status::crashed, "the worker's reports were garbled" + process::last_words(worker)};
+  return {Status::timed_out, fmt::format("not done after {}; if it is only slow, raise 'timeout'",
+                                         format_time(timeout_ns))};
+}
+
+}  // namespace
+
+Workers::Workers(const DeviceChoice& choice, Progress& progress)
+    : progress_(progress), selector_(choice.selector == "auto" ? "0" : choice.selector) {
+  next_ = spawn();
+  auto first = await(*next_);
+  if (first.kind == EventKind::no_device) {
+    if (choice.skip_without_gpu)
+      throw Error("skipped, as there is no GPU: " + first.message, ExitCode::no_gpu);
+    if (choice.selector != "auto" || choice.require_gpu) {
+      throw Error(fmt::format(
+          "no GPU: {}. Pass --skip-without-gpu to skip, or --device host to measure the CPU",
+          first.message));
+    }
+    why_no_gpu_ = first.message;
+    selector_ = "host";
+    next_ = spawn();
+    first = await(*next_);
+  }
+  device_ = first.device.value();
+  device_.abilities = first.abilities;
+  next_is_ready_ = true;
+}
+
+std::unique_ptr<process::Child> Workers::spawn() const {
+  return std::make_unique<process::Child>(process::Command{{process::worker_program(), selector_}});
+}
+
+Event Workers::await(process::Child& worker) {
+  const double deadline = now_ns() + start_timeout_ns;
+  if (auto event = next_event(worker, deadline)) return std::move(*event);
+  const auto end = blame(worker, deadline, start_timeout_ns);
+  throw Error("cannot open the device: " +
+              (end.status == Status::timed_out ? "it does not answer" : end.reason));
+}
+
+void Workers::lock_gpu() {
+  if (!device_.can().work_apart || lock_) return;
+  lock_ = process::try_lock(device_.uuid);
+  if (!lock_) progress_.stage("waiting for another gpubench to finish with this GPU");
+  while (!lock_) {
+    process::pause(20 * millisecond);
+    lock_ = process::try_lock(device_.uuid);
+  }
+  watcher_ = std::make_unique<smi::Watcher>(device_.uuid);
+}
+
+std::unique_ptr<process::Child> Workers::open_worker() {
+  auto worker = next_ ? std::move(next_) : spawn();
+  if (!std::exchange(next_is_ready_, false)) {
+    if (const auto first = await(*worker); first.kind != EventKind::ready)
+      throw Error("the GPU is gone: " + first.message);
+  }
+  worker->send("\n", true);
+  await(*worker);
+  // On the host, starting a process would disturb the samples.
+  if (device_.can().work_apart) next_ = spawn();
+  return worker;
+}
+
+Strings Workers::finish() {
+  if (next_) {
+    // Tools that watch processes expect them to end by themselves.
+    next_->send({});
+    next_->wait(now_ns() + exit_timeout_ns);
+    next_.reset();
+  }
+  next_is_ready_ = false;
+  auto others = watcher_ ? watcher_->other_users() : Strings{};
+  watcher_.reset();
+  lock_ = Descriptor();
+  return others;
+}
+
+std::vector<TaskResult> Workers::serve(const Job& job) {
+  auto worker = open_worker();
+  worker->send(store::to_json(job));
+  if (watcher_) watcher_->take();
+  std::vector<TaskResult> results;
+  for (const auto& task : job.tasks) {
+    progress_.item(task.id);
+    const double start = now_ns();
+    double timeout = timeout_of(task);
+    auto event = next_event(*worker, start + timeout);
+    for (; event && event->kind == EventKind::slow; event = next_event(*worker, start + timeout))
+      timeout = timeout_of(task) + most_steps * event->step_ns;
+    results.push_back(event && event->result ? std::move(*event->result)
+                                             : blame(*worker, start + timeout, timeout));
+    results.back().elapsed_ns = now_ns() - start;
+    if (watcher_) results.back().telemetry = watcher_->take();
+    if (results.back().status != Status::ok) return results;
+    if (results.back().ends_worker) break;
+  }
+  const double deadline = now_ns() + exit_timeout_ns;
+  const auto last = next_event(*worker, deadline);
+  // The next context must not be made before this one is gone. Its buffers would land elsewhere in
+  // the GPU's memory, which moves a 1 us operation by up to 3%.
+  const auto exit = worker->wait(deadline);
+  if (!last || last->kind != EventKind::done || !exit || !exit->ok())
+    results.back() = blame(*worker, deadline, exit_timeout_ns);
+  return results;
+}
+
+std::string Workers::visible_device() const {
+  return mentions(device_.name, "MIG") ? replace_all(device_.uuid, "GPU-", "MIG-") : device_.uuid;
+}
+
+TaskResult Workers::watched(const std::string& id, const std::function<TaskResult()>& step) {
+  progress_.item(id);
+  if (!watcher_) return step();
+  watcher_->take();
+  watcher_->poll_rarely(true);
+  auto result = step();
+  watcher_->poll_rarely(false);
+  result.telemetry = watcher_->take();
+  if (!result.round) return result;
+  const auto seen = serve({{{.kind = TaskKind::watch, .id = id}}}).at(0);
+  if (seen.status == Status::ok) result.round->disturbance = seen.reason;
+  return result;
+}
+
+std::vector<TaskResult> Workers::run(const Job& job) {
+  if (!job.tasks.empty() && !needs_no_gpu(job.tasks[0].kind)) lock_gpu();
+  // In the order in which they first appear, which a paired run alternates.
+  std::map<std::string, std::size_t> places;
+  std::vector<std::vector<std::size_t>> groups;
+  for (std::size_t i = 0; i < job.tasks.size(); ++i) {
+    const auto [place, added] = places.try_emplace(job.tasks[i].group, groups.size());
+    if (added) groups.emplace_back();
+    groups[place->second].push_back(i);
+  }
+  std::vector<TaskResult> results(job.tasks.size());
+  for (const auto& members : groups) {
+    std::vector<Task> tasks;
+    for (const auto index : members) tasks.push_back(job.tasks[index]);
+    auto outcomes = run_group(tasks);
+    for (std::size_t i = 0; i < members.size(); ++i) results[members[i]] = std::move(outcomes[i]);
+  }
+  return results;
+}
+
+std::vector<TaskResult> Workers::run_group(const std::vector<Task>& tasks) {
+  const double begun = now_ns();
+  std::vector<TaskResult> results;
+  while (results.size() < tasks.size()) {
+    // A library is never unloaded, so one process takes only so many.
+    auto end = tasks.begin() + std::ssize(results);
+    for (int libraries = 0; end != tasks.end() && libraries < max_libraries; ++end) {
+      if (end->workload.program && !end->workload.program->library.empty()) ++libraries;
+    }
+    try {
+      const auto next = tasks.begin() + std::ssize(results);
+      const auto served =
+          next->server ? next->server->serve({next, end}, *this) : serve({{next, end}});
+      if (served.empty()) throw Error("the workload gave no result");
+      append(results, served);
+    } catch (const Error& error) {
+      results.resize(tasks.size(), {Status::failed, error.what()});
+    }
+  }
+  double overhead_ns = now_ns() - begun;
+  for (const auto& result : results) overhead_ns -= result.elapsed_ns;
+  for (auto& result : results)
+    result.elapsed_ns += overhead_ns / static_cast<double>(results.size());
+  return results;
+}
+
+}  // namespace gpubench::measure

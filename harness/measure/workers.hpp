@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+
+#include "measure/runner.hpp"
+#include "process/child.hpp"
+#include "smi/watcher.hpp"
+#include "workload/workload.hpp"
+
+namespace gpubench::measure {
+
+/// Which device to measure on.
+struct DeviceChoice {
+  std::string selector = "auto";  ///< Or "host", an index or a UUID.
+  bool require_gpu = false;       ///< `auto` does not fall back to the host device.
+  bool skip_without_gpu = false;
+};
+
+/// Runs jobs in worker processes. When one crashes or hangs, the case in progress takes the blame
+/// and a new worker goes on with the rest.
+class Workers final : public Runner, public Machine {
+ public:
+  /// Starts the first worker, to learn what the device is.
+  Workers(const DeviceChoice& choice, Progress& progress);
+
+  const DeviceInfo& device() const { return device_; }
+  /// The device, as a worker is told it.
+  const std::string& selector() const { return selector_; }
+  /// Why `auto` took the host device; empty if it did not.
+  const std::string& why_no_gpu() const { return why_no_gpu_; }
+  std::vector<TaskResult> run(const Job& job) override;
+  /// Queues for the GPU, so that two runs never disturb each other.
+  void lock_gpu();
+  std::string visible_device() const override;
+  TaskResult watched(const std::string& id, const std::function<TaskResult()>& step) override;
+  Strings finish() override;
+
+ private:
+  std::unique_ptr<process::Child> spawn() const;
+  /// A worker's next event while it starts; throws `Error` if it has none.
+  static Event await(process::Child& worker);
+
+  /// A worker with a context, alone on the device.
+  std::unique_ptr<process::Child> open_worker();
+  /// Runs tasks that may share a process.
+  std::vector<TaskResult> run_group(const std::vector<Task>& tasks);
+
+  /// Gives a fresh worker a job, and returns results for at least its first task.
+  std::vector<TaskResult> serve(const Job& job);
+
+  Progress& progress_;
+  std::string selector_;
+  DeviceInfo device_;
+  std::string why_no_gpu_;
+  Descriptor lock_;
+  std::unique_ptr<smi::Watcher> watcher_;
+  // Starting CUDA takes as long as a round's samples, so the next worker starts while this one
+  // works.
+  std::unique_ptr<process::Child> next_;
+  bool next_is_ready_ = false;
+};
+
+}  // namespace gpubench::measure

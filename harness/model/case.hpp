@@ -1,0 +1,87 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/gate.hpp"
+#include "model/metrics.hpp"
+#include "model/settings.hpp"
+#include "model/work.hpp"
+#include "util/relocation.hpp"
+
+namespace gpubench {
+
+/// Where a bench stands in its spec.
+struct Location {
+  std::string file;
+  std::int64_t line = 0;
+  /// In a baseline, the spec from the folder of baselines, which holds outside a git work tree too.
+  std::string from_baselines;
+  std::string unknown;
+};
+
+/// A metric of the user's own; it has no value if one that it uses is absent.
+struct UserMetric {
+  std::string name;
+  std::function<std::optional<double>(const Metrics&)> compute;
+  bool noisy = false;  ///< It uses a noisy metric, and so has a value for each round.
+};
+
+/// How many rounds a case may take.
+struct RoundSettings {
+  std::optional<std::int64_t> rounds;  ///< Until decided if absent.
+  double budget_ns = 10 * second;
+};
+
+/// The data that an operation works on. It changes the time, so it is part of a case's identity.
+struct CaseData {
+  std::int64_t seed = 0;
+  std::string fill;  ///< The buffers whose fill is not the default.
+  double bytes = 0;  ///< 0 if it is not known.
+};
+
+class Workload;
+
+/// One combination of a bench's axes, with every number resolved.
+struct Case {
+  std::string id;
+  Location location;
+  std::map<std::string, std::string> params;
+  std::string skip_reason;   ///< Set if the case does not run on this device.
+  bool skip_passes = false;  ///< The spec asked for the skip, with `requires`.
+  std::string was;           ///< Its id before a rename.
+  bool old_side = false;     ///< It is the other revision's, in a paired run.
+  Relocation relocation;     ///< Set if its spec is not today's.
+  bool isolate = false;
+  Strings notes;
+  std::shared_ptr<const Workload> workload;  ///< Null if the case is skipped.
+  Strings build;                             ///< The command that runs before it is built.
+  std::string build_folder;
+  bool has_resources =
+      true;  ///< Its kernels are the user's, so their registers and the like can be gated.
+  CaseData data;
+  Work work;
+
+  TimingSettings timing;
+  RoundSettings rounds;
+  CounterSettings counters;
+  std::vector<UserMetric> metrics;
+  Gates gates;
+};
+
+/// The cases of one spec file.
+struct Suite {
+  std::string name;  ///< As it stands in ids.
+  std::filesystem::path file;
+  std::filesystem::path baselines;
+  std::filesystem::path root;  ///< What the locations of its cases are relative to.
+  std::vector<Case> cases;
+  std::string place;  ///< The file, from the root.
+};
+
+}  // namespace gpubench

@@ -1,0 +1,54 @@
+#include "model/case_id.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace gpubench {
+
+std::string encode_id_part(std::string_view text) {
+  std::string encoded;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte < 0x20 || byte == 0x7F || c == '%' || c == '/' || c == '=') {
+      encoded += fmt::format("%{:02X}", byte);
+    } else {
+      encoded += c;
+    }
+  }
+  return encoded;
+}
+
+std::string device_key(const std::string& name) {
+  std::string key;
+  for (const char c : replace_all(replace_all(lower(name), "(r)", ""), "(tm)", "")) {
+    if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '.') {
+      key += c;
+    } else if (!key.empty() && key.back() != '-') {
+      key += '-';
+    }
+  }
+  if (key.ends_with('-')) key.pop_back();
+  return key;
+}
+
+std::string suite_of(std::string_view id) { return std::string(id.substr(0, id.find('/'))); }
+
+std::string bench_of(std::string_view id) {
+  return std::string(id.substr(0, id.find('/', id.find('/') + 1)));
+}
+
+bool Selection::selects(std::string_view id) const {
+  if (!only_case.empty() && id != only_case) return false;
+  return filters.empty() ||
+         std::ranges::any_of(filters, [&](const auto& glob) { return glob_match(glob, id); });
+}
+
+bool Selection::expects(std::string_view id) const {
+  if (shard && (shard->index != 1 || std::ranges::binary_search(shard->others, id))) return false;
+  return selects(id) && std::ranges::none_of(set_axes, [&](const auto& axis) {
+           return bench_of(axis) == bench_of(id);
+         });
+}
+
+}  // namespace gpubench

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "util/text.hpp"
+
+namespace gpubench {
+
+/// Text as it stands in a case id: `%`, `/`, `=` and controls are percent-encoded.
+std::string encode_id_part(std::string_view text);
+/// A model's name as the name of a folder: "NVIDIA H200" gives "nvidia-h200".
+std::string device_key(const std::string& name);
+/// The first part of an id, which names its suite.
+std::string suite_of(std::string_view id);
+/// The first two parts of an id, which name its bench.
+std::string bench_of(std::string_view id);
+
+/// One of the parts into which a run was split.
+struct Shard {
+  std::int64_t index = 1;
+  std::int64_t count = 1;
+  std::string split;  ///< A hash of which case went to which shard.
+  Strings
+      others;  ///< Sorted. The first shard reports the missing cases, and so knows the others' ids.
+  std::string unknown;
+};
+
+/// Which cases a run asked for.
+struct Selection {
+  Strings filters;   ///< From `--filter`; none selects all.
+  Strings set_axes;  ///< "suite/bench/axis" for each axis whose list `--set` replaced.
+  std::string only_case;
+  std::optional<Shard> shard;
+  std::int64_t family = 0;  ///< If the run is part of a larger one, the cases of that.
+  std::string unknown;
+
+  /// Whether the filters let a case through.
+  bool selects(std::string_view id) const;
+  /// Whether a stored case should have been part of such a run.
+  bool expects(std::string_view id) const;
+};
+
+}  // namespace gpubench

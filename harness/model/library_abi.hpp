@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+
+// How a worker drives the shared library that is generated from a spec's C++.
+//
+// The library's entry runs `setup`, then calls back into the worker, so that what `setup` declares
+// lives while the worker invokes hooks. Faults come back as text, and null means success.
+
+namespace gpubench {
+
+/// A part of the spec's C++. `check` takes the buffers to look at; `symbols` fills in, for each
+/// buffer, the address and size of its variable.
+enum class Hook { call, reference, prepare, check, symbols };
+constexpr auto enum_names(Hook) {
+  return std::array{"call", "verify.call", "prepare", "verify.check", "symbol"};
+}
+
+using InvokeHook = const char* (*)(void* closure, int hook, void** arguments);
+using ServeLibrary = void (*)(void* worker, InvokeHook invoke, void* closure);
+using EnterLibrary = const char* (*)(void** buffers, const char* const* variables,
+                                     ServeLibrary serve, void* worker);
+
+/// The name has the version of this interface, so that a library built for another is not entered.
+inline constexpr const char* library_entry = "gpubench_enter_v1";
+/// What the `check` hook returns when its condition does not hold.
+inline constexpr const char* check_is_false = "is false";
+
+}  // namespace gpubench

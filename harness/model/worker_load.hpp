@@ -1,0 +1,87 @@
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "model/buffer.hpp"
+#include "model/builtin.hpp"
+#include "model/kernel_launch.hpp"
+#include "util/text.hpp"
+
+// What building gives, for a case that a worker runs.
+
+namespace gpubench {
+
+/// An axis or param, as C++ in a spec sees it.
+struct Variable {
+  std::string name;
+  std::string type;
+  std::string value;
+};
+
+/// How the differences between two buffers are summed up.
+enum class Norm { max, mean, l2 };
+constexpr auto enum_names(Norm) { return std::array{"max", "mean", "l2"}; }
+
+/// How far an output may be from what is expected.
+struct Tolerance {
+  double rtol = 0;
+  double atol = 0;
+  Norm norm = Norm::max;
+  bool nan_matches = false;
+  bool atol_is_default = false;  ///< So it shrinks where the expected values are small.
+};
+
+/// How outputs are checked.
+struct Verification {
+  std::map<std::string, std::string> expect;  ///< By buffer, its golden file.
+  std::string check;
+  std::map<std::string, Tolerance> tolerances;  ///< By buffer.
+};
+
+/// An argument of a kernel, in its parameter's type.
+struct BoundArgument {
+  std::optional<std::int64_t> buffer;  ///< Its index, if it is a buffer.
+  std::vector<std::uint8_t> bytes;     ///< Else the number.
+};
+
+/// A launch of a kernel that was found in a cubin.
+struct BoundLaunch {
+  std::string kernel;
+  std::string symbol;  ///< The mangled name.
+  Extent grid;
+  Extent block;
+  Extent cluster;  ///< Empty if the launch sets none.
+  std::int64_t shared_bytes = 0;
+  bool cooperative = false;
+  std::vector<BoundArgument> args;
+};
+
+/// The built code of one operation: launches, or a call.
+struct BuiltProgram {
+  std::vector<BoundLaunch> launches;
+  bool is_call = false;
+  std::string cubin;                           ///< The file that holds the launches' kernels.
+  std::map<std::string, std::string> symbols;  ///< By buffer, its variable in the cubin.
+  std::string library;         ///< The shared library that holds the C++ of the spec.
+  bool launches_more = false;  ///< One of the kernels can launch kernels itself.
+  bool has_variables = false;  ///< The cubin has variables, in which state can be kept.
+};
+
+/// All that a worker needs to run one operation: a built-in workload, or a program.
+struct WorkerLoad {
+  std::optional<Builtin> builtin;
+  std::optional<BuiltProgram> program;
+  std::optional<BuiltProgram>
+      reference;  ///< If it is a call with no library, it is in the program's.
+  std::vector<Buffer> buffers;
+  std::vector<Variable> variables;
+  std::int64_t seed = 0;
+  Verification verify;
+
+  bool is_call() const { return program && program->is_call; }
+  bool has_buffer(Role role) const { return std::ranges::count(buffers, role, &Buffer::role) > 0; }
+};
+
+}  // namespace gpubench

@@ -1,0 +1,169 @@
+#include "pairing/old_tree.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "compile/digest.hpp"
+#include "model/results.hpp"
+#include "process/git.hpp"
+#include "spec/search.hpp"
+#include "util/environment.hpp"
+#include "util/error.hpp"
+#include "workload/workload.hpp"
+
+namespace gpubench::pairing {
+namespace {
+
+/// In another folder, a spec stands as it does below the work tree, the current folder or its own.
+Relocation relocation_to(const fs::path& folder, const fs::path& spec) {
+  const auto tree = work_tree_of(spec.parent_path());
+  for (const auto& base : {tree, resolved("."), spec.parent_path()}) {
+    if (!base.empty() && is_below(spec, base) && fs::exists(folder / spec.lexically_relative(base)))
+      return {base, resolved(folder)};
+  }
+  return {tree.empty() ? spec.parent_path() : tree, resolved(folder)};
+}
+
+fs::path place_in(const Relocation& relocation, const fs::path& path) {
+  return (relocation.other / path.lexically_relative(relocation.today)).lexically_normal();
+}
+
+fs::path real_place(const Suite& suite) {
+  return resolved(suite.file.parent_path()) / suite.file.filename();
+}
+
+/// Whether a folder has today's very specs, and not copies.
+bool holds_todays_specs(const fs::path& folder, const spec::Specs& specs) {
+  return std::ranges::any_of(specs.suites, [&](const Suite& suite) {
+    const auto file = real_place(suite);
+    return is_same_file(place_in(relocation_to(folder, file), file).parent_path(),
+                        file.parent_path());
+  });
+}
+
+/// Whether `against` is to be taken as a folder. A branch may be named like a folder of the
+/// project.
+bool is_other_folder(const std::string& against, const spec::Specs& specs, bool sides_differ) {
+  if (!fs::is_directory(against)) return false;
+  if (!holds_todays_specs(against, specs)) return true;
+  const auto tree = work_tree_of(specs.suites.at(0).file.parent_path());
+  if (!tree.empty() && process::git(tree, {"rev-parse", "--verify", "--quiet", "--end-of-options",
+                                           against + "^{commit}"})
+                           .ok())
+    return false;
+  if (sides_differ) return true;
+  throw InputError(
+      fmt::format("--against: the folder {} is today's own, so both sides would be the same code; "
+                  "name a copy of the other revision, or the revision",
+                  against));
+}
+
+/// Points the paths by which a case reaches into today's tree, as through `{env.NAME}`, at its own.
+void relocate(Case& bench, const Relocation& relocation) {
+  bench.relocation = relocation;
+  for (auto& word : bench.build) word = relocation.moved_within(word);
+  if (auto moved = bench.workload ? bench.workload->moved(relocation) : nullptr)
+    bench.workload = std::move(moved);
+}
+
+/// The other side's specs. Those that it answers for have all their cases, and the others only
+/// those that today's have too.
+struct OtherSpecs {
+  std::vector<fs::path> files;
+  std::map<fs::path, Relocation> relocations;
+  std::set<fs::path> whole;
+
+  void add(const fs::path& file, const Relocation& relocation, bool is_whole) {
+    if (!fs::exists(file)) return;
+    if (relocations.try_emplace(file, relocation).second) files.push_back(file);
+    if (is_whole) whole.insert(file);
+  }
+
+  /// A spec that has moved or was renamed has a file's name, in a place where today has no file.
+  void add_namesakes(const std::set<std::string>& names, const Relocation& relocation) {
+    for (const auto& file : spec::specs_below(relocation.other)) {
+      if (names.contains(file.stem()) && !fs::exists(relocation.origin_of(file)) &&
+          spec::looks_like_a_spec(file))
+        add(file, relocation, false);
+    }
+  }
+};
+
+}  // namespace
+
+Relocation OldTree::relocation_of(const fs::path& path, const std::string& against,
+                                  bool is_folder) {
+  if (is_folder) return relocation_to(against, path);
+  const auto root = work_tree_of(path.parent_path());
+  if (root.empty())
+    throw InputError(fmt::format("--against: '{}' is no folder, and {} is not in a git work tree",
+                                 against, display_path(path)));
+  if (!trees_.contains(root)) {
+    commit_ = process::resolve_commit(root, against);
+    description_ = against == commit_ ? short_commit(commit_)
+                                      : fmt::format("{} ({})", against, short_commit(commit_));
+    const auto home = cache_folder() / "trees" / compile::digest(root.string()).substr(0, 16);
+    trees_[root] = resolved(
+        checkouts_.emplace_back(std::make_unique<process::Checkout>(root, commit_, home))->path());
+  }
+  return {root, trees_[root]};
+}
+
+OldTree::OldTree(const std::string& against, const spec::Options& options,
+                 const spec::Specs& new_side, const DeviceInfo& device, bool sides_differ)
+    : description_(against) {
+  const bool is_folder = is_other_folder(against, new_side, sides_differ);
+  if (is_folder) commit_ = process::revision_of(against).commit;
+  OtherSpecs other;
+  std::set<std::string> ids;
+  std::set<fs::path> searched;
+  for (const auto& suite : new_side.suites) {
+    const auto spec = real_place(suite);
+    const auto relocation = relocation_of(spec, against, is_folder);
+    other.add(place_in(relocation, spec), relocation, true);
+    std::set<std::string> sought;
+    if (!fs::exists(place_in(relocation, spec))) sought = {spec.stem(), suite.name};
+    for (const auto& bench : suite.cases) {
+      ids.insert({bench.id, bench.was});
+      if (!bench.was.empty() && suite_of(bench.was) != suite.name)
+        sought.insert(suite_of(bench.was));
+    }
+    for (const auto& name : sought)
+      other.add(place_in(relocation, spec.parent_path() / (name + ".toml")), relocation, false);
+    if (!sought.empty()) other.add_namesakes(sought, relocation);
+    // What a folder held then and lacks now is missing.
+    for (const auto& folder : new_side.folders) {
+      const auto then = place_in(relocation, folder);
+      if (!is_below(spec, folder) || !is_below(folder, relocation.today) ||
+          !fs::is_directory(then) || !searched.insert(then).second)
+        continue;
+      for (const auto& file : spec::specs_below(then)) {
+        if (spec::looks_like_a_spec(file)) other.add(file, relocation, true);
+      }
+    }
+  }
+  if (is_folder && other.files.empty())
+    throw InputError(fmt::format("--against: the folder {} holds none of the specs", against));
+  auto old = options;
+  old.paths = other.files;
+  try {
+    specs_ = spec::load(old, &device);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("on the old side, {}: {}", description_, error.what()));
+  }
+  for (auto& suite : specs_.suites) {
+    const auto& relocation = other.relocations.at(suite.file);
+    const bool is_today =
+        relocation.today == relocation.other ||
+        is_same_file(suite.file.parent_path(), relocation.origin_of(suite.file).parent_path());
+    if (!other.whole.contains(suite.file))
+      std::erase_if(suite.cases, [&](const Case& bench) { return !ids.contains(bench.id); });
+    for (auto& bench : suite.cases) {
+      if (!is_today || !sides_differ) relocate(bench, relocation);
+    }
+  }
+}
+
+}  // namespace gpubench::pairing

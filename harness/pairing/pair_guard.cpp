@@ -1,0 +1,218 @@
+#include "pairing/pair_guard.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <regex>
+
+#include "compile/option_words.hpp"
+#include "pairing/origins.hpp"
+#include "process/command.hpp"
+#include "util/environment.hpp"
+#include "workload/build.hpp"
+
+namespace gpubench::pairing {
+namespace {
+
+using Paths = std::set<fs::path>;
+
+[[noreturn]] void refuse_pair(const Case& bench, const char* verb, const fs::path& path,
+                              const std::string& why) {
+  throw InputError(
+      fmt::format("the old side of {} {} {}, which {}. Each side needs its own: name it by a path "
+                  "relative to the spec, and make it with 'build'",
+                  bench.id, verb, display_path(path), why));
+}
+
+void add_paths(const Strings& words, const fs::path& folder, Paths& paths) {
+  for (const auto& path : compile::possible_paths(words)) paths.insert(resolved(folder / path));
+}
+
+/// The paths in a `build` command, with the variables in it expanded.
+Paths paths_in_build(const Case& bench) {
+  static const std::regex variable(R"(\$\{?(\w+)\}?)");
+  const auto moved = bench.relocation.environment();
+  Paths paths;
+  for (auto line : bench.build) {
+    std::string plain;
+    for (std::smatch match; std::regex_search(line, match, variable); line = match.suffix()) {
+      const std::string name = match[1];
+      plain += match.prefix().str() + (name == "PWD"          ? bench.build_folder
+                                       : moved.contains(name) ? moved.at(name)
+                                                              : env(name));
+    }
+    add_paths(compile::shell_words(plain + line), bench.build_folder, paths);
+  }
+  return paths;
+}
+
+/// The code that a spec names, and the folders in which it is looked for.
+Paths named_code(const Case& bench) {
+  Paths paths;
+  for (const auto& path : bench.workload ? bench.workload->named_code() : std::vector<fs::path>{})
+    paths.insert(resolved(path));
+  return paths;
+}
+
+/// The libraries that are loaded with a program or a library, however they are found.
+Paths loaded_with(const fs::path& file, const std::map<std::string, std::string>& environment) {
+  Paths paths;
+  if (find_program("ldd").empty() || !fs::is_regular_file(file)) return paths;
+  for (const auto& line :
+       split(process::run({{"ldd", file}, {}, environment}, 600 * second).output, '\n')) {
+    if (const auto arrow = line.find("=> /"); arrow != std::string::npos)
+      paths.insert(line.substr(arrow + 3, line.rfind(" (") - arrow - 3));
+  }
+  return paths;
+}
+
+class PairGuard {
+ public:
+  /// Notes which files outside the other tree exist, to tell later what today's `build` wrote.
+  void before_todays_builds(const Case& old) {
+    for (const auto& paths : {named_code(old), paths_in_build(old)}) {
+      for (const auto& path : paths) {
+        if (!is_below(path, old.relocation.other)) written_at_.try_emplace(path, write_time(path));
+      }
+    }
+  }
+
+  void after_todays_build(const Case& bench, const Built& built) {
+    const auto named = named_code(bench);
+    named_today_.insert(named.begin(), named.end());
+    for (const auto& file : used_by(bench, built)) used_today_.try_emplace(file, write_time(file));
+  }
+
+  void before_build(const Case& old) {
+    auto& origins = origins_of(old);
+    const auto named = named_code(old);
+    for (const auto& path : named) require_shareable(old, "would use", path);
+    if (!guarded_builds_.insert({old.build_folder, old.build}).second) return;
+    const auto in_build = paths_in_build(old);
+    for (const auto& path : in_build) {
+      if (is_below(path, old.relocation.other)) continue;
+      require_shareable(old, "would build with", path);
+      if (const auto folder = origins.build_folder_of(path); folder == path)
+        refuse_pair(old, "would build in", path, "is the build folder of today's tree");
+    }
+    // A script may write anywhere. It is trusted only where the sides look in different places.
+    for (const auto& [file, time] : used_today_) {
+      if (origins.is_in_todays_tree(resolved(file)) || origins.why_todays(file).empty()) continue;
+      const auto leads_to_it = [&, real = resolved(file)](const fs::path& path) {
+        return is_below(real, path);
+      };
+      if (std::ranges::any_of(named, leads_to_it) ||
+          std::ranges::none_of(named_today_, leads_to_it))
+        refuse_pair(old, "could overwrite", file, origins.why_todays(file));
+    }
+  }
+
+  void after_build(const Case& old, const Built& built) {
+    for (const auto& file : used_by(old, built)) require_shareable(old, "uses", file);
+  }
+
+  /// A file that today's side was built from and that has changed since; empty if there is none.
+  fs::path overwritten() const {
+    const auto found = std::ranges::find_if(
+        used_today_, [](const auto& used) { return write_time(used.first) != used.second; });
+    return found == used_today_.end() ? fs::path() : found->first;
+  }
+
+ private:
+  using WriteTime = std::optional<fs::file_time_type>;
+
+  static WriteTime write_time(const fs::path& file) {
+    std::error_code ignored;
+    return fs::is_regular_file(file, ignored) ? WriteTime(fs::last_write_time(file, ignored))
+                                              : std::nullopt;
+  }
+
+  Origins& origins_of(const Case& old) {
+    return origins_.try_emplace(old.relocation.other, old.relocation).first->second;
+  }
+
+  /// Cases share builds, so a list of inputs is given only the first time.
+  Paths used_by(const Case& bench, const Built& built) {
+    auto paths = named_code(bench);
+    for (const auto& inputs : built.inputs) {
+      if (seen_inputs_.emplace(bench.relocation.other, inputs).second)
+        paths.insert(inputs->begin(), inputs->end());
+    }
+    if (!built.binary.empty() &&
+        seen_programs_.emplace(bench.relocation.other, built.binary).second) {
+      const auto* command = bench.workload->command();
+      paths.merge(loaded_with(built.binary, command != nullptr
+                                                ? command->environment
+                                                : std::map<std::string, std::string>{}));
+    }
+    return paths;
+  }
+
+  void require_shareable(const Case& old, const char* verb, const fs::path& path) {
+    if (const auto before = written_at_.find(path);
+        before != written_at_.end() && before->second != write_time(path) && holds_code(path))
+      refuse_pair(old, verb, path, "a 'build' command of this run wrote");
+    if (const auto& why = origins_of(old).why_todays(path); !why.empty())
+      refuse_pair(old, verb, path, why);
+  }
+
+  std::map<fs::path, Origins> origins_;
+  std::map<fs::path, WriteTime> written_at_;
+  std::map<fs::path, WriteTime> used_today_;
+  Paths named_today_;
+  std::set<std::pair<std::string, Strings>> guarded_builds_;
+  std::set<std::pair<fs::path, compile::Inputs>> seen_inputs_;
+  std::set<std::pair<fs::path, fs::path>> seen_programs_;
+};
+
+std::vector<Built> build_sides(const std::vector<Case*>& cases, const DeviceInfo& device,
+                               const Announce& announce) {
+  const auto is_old = [](const Case* bench) {
+    return !bench->relocation.other.empty() && bench->skip_reason.empty();
+  };
+  if (std::ranges::none_of(cases, is_old)) return build_cases(cases, device, announce);
+
+  // The other side's `build` commands wait until it is known what today's side is made of.
+  std::vector<Case*> first;
+  std::vector<Case*> later;
+  PairGuard guard;
+  for (auto* bench : cases) {
+    (is_old(bench) && !bench->build.empty() ? later : first).push_back(bench);
+    if (is_old(bench)) guard.before_todays_builds(*bench);
+  }
+  std::map<const Case*, Built> built;
+  const auto build = [&](const std::vector<Case*>& some) {
+    auto products = build_cases(some, device, announce);
+    for (std::size_t i = 0; i < some.size(); ++i) built[some[i]] = std::move(products[i]);
+  };
+  build(first);
+  for (const auto* bench : first) {
+    if (!is_old(bench)) guard.after_todays_build(*bench, built[bench]);
+  }
+  for (const auto* bench : later) guard.before_build(*bench);
+  build(later);
+  if (const auto file = guard.overwritten(); !file.empty() && !later.empty()) {
+    // Unless the file looks older than its sources, `make` would take the old code for up to date.
+    std::error_code ignored;
+    fs::last_write_time(file, fs::file_time_type::clock::now() - std::chrono::years(30), ignored);
+    build(first);
+    refuse_pair(*later[0], "wrote over", file, "today's side uses, and which was built again");
+  }
+  std::vector<Built> all;
+  for (const auto* bench : cases) {
+    if (is_old(bench)) guard.after_build(*bench, built[bench]);
+    all.push_back(std::move(built[bench]));
+  }
+  return all;
+}
+
+}  // namespace
+
+measure::Resources guarded_resources(measure::Workers& workers, measure::Progress& progress) {
+  return {[&](const std::vector<Case*>& cases) {
+            return build_sides(cases, workers.device(), progress.announcer());
+          },
+          workers, progress};
+}
+
+}  // namespace gpubench::pairing

@@ -1,0 +1,25 @@
+#include "process/programs.hpp"
+
+#include <fmt/core.h>
+
+#include "util/error.hpp"
+#include "util/secrets.hpp"
+
+namespace gpubench::process {
+
+fs::path worker_program() {
+  const auto prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
+  auto path = prefix / "lib/gpubench/gpubench-worker";
+  if (fs::exists(path)) return path;
+  throw Error(
+      fmt::format("{} is missing; the folders bin and lib must stay side by side", path.string()));
+}
+
+std::string last_words(const Child& child) {
+  constexpr std::size_t most = 1000;
+  const auto output = without_secrets(child.output());
+  const auto tail = trim(output.substr(output.size() - std::min(output.size(), most)));
+  return tail.empty() ? "" : "; its last output:\n" + printable(tail);
+}
+
+}  // namespace gpubench::process

@@ -1,0 +1,3 @@
+gpubench_module(profiling
+  SOURCES profile.cpp source_view.cpp
+  USES model store process smi diagnose spec compile workload tracer judge measure)

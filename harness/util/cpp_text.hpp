@@ -1,0 +1,17 @@
+#pragma once
+
+#include "util/text.hpp"
+
+namespace gpubench {
+
+/// C++ as words, numbers, `::`, `<<<`, `>>>` and single marks, without comments, literals in quotes
+/// or preprocessor lines. Good enough to find names; the compiler has the last word.
+Strings cpp_tokens(std::string_view code);
+/// Whether a token is an identifier.
+bool is_identifier(std::string_view token);
+
+/// What a source file is, by its name.
+enum class SourceKind { cuda, cpp, header, prebuilt, other };
+SourceKind kind_of_source(std::string_view path);
+
+}  // namespace gpubench

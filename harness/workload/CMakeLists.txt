@@ -1,0 +1,1 @@
+gpubench_module(workload SOURCES build.cpp USES model process compile)
