@@ -28,6 +28,13 @@ def main() -> None:
             for included in re.findall(r'^#include "(\w+)/', file.read_text(), re.MULTILINE):
                 if included in folders and included not in allowed:
                     faults.append(f"{file} includes from {included}, which {name} does not use")
+    page = Path("docs/architecture.md").read_text().split("## ")[1]
+    listed = re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE)
+    if sorted(listed) != sorted(folders):
+        faults.append("the table in docs/architecture.md does not match the folders of harness/")
+    for place, name in enumerate(listed):
+        for used in uses.get(name, set()) - set(listed[: place + 1]):
+            faults.append(f"{name} uses {used}, which docs/architecture.md lists below it")
     sys.exit("\n".join(faults) or None)
 
 

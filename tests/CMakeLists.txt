@@ -39,7 +39,8 @@ function(gpubench_tests label)
 endfunction()
 
 gpubench_tests(unit USES kinds commands report worker
-  FILES audit comparisons cpp_names diagnosis evidence expressions histories judging limits patterns properties replay_loop reports results_files
+  FILES audit comparisons cpp_names diagnosis evidence expressions histories judging kinds limits
+        measuring patterns properties replay_loop reports results_files
         rounds simulation specs spec_errors text timing_loop traces)
 gpubench_tests(host USES smi
   FILES baselines builds calls commands compatibility faults fleet machine manual merging missing ordinary_files outputs
@@ -47,12 +48,29 @@ gpubench_tests(host USES smi
 add_library(vendor-libraries MODULE support/vendor_libraries.cpp)
 gpubench_build_options(vendor-libraries)
 add_dependencies(gpubench-host-tests vendor-libraries)
+target_link_libraries(gpubench-host-tests PRIVATE gpubench_use_json)
 gpubench_tests(gpu FILES calls commands counters diagnosis examples kernels obstacles pitfalls repeats runner timing)
 if(GPUBENCH_HAS_CUDA)
   gpubench_tests(toolkit FILES check init projects)
 endif()
 if(GPUBENCH_HAS_CUPTI)
   gpubench_tests(cupti USES cupti diagnose FILES passes records)
+endif()
+
+# The makers' headers, against our own declarations. The build needs neither of them.
+find_path(GPUBENCH_NVML_INCLUDE nvml.h HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+find_path(GPUBENCH_ROCM_INCLUDE rocm_smi/rocm_smi.h PATHS /opt/rocm/include)
+set(vendors)
+foreach(vendor NVML ROCM)
+  if(GPUBENCH_${vendor}_INCLUDE)
+    list(APPEND vendors ${vendor})
+    list(APPEND vendor_headers ${GPUBENCH_${vendor}_INCLUDE})
+  endif()
+endforeach()
+if(vendors)
+  list(TRANSFORM vendors TOLOWER)
+  gpubench_tests(vendor FILES ${vendors})
+  target_include_directories(gpubench-vendor-tests SYSTEM PRIVATE ${vendor_headers})
 endif()
 
 # These read gpubench's output with other people's parsers, which the system's Python has.

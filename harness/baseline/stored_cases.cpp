@@ -38,7 +38,9 @@ bool may_be_a_baseline(const fs::path& file) {
 }  // namespace
 
 StoredCases::StoredCases(const spec::Specs& specs, const fs::path& only_baselines)
-    : specs_(specs), only_baselines_(only_baselines) {
+    : specs_(specs),
+      only_baselines_(only_baselines),
+      folders_(specs.folders.begin(), specs.folders.end()) {
   for (const auto& suite : specs.suites) {
     spec_files_.insert(resolved(suite.file));
     for (const auto& bench : suite.cases) ids_.insert({bench.id, bench.was});
@@ -91,10 +93,10 @@ std::vector<StoredFile> StoredCases::files(const std::string& device_key) const 
 
 bool StoredCases::answers_for(const CaseResult& stored, const StoredFile& file) const {
   if (!stored.location) return file.of_a_suite;
-  if (file.of_a_suite && claims(stored.id)) return true;
+  const bool is_claimed = file.of_a_suite && claims(stored.id);
   const auto [answer, added] =
       answers_.try_emplace({file.path, stored.location->file, stored.location->from_baselines});
-  if (!added) return answer->second;
+  if (!added) return is_claimed || answer->second;
   std::vector<fs::path> places;
   const bool in_git = !file.root.empty() && fs::exists(file.root / ".git");
   const auto& from_baselines = stored.location->from_baselines;
@@ -109,13 +111,17 @@ bool StoredCases::answers_for(const CaseResult& stored, const StoredFile& file) 
     std::error_code ignored;
     const bool is_run = spec_files_.contains(resolved(place));
     const bool exists = fs::is_regular_file(place, ignored);
+    for (auto folder = place.parent_path();
+         !specs_.folders.empty() && file.of_a_suite && !fs::exists(folder, ignored);
+         folder = folder.parent_path())
+      folders_.insert(folder);
     exists_elsewhere = exists_elsewhere || (exists && !is_run);
-    was_here =
-        was_here || is_run || std::ranges::any_of(specs_.folders, [&](const fs::path& folder) {
-          return is_below(place, folder) || is_below(resolved(place), folder);
-        });
+    was_here = was_here || is_run || std::ranges::any_of(folders_, [&](const fs::path& folder) {
+                 return is_below(place, folder) || is_below(resolved(place), folder);
+               });
   }
-  return answer->second = !exists_elsewhere && (was_here || file.of_a_suite);
+  answer->second = !exists_elsewhere && (was_here || file.of_a_suite);
+  return is_claimed || answer->second;
 }
 
 Location stored_location(const Suite& suite) {

@@ -30,7 +30,8 @@ class StoredCases {
   bool claims(const std::string& id) const { return ids_.contains(id); }
 
   /// Whether the specs should have a stored case: it lay under a folder that is run, or it is of
-  /// one of the suites and of no other spec that still exists.
+  /// one of the suites and of no other spec that still exists. Ask in the order of `files`, as the
+  /// suites' own files tell where their folders used to be.
   bool answers_for(const CaseResult& stored, const StoredFile& file) const;
 
  private:
@@ -38,6 +39,8 @@ class StoredCases {
   fs::path only_baselines_;
   std::set<std::string> ids_;
   std::set<fs::path> spec_files_;
+  /// Those that are run, and those that are gone and held specs which are in them now.
+  mutable std::set<fs::path> folders_;
   mutable std::map<std::tuple<fs::path, std::string, std::string>, bool> answers_;
 };
 

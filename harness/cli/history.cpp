@@ -21,7 +21,7 @@ ExitCode history_command(const ResultsOptions& options) {
                         if (run.imported.empty()) return history.add(file, run);
                         imported.emplace_back(file, std::move(run));
                       });
-  judge::tell_programs_apart({judge::runs_of(imported)});
+  judge::tell_programs_apart({judge::runs_of(imported)}, true);
   for (const auto& [file, run] : imported) history.add(file, run);
   const auto trends = history.trends({options.filters}, least_pct);
   if (trends.empty())

@@ -75,7 +75,7 @@ class Bisector {
     auto results = measure::measure_paired(
         cases, good_->specs().cases(), {.commit = good_->commit()},
         {.device = workers_.device(), .compared_with = {{good_->description(), true, true}}},
-        pairing::guarded_resources(workers_, progress_));
+        pairing::GuardedRunner(workers_, progress_).resources());
     results.cases.resize(cases.size());
     return results;
   }

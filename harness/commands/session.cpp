@@ -26,10 +26,11 @@ void note_pairing(const CaseResult& paired, const std::string& commit, CaseResul
   const auto outcome = paired.verdict ? paired.verdict->result : Outcome::undecided;
   if (outcome == Outcome::same || outcome == Outcome::improved) {
     result.stale = "the baseline's own commit " + short_commit(commit) +
-                   " is as slow with today's driver and compiler";
+                   " is as slow with the current driver and compiler";
   } else {
-    result.notes.push_back("beside the baseline's own commit, with today's driver and compiler: " +
-                           name_of(outcome));
+    result.notes.push_back(
+        "paired with the baseline's own commit under the current driver and compiler, it is " +
+        name_of(outcome));
   }
 }
 
@@ -68,7 +69,7 @@ Session::Session(const spec::Options& options, const measure::DeviceChoice& choi
 Results Session::measure() {
   if (against_) return pair_with(*against_, specs_.cases());
   auto results = measure::measure_against(specs_.cases(), old_, header_, purpose_,
-                                          pairing::guarded_resources(workers_, progress_));
+                                          pairing::GuardedRunner(workers_, progress_).resources());
   const auto measured = results;
   try {
     if (purpose_ == judge::Purpose::verdict) find_stale(results);
@@ -82,7 +83,7 @@ Results Session::pair_with(pairing::OldTree& tree, const std::vector<Case*>& cas
   auto old_side = header_.environment.value();
   old_side.commit = tree.commit();
   return measure::measure_paired(cases, tree.specs().cases(), old_side, header_,
-                                 pairing::guarded_resources(workers_, progress_));
+                                 pairing::GuardedRunner(workers_, progress_).resources());
 }
 
 void Session::find_stale(Results& results) {

@@ -8,6 +8,7 @@
 
 #include "compile/digest.hpp"
 #include "compile/option_words.hpp"
+#include "process/command.hpp"
 #include "util/environment.hpp"
 #include "util/quantities.hpp"
 
@@ -134,6 +135,17 @@ class ManifestWriter {
     add_names(file);
     folders_.insert(file.parent_path());
     if (is_source) note_hidden_inputs(bytes);
+    if (bytes.starts_with("!<thin>")) add_members(file);
+  }
+
+  /// A thin archive, as Meson makes, only names its objects.
+  void add_members(const fs::path& archive) {
+    const auto listed = find_program("ar").empty()
+                            ? process::Completed{.timed_out = true}
+                            : process::run({{"ar", "t", archive}}, 600 * second);
+    if (!listed.ok()) known_ = false;
+    for (const auto& member : listed.ok() ? split(trim(listed.output), '\n') : Strings{})
+      add_file(member, false);
   }
 
   /// The compiler lists neither a header that it looked for in vain, nor what the assembler reads.

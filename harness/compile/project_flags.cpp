@@ -22,9 +22,8 @@ const std::vector<store::CompileCommand>& database_at(const fs::path& path) {
 }
 
 const store::CompileCommand& entry_for(const Sources& sources, bool for_nvcc) {
-  const fs::path database = sources.compile_commands;
-  const auto& entries =
-      database_at(fs::is_directory(database) ? database / "compile_commands.json" : database);
+  const auto database = database_of(sources);
+  const auto& entries = database_at(database);
   if (entries.empty()) throw InputError(display_path(database) + " lists no files");
   const fs::path source = sources.files.empty() ? sources.folder : sources.files[0];
   // The other side of a pair may use today's file, which names today's sources.
@@ -178,6 +177,11 @@ Strings project_flags(const Sources& sources, const std::string& compiler, bool 
   const auto words = entry.arguments.empty() ? shell_words(entry.command) : entry.arguments;
   return FlagReader(entry, sources.relocation, compiler, for_nvcc)
       .read(with_response_files(words, entry.directory));
+}
+
+fs::path database_of(const Sources& sources) {
+  const fs::path named = sources.compile_commands;
+  return fs::is_directory(named) ? named / "compile_commands.json" : named;
 }
 
 }  // namespace gpubench::compile

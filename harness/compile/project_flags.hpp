@@ -9,4 +9,7 @@ namespace gpubench::compile {
 /// takes the flags of the nearest file that is listed.
 Strings project_flags(const Sources& sources, const std::string& compiler, bool for_nvcc);
 
+/// The file that `compile_commands` names, or holds if it is a folder.
+fs::path database_of(const Sources& sources);
+
 }  // namespace gpubench::compile

@@ -298,7 +298,7 @@ void explain(const CaseResult& old, const CaseResult& now, const DeviceInfo& dev
         fmt::format("the SM clock was {:.0f} MHz, now {:.0f}", before.mhz, after.mhz));
   if (old.evidence.empty() && !now.evidence.empty())
     verdict.notes.emplace_back(
-        "the old side has no counters to explain this; `baseline update --all` stores them");
+        "the baseline has no counters to explain this; `baseline update --all` stores them");
 }
 
 }  // namespace gpubench::diagnose

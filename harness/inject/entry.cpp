@@ -11,12 +11,12 @@
 #include "counters/profiler.hpp"
 #include "cupti/activity.hpp"
 #include "cupti/library.hpp"
+#include "driver/driver.hpp"
 #include "inject/tool.hpp"
 #include "store/protocol.hpp"
 #include "util/environment.hpp"
 #include "util/quantities.hpp"
 #include "util/sleep.hpp"
-#include "driver/driver.hpp"
 
 // The driver and NVTX load this library into a user's command, and call the two functions below.
 

@@ -7,8 +7,8 @@
 
 #include "cupti/activity.hpp"
 #include "cupti/library.hpp"
-#include "inject/probe.hpp"
 #include "driver/driver.hpp"
+#include "inject/probe.hpp"
 
 namespace gpubench::inject {
 namespace {

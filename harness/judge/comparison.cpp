@@ -80,7 +80,7 @@ Verdict estimate(const Comparison& comparison) {
   verdict.change_pct = round_digits(centre, 6);
   const auto half_width = change.half_width(alpha);
   if (!half_width) {
-    verdict.reason = "one round shows no spread; each side needs at least two";
+    verdict.reason = "one round shows no spread; a run and its baseline each need at least two";
     return verdict;
   }
   const double step_pct = comparison.step_pct * (1 + 1e-6);
@@ -95,6 +95,9 @@ Verdict estimate(const Comparison& comparison) {
     verdict.result = Outcome::improved;
   } else if (high < threshold || high <= 0) {
     verdict.result = Outcome::same;
+  } else if (high - centre > 1000 && step_pct < 1000) {
+    verdict.reason = fmt::format("it is too noisy to be judged from {}",
+                                 count_of(comparison.subject.size(), "round"));
   } else if (is_limit) {
     verdict.reason =
         fmt::format("after {} the precision is {:.3g}%, which cannot place it against the limit",

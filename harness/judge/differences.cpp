@@ -68,7 +68,7 @@ Strings differences(const CaseResult& old, const Provenance& then, const CaseRes
          std::to_string(now.timing->launches));
   note("chunk", chunk_of(old), chunk_of(now));
   if (!then.card.empty() && !today.card.empty() && then.card != today.card)
-    note.list.emplace_back("the old side ran on another card of this model");
+    note.list.emplace_back("the baseline ran on another card of this model");
   return note.list;
 }
 

@@ -14,8 +14,9 @@ using Ids = std::set<std::string>;
 fs::path program_of(const Results& run) { return run.environment ? run.environment->program : ""; }
 
 /// A name for each path. Runs of one program may come from different checkouts, so the file's name
-/// is enough, unless paths with that name also differ in the benchmarks that they have.
-std::map<fs::path, std::string> program_names(const std::vector<Results*>& side) {
+/// is enough, unless paths with that name also differ in their folders' names or in the benchmarks
+/// that they have.
+std::map<fs::path, std::string> program_names(const std::vector<Results*>& side, bool is_history) {
   std::map<fs::path, Ids> ids;
   for (const auto* run : side) {
     for (const auto& result : run->cases) ids[program_of(*run)].insert(result.id);
@@ -23,8 +24,10 @@ std::map<fs::path, std::string> program_names(const std::vector<Results*>& side)
   std::map<fs::path, std::string> names;
   for (const auto& [path, own] : ids) {
     const bool has_namesake =
-        std::ranges::any_of(ids, [&, file = path.filename(), ours = &own](const auto& other) {
-          return other.first.filename() == file && other.second != *ours;
+        std::ranges::any_of(ids, [&, file = path, ours = &own](const auto& other) {
+          const bool elsewhere =
+              !is_history && other.first.parent_path().filename() != file.parent_path().filename();
+          return other.first.filename() == file.filename() && (elsewhere || other.second != *ours);
         });
     names[path] = has_namesake ? path.parent_path().filename() / path.filename() : path.filename();
   }
@@ -40,11 +43,11 @@ std::string without_gpu(const CaseResult& result) {
 
 }  // namespace
 
-void tell_programs_apart(const std::vector<std::vector<Results*>>& sides) {
+void tell_programs_apart(const std::vector<std::vector<Results*>>& sides, bool is_history) {
   Ids shared;
   std::map<const Results*, std::string> names;
   for (const auto& side : sides) {
-    auto by_path = program_names(side);
+    auto by_path = program_names(side, is_history);
     std::map<std::string, std::string> owners;
     for (const auto* run : side) {
       const auto& name = names[run] = by_path[program_of(*run)];

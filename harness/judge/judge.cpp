@@ -9,6 +9,7 @@
 #include "judge/accepts.hpp"
 #include "judge/differences.hpp"
 #include "judge/metric_gates.hpp"
+#include "judge/untimed.hpp"
 #include "model/counter_sets.hpp"
 
 namespace gpubench::judge {
@@ -19,7 +20,7 @@ constexpr double implausible_change_pct = -90;
 std::string why_not_compared(const OldCases::Entry& old, const CaseResult& now,
                              const Results& run) {
   if (!old.result.timing)
-    return fmt::format("the old side is {}: {}", name_of(old.result.status), old.result.reason);
+    return fmt::format("the baseline is {}: {}", name_of(old.result.status), old.result.reason);
   if (old.device_key != run.device_key_of(now))
     return fmt::format("the device was {}, now {}", old.device_key, run.device_key_of(now));
   return why_incomparable(*old.result.timing, now.timing.value());
@@ -42,6 +43,13 @@ Verdict compare_with(const OldCases::Entry& old, const CaseResult& now, const Re
     verdict.result = Outcome::undecided;
     verdict.reason = "the code is unchanged, and another process holds the GPU";
     verdict.explained = true;
+  }
+  if (verdict.result == Outcome::same || verdict.result == Outcome::improved) {
+    if (auto growth = untimed_growth(old.result, now);
+        !growth.empty() && !open_accept(now, &old.result)) {
+      verdict.result = Outcome::undecided;
+      verdict.reason = std::move(growth);
+    }
   }
   if (now.gates && !now.gates->time) {
     verdict.result = Outcome::same;
@@ -157,7 +165,7 @@ void judge_run(Results& run, const OldCases& old) {
     if (result.status == Status::skipped && result.skip_passes && entry != nullptr &&
         entry->device_key == run.device_key_of(result))
       result.verdict =
-          Verdict{.result = Outcome::missing, .reason = "the old side ran it on this device"};
+          Verdict{.result = Outcome::missing, .reason = "the baseline ran it on this device"};
     if (result.status != Status::ok || !result.timing) continue;
     auto verdict = entry == nullptr ? Verdict{.result = Outcome::is_new}
                                     : compare_with(*entry, result, run, old.is_paired());
@@ -176,7 +184,7 @@ void judge_run(Results& run, const OldCases& old) {
     if (present.contains(id) || (run.selection && !run.selection->expects(id))) continue;
     run.cases.push_back({.id = id,
                          .status = Status::skipped,
-                         .reason = "the old side has it, and this run does not",
+                         .reason = "the baseline has it, and this run does not",
                          .verdict = Verdict{.result = Outcome::missing}});
   }
 }

@@ -37,15 +37,16 @@ CaseResult pool_case(std::vector<CaseResult> runs, bool imported) {
   if (runs.size() > 1) {
     for (auto& run : runs) {
       if (const auto why = why_incomparable(timing, *run.timing); !why.empty())
-        throw InputError(
-            fmt::format("the files of one side timed {} in different ways: {}", pooled.id, why));
+        throw InputError(fmt::format("the files that are pooled timed {} in different ways: {}",
+                                     pooled.id, why));
       if (imported && runs.size() >= enough_files) run.timing->rounds_ns = {run.timing->time_ns};
     }
     pool_rounds(pooled, runs);
   }
   if (imported && runs.size() < enough_files) {
     pooled.notes.push_back(fmt::format(
-        "too few independent runs for a firm verdict: {}{}; give each side {} files or more, from "
+        "too few independent runs for a firm verdict: {}{}; give the run and its baseline {} files "
+        "or more, from "
         "separate runs",
         runs.size(),
         timing.rounds_ns.size() > runs.size() ? ", whose repetitions share a process" : "",
@@ -193,7 +194,7 @@ Results pool_runs(std::vector<NamedRun> runs) {
   std::map<std::string, std::vector<CaseResult>> by_id;
   for (auto& [file, run] : runs) {
     if (run.device.key != runs[0].second.device.key)
-      throw InputError(fmt::format("{} is from {} and {} from {}, so they cannot be one side",
+      throw InputError(fmt::format("{} is from {} and {} from {}, so they cannot be pooled",
                                    runs[0].first, runs[0].second.device.key, file, run.device.key));
     for (auto& result : std::exchange(run.cases, {})) {
       auto& same = by_id[result.id];

@@ -184,7 +184,7 @@ GateResult apply_gate(const Gate& gate, const CaseResult& now, const CaseResult*
     const auto was = metric_of(*old, gate.metric);
     parts.push_back(was ? apply_relative(gate, *was, *is, compared(Part::worse))
                         : GateResult{gate.metric, GateState::unevaluated,
-                                     gate.metric + " is gated, but the old side lacks it"});
+                                     gate.metric + " is gated, but the baseline lacks it"});
   }
   for (const auto state : {GateState::failed, GateState::undecided}) {
     if (const auto found = std::ranges::find(parts, state, &GateResult::state);

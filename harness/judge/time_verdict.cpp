@@ -62,7 +62,7 @@ std::string why_incomparable(const Timing& old, const Timing& now) {
     if (was != is) reasons.push_back(fmt::format("{} was {}, now {}", name, was, is));
   };
   const auto method = [](const Timing& side) {
-    return name_of(side.setup.method) + (side.setup.fence ? " with a fence" : "");
+    return name_of(side.setup.method) + (side.setup.fence ? ", waiting for all streams" : "");
   };
   check("method", method(old), method(now));
   check("restore", name_of(old.setup.restore), name_of(now.setup.restore));
@@ -91,7 +91,7 @@ Verdict judge_time(const Timing& old, const Timing& now, const TimeRule& rule) {
   };
   if (!now.disturbance.empty()) return explain(Outcome::undecided, now.disturbance);
   if (!old.disturbance.empty())
-    return explain(Outcome::undecided, "on the old side, " + old.disturbance);
+    return explain(Outcome::undecided, "in the baseline, " + old.disturbance);
   if (verdict.result == Outcome::same) return verdict;
   if (const auto moved = rule.paired ? "" : clock_explanation(old, now, rule); !moved.empty()) {
     return rule.code_unchanged

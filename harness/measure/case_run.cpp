@@ -96,7 +96,7 @@ void CaseRun::adjust(const Audit& needed, bool fence) {
 
 void CaseRun::inherit_adjustment(const Timing& stored) {
   if (stored.setup.adjusted.empty()) return;
-  Audit needed{.why = "the baseline was: " + stored.setup.adjusted};
+  Audit needed{.why = "the baseline was timed that way (" + stored.setup.adjusted + ")"};
   // Only a fence waits for all the streams that the activity method would see.
   if (stored.setup.method == Method::stream &&
       settings_.method == (stored.setup.fence ? Method::activity : Method::graph))
@@ -120,9 +120,9 @@ bool CaseRun::follow(const CaseRun& other) {
                            : settings_.restore;
   if (method == settings_.method && fence == settings_.fence && restore == settings_.restore)
     return false;
-  change_settings(
-      method, restore, fence,
-      other.adjusted_.empty() ? "the other side is" : "the other side is: " + other.adjusted_);
+  change_settings(method, restore, fence,
+                  "the other revision needs that" +
+                      (other.adjusted_.empty() ? "" : " (" + other.adjusted_ + ")"));
   return true;
 }
 
@@ -136,6 +136,7 @@ Task CaseRun::task(TaskKind kind) const {
   task.kernels = kernels_;
   task.group = group_of(bench_, built_, kind);
   task.server = built_.server;
+  task.old_side = bench_.old_side;
   if (result_.timing) task.time_ns = result_.timing->time_ns;
   return task;
 }
@@ -207,10 +208,19 @@ void CaseRun::add_round(const TaskResult& outcome, const std::string& disturbanc
   if (!result_.timing || result_.timing->setup.method != round.method) restart(round);
   auto& timing = result_.timing.value();
   const double ns = stats::interquartile_mean(round.samples_ns);
+  if (mean_ns_ > 1.5 * ns + 5 * microsecond)
+    return fail(Status::failed,
+                fmt::format("the call launches different work from one call to the next, and a "
+                            "chunk of {} misses some of it: "
+                            "it gives {}, and the mean call takes {}. Set 'chunk' to a multiple of "
+                            "the calls after which it repeats itself",
+                            round.chunk, format_time(ns), format_time(mean_ns_)));
   timing.rounds_ns.push_back(stored(ns));
   timing.time_ns = stored(stats::median(timing.rounds_ns));
   if (!disturbance.empty()) timing.disturbance = disturbance;
   timing.launches = round.launches;
+  if (timing.first_ns == 0 || round.first_ns < timing.first_ns)
+    timing.first_ns = round_digits(round.first_ns, 3);
   kernels_ = outcome.kernels;
   if (outcome.code) set_code(*outcome.code);
   if (round.clock_mhz) {

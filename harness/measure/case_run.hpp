@@ -44,6 +44,9 @@ class CaseRun {
   void fall_back(const std::string& why);
   /// Changes the settings to those that the case's code needs, and says why.
   void adjust(const Audit& needed, bool fence = false);
+  /// Notes the mean time of operations that differ from call to call. Rounds that time far less
+  /// fail.
+  void expect_mean(double ns) { mean_ns_ = ns; }
   /// Takes in a round, or the failure that ends the case.
   void add_round(const TaskResult& outcome, const std::string& disturbance);
   /// Notes a round that does not count.
@@ -74,6 +77,7 @@ class CaseRun {
   std::vector<double> enqueues_ns_;
   std::int64_t outliers_ = 0;
   double spent_ns_ = 0;
+  double mean_ns_ = 0;
   std::string adjusted_;
   bool settled_ = false;
   bool verified_ = false;

@@ -31,6 +31,7 @@ void settle(CaseRun& case_run, const TaskResult& traced, const TaskResult* captu
   if (workload.builtin || workload.is_call())
     compile::note_main_launch(case_run.result().code.value(), seen.work);
   if (!workload.is_call()) return;
+  if (seen.mean_ns) case_run.expect_mean(*seen.mean_ns);
   if (std::ranges::any_of(seen.work, &GpuWork::launches_more)) time_children(case_run);
   const auto method = case_run.method();
   if (!seen.untraced.empty()) {
@@ -39,7 +40,7 @@ void settle(CaseRun& case_run, const TaskResult& traced, const TaskResult* captu
     if (captured != nullptr && captured->seen_work && captured->seen_work->empty_graph) {
       return case_run.fail(Status::failed, "the call enqueues no work on `stream`");
     }
-    return case_run.fall_back("work on other streams can only be waited for, not seen: " +
+    return case_run.fall_back("without a trace it is not known which streams the call uses: " +
                               seen.untraced);
   }
   if (seen.work.empty())

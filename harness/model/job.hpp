@@ -49,8 +49,9 @@ struct Task {
   bool audit = false;    ///< Check that what is timed is what one operation does on fresh data.
   bool settled = false;  ///< The baseline has these settings, so it takes more to change them.
   std::string chip;      ///< To plan for.
-  std::vector<KernelGroup> kernels;      ///< Of a command, once it has been timed.
-  std::string group;                     ///< Tasks of different groups never share a process.
+  std::vector<KernelGroup> kernels;  ///< Of a command, once it has been timed.
+  std::string group;                 ///< Tasks of different groups never share a process.
+  bool old_side = false;
   std::shared_ptr<const Server> server;  ///< Does the task in place of a worker.
 };
 
@@ -68,6 +69,7 @@ struct Round {
   std::optional<double> enqueue_ns;  ///< The host's time to enqueue one chunk with no graph.
   std::optional<double> clock_mhz;   ///< The SM clock in effect.
   std::int64_t launches = 0;
+  double first_ns = 0;      ///< Of the very first operation, where no trace can tell what it did.
   std::string disturbance;  ///< What else used the device, if anything did.
 };
 
@@ -107,6 +109,8 @@ struct SeenWork {
   bool empty_graph = false;    ///< The capture succeeded, and holds nothing.
   /// Set if the same kernels took far longer in the very first operation than in a later one.
   std::string shrinks;
+  /// Set if operations differ in what they launch: the GPU's busy time with an average one.
+  std::optional<double> mean_ns;
 };
 
 /// An entry of a chip's catalogue.
@@ -123,6 +127,7 @@ struct TaskResult {
   std::string reason;
   Strings notes;
   std::optional<Round> round;
+  Strings libraries;           ///< Those that the case's code brought into the process.
   std::optional<Audit> audit;  ///< Absent if none was asked for, or if it was disturbed.
   bool ends_worker = false;    ///< The case left the process in another state than it found it in.
   std::optional<CounterReading> counters;

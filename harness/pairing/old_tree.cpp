@@ -54,10 +54,10 @@ bool is_other_folder(const std::string& against, const spec::Specs& specs, bool 
                            .ok())
     return false;
   if (sides_differ) return true;
-  throw InputError(
-      fmt::format("--against: the folder {} is today's own, so both sides would be the same code; "
-                  "name a copy of the other revision, or the revision",
-                  against));
+  throw InputError(fmt::format(
+      "--against: the folder {} is the current tree, so both revisions would be the same code; "
+      "name a copy of the other revision, or the revision",
+      against));
 }
 
 /// Points the paths by which a case reaches into today's tree, as through `{env.NAME}`, at its own.
@@ -74,6 +74,7 @@ struct OtherSpecs {
   std::vector<fs::path> files;
   std::map<fs::path, Relocation> relocations;
   std::set<fs::path> whole;
+  std::set<fs::path> searched;
 
   void add(const fs::path& file, const Relocation& relocation, bool is_whole) {
     if (!fs::exists(file)) return;
@@ -82,11 +83,23 @@ struct OtherSpecs {
   }
 
   /// A spec that has moved or was renamed has a file's name, in a place where today has no file.
-  void add_namesakes(const std::set<std::string>& names, const Relocation& relocation) {
+  /// If a folder is run and the spec's own folder is gone, all that was in that is expected.
+  void add_namesakes(const std::set<std::string>& names, const Relocation& relocation,
+                     bool in_a_folder) {
     for (const auto& file : spec::specs_below(relocation.other)) {
-      if (names.contains(file.stem()) && !fs::exists(relocation.origin_of(file)) &&
-          spec::looks_like_a_spec(file))
-        add(file, relocation, false);
+      if (!names.contains(file.stem()) || fs::exists(relocation.origin_of(file)) ||
+          !spec::looks_like_a_spec(file))
+        continue;
+      add(file, relocation, false);
+      if (in_a_folder && !fs::exists(relocation.origin_of(file.parent_path())))
+        add_folder(file.parent_path(), relocation);
+    }
+  }
+
+  void add_folder(const fs::path& folder, const Relocation& relocation) {
+    if (!fs::is_directory(folder) || !searched.insert(folder).second) return;
+    for (const auto& file : spec::specs_below(folder)) {
+      if (spec::looks_like_a_spec(file)) add(file, relocation, true);
     }
   }
 };
@@ -118,7 +131,6 @@ OldTree::OldTree(const std::string& against, const spec::Options& options,
   if (is_folder) commit_ = process::revision_of(against).commit;
   OtherSpecs other;
   std::set<std::string> ids;
-  std::set<fs::path> searched;
   for (const auto& suite : new_side.suites) {
     const auto spec = real_place(suite);
     const auto relocation = relocation_of(spec, against, is_folder);
@@ -132,16 +144,11 @@ OldTree::OldTree(const std::string& against, const spec::Options& options,
     }
     for (const auto& name : sought)
       other.add(place_in(relocation, spec.parent_path() / (name + ".toml")), relocation, false);
-    if (!sought.empty()) other.add_namesakes(sought, relocation);
+    if (!sought.empty()) other.add_namesakes(sought, relocation, !new_side.folders.empty());
     // What a folder held then and lacks now is missing.
     for (const auto& folder : new_side.folders) {
-      const auto then = place_in(relocation, folder);
-      if (!is_below(spec, folder) || !is_below(folder, relocation.today) ||
-          !fs::is_directory(then) || !searched.insert(then).second)
-        continue;
-      for (const auto& file : spec::specs_below(then)) {
-        if (spec::looks_like_a_spec(file)) other.add(file, relocation, true);
-      }
+      if (is_below(spec, folder) && is_below(folder, relocation.today))
+        other.add_folder(place_in(relocation, folder), relocation);
     }
   }
   if (is_folder && other.files.empty())
@@ -151,7 +158,7 @@ OldTree::OldTree(const std::string& against, const spec::Options& options,
   try {
     specs_ = spec::load(old, &device);
   } catch (const InputError& error) {
-    throw InputError(fmt::format("on the old side, {}: {}", description_, error.what()));
+    throw InputError(fmt::format("in the baseline revision, {}: {}", description_, error.what()));
   }
   for (auto& suite : specs_.suites) {
     const auto& relocation = other.relocations.at(suite.file);

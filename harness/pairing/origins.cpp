@@ -1,9 +1,11 @@
 #include "pairing/origins.hpp"
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 #include <set>
 
+#include "pairing/binary_names.hpp"
 #include "process/git.hpp"
 #include "util/cpp_text.hpp"
 #include "util/environment.hpp"
@@ -23,6 +25,22 @@ bool has_third_party_part(const fs::path& path) {
       path, [](const fs::path& part) { return contains(names, lower(part.string())); });
 }
 
+constexpr std::array build_files{"CMakeLists.txt",
+                                 "*.cmake",
+                                 "CMakePresets.json",
+                                 "meson.build",
+                                 "meson_options.txt",
+                                 "meson.options",
+                                 "*akefile",
+                                 "*.mk",
+                                 "BUILD",
+                                 "*.bazel",
+                                 "*.bzl",
+                                 ".bazelrc",
+                                 "setup.py",
+                                 "configure",
+                                 "configure.ac"};
+
 bool is_of_the_system(const fs::path& file) {
   static const auto folders = [] {
     std::vector<fs::path> all{"/usr/include", "/usr/lib", "/usr/lib64", "/usr/libexec",
@@ -34,34 +52,6 @@ bool is_of_the_system(const fs::path& file) {
   }();
   return std::ranges::any_of(folders,
                              [&](const fs::path& folder) { return is_below(file, folder); });
-}
-
-bool is_binary(std::string_view bytes) {
-  return bytes.starts_with("\177ELF") || bytes.starts_with("!<arch>") ||
-         bytes.starts_with("!<thin>");
-}
-
-/// The names of the source files that symbols, debug information and messages of a binary hold.
-std::set<std::string> source_names_in(std::string_view bytes) {
-  constexpr std::string_view by_nvcc = ".cudafe1";
-  std::set<std::string> names;
-  for (const std::string extension : {".cpp", ".cc", ".cxx", ".cu", ".c"}) {
-    const auto ending = extension + '\0';
-    for (auto at = bytes.find(ending); at != std::string_view::npos;
-         at = bytes.find(ending, at + 1)) {
-      const auto start = bytes.find_last_of(std::string_view("/\0", 2), at) + 1;
-      std::string stem(bytes.substr(start, std::min<std::size_t>(at - start, 255)));
-      // nvcc compiles k.cu as tmpxft_00001234_00000000-6_k.cudafe1.cpp.
-      if (stem.ends_with(by_nvcc)) {
-        stem.resize(stem.size() - by_nvcc.size());
-        names.insert(split(stem.substr(stem.find('_', stem.find('-') + 1) + 1), '.')[0] + ".cu");
-      } else if (!stem.starts_with("crt") && !stem.starts_with("tmpxft") &&
-                 stem == printable(stem)) {
-        names.insert(stem + extension);
-      }
-    }
-  }
-  return names;
 }
 
 }  // namespace
@@ -109,13 +99,46 @@ bool Origins::differs(const fs::path& todays_file) const {
          read_if_present(other) != read_if_present(todays_file);
 }
 
-bool Origins::generators_differ() {
-  return std::ranges::any_of(sources(), [&](const auto& source) {
-    const auto& [name, file] = source;
-    const bool is_plain = kind_of_source(name) != SourceKind::other || name.ends_with(".md") ||
-                          name.ends_with(".toml");
-    return !is_plain && fs::is_regular_file(file) && differs(file);
-  });
+const fs::path& Origins::changed_build_file() {
+  if (changed_build_file_) return *changed_build_file_;
+  for (const auto& [name, file] : sources()) {
+    const auto matches = [&, &own = name](const char* pattern) { return glob_match(pattern, own); };
+    if (std::ranges::any_of(build_files, matches) && fs::is_regular_file(file) && differs(file))
+      return changed_build_file_.emplace(file);
+  }
+  return changed_build_file_.emplace();
+}
+
+bool Origins::has_changed_template(const fs::path& header) {
+  const auto stem = split(header.filename().string(), '.')[0] + ".";
+  for (auto source = sources().lower_bound(stem);
+       source != sources().end() && source->first.starts_with(stem); ++source) {
+    const auto parts = split(source->first, '.');
+    const bool is_template = std::any_of(parts.begin() + 1, parts.end(), [](const auto& part) {
+      return contains(
+          Strings{"in", "cmake", "j2", "jinja", "tpl", "template", "proto", "fbs", "py", "td"},
+          part);
+    });
+    if (is_template && differs(source->second)) return true;
+  }
+  return false;
+}
+
+const std::set<std::string>& Origins::functions() {
+  if (functions_) return *functions_;
+  functions_.emplace();
+  for (const auto& [name, file] : sources()) {
+    if (kind_of_source(name) < SourceKind::prebuilt)
+      functions_->merge(defined_functions(read_if_present(file)));
+  }
+  return *functions_;
+}
+
+bool Origins::is_third_party(const fs::path& file, const fs::path& home) const {
+  // A clone that git does not track is somebody else's, whatever it is called.
+  const auto own_tree = work_tree_of(file.parent_path());
+  return has_third_party_part(file.lexically_relative(home)) ||
+         (own_tree != tree_ && !own_tree.empty() && is_below(own_tree, home));
 }
 
 fs::path Origins::build_folder_of(const fs::path& path) {
@@ -133,11 +156,17 @@ fs::path Origins::build_folder_of(const fs::path& path) {
   return {};
 }
 
-bool Origins::is_compiled_from_today(std::string_view bytes) {
+bool Origins::is_compiled_from_today(const fs::path& file, std::string_view bytes) {
   const auto names = source_names_in(bytes);
-  const auto ours =
+  const auto our_files =
       std::ranges::count_if(names, [&](const auto& name) { return sources().contains(name); });
-  return ours > 0 && 2 * ours >= std::ssize(names);
+  const auto exported = exported_functions(file);
+  if (exported.empty()) return our_files > 0 && 2 * our_files >= std::ssize(names);
+  // A name or two may be the same by chance.
+  const auto our_functions =
+      std::ranges::count_if(exported, [&](const auto& name) { return functions().contains(name); });
+  return 2 * our_functions > std::ssize(exported) ||
+         (our_functions > 0 && our_files > 0 && 2 * our_files >= std::ssize(names));
 }
 
 std::string Origins::examine(const fs::path& file) {
@@ -150,23 +179,25 @@ std::string Origins::examine(const fs::path& file) {
   const auto [first, last] = sources().equal_range(file.filename());
   if (in_tree && !differs(file)) return {};
   if (std::any_of(first, last, [&](const auto& source) { return source.second == file; }))
-    return "is one of today's sources";
+    return "is one of the current sources";
   const auto bytes =
       fs::file_size(file) > most_examined_bytes ? std::string("\177ELF") : read_if_present(file);
   if (std::any_of(first, last, [&](const auto& source) {
         return differs(source.second) && !bytes.empty() && read_if_present(source.second) == bytes;
       }))
-    return "is a copy of one of today's sources";
-  if (is_binary(bytes) && is_compiled_from_today(bytes))
-    return "was compiled from files that are named as today's sources are";
+    return "is a copy of one of the current sources";
+  if (is_binary(bytes) && is_compiled_from_today(file, bytes))
+    return "holds the functions of the current sources";
+  const bool is_header = kind_of_source(file.string()) == SourceKind::header;
+  if (is_header && !has_third_party_part(file) && has_changed_template(file))
+    return "seems to be generated from a template that has changed";
 
   const auto build_folder = build_folder_of(file);
   const auto home = !build_folder.empty() ? build_folder : in_tree ? tree_ : fs::path();
-  if (home.empty() || has_third_party_part(file.lexically_relative(home))) return {};
-  const bool is_generated_header =
-      kind_of_source(file.string()) == SourceKind::header && !build_folder.empty();
-  if (!holds_code(file) || (is_generated_header && !generators_differ())) return {};
-  return build_folder.empty() ? "was made in today's tree" : "was built from today's tree";
+  if (home.empty() || is_third_party(file, home) || !holds_code(file)) return {};
+  // A generated header is the same for both sides unless the build system differs.
+  if (is_header && !build_folder.empty() && changed_build_file().empty()) return {};
+  return build_folder.empty() ? "was made in the current tree" : "was built from the current tree";
 }
 
 const std::string& Origins::why_todays(const fs::path& file) {

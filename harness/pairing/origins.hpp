@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "util/relocation.hpp"
 
@@ -22,19 +23,27 @@ class Origins {
   /// The build folder, configured from today's tree, that holds a path; empty if none does.
   fs::path build_folder_of(const fs::path& path);
 
+  /// A file of the build system that differs between the trees; empty if none does.
+  const fs::path& changed_build_file();
+
   /// Whether a path is one of today's tree, and not of the other side's within it.
   bool is_in_todays_tree(const fs::path& path) const;
 
  private:
   std::string examine(const fs::path& file);
-  bool is_compiled_from_today(std::string_view bytes);
-  /// Whether anything differs between the trees from which a header could be generated.
-  bool generators_differ();
+  bool is_compiled_from_today(const fs::path& file, std::string_view bytes);
+  /// Whether a template differs between the trees from which a header of this name could be made.
+  bool has_changed_template(const fs::path& header);
+  bool is_third_party(const fs::path& file, const fs::path& home) const;
+  /// The names of the functions that today's sources define.
+  const std::set<std::string>& functions();
   bool differs(const fs::path& todays_file) const;
   /// Today's files, by name.
   const std::multimap<std::string, fs::path>& sources();
 
   Relocation relocation_;
+  std::optional<fs::path> changed_build_file_;
+  std::optional<std::set<std::string>> functions_;
   fs::path tree_;
   std::map<fs::path, std::string> reasons_;
   std::map<fs::path, bool> build_folders_;

@@ -18,10 +18,10 @@ using Paths = std::set<fs::path>;
 
 [[noreturn]] void refuse_pair(const Case& bench, const char* verb, const fs::path& path,
                               const std::string& why) {
-  throw InputError(
-      fmt::format("the old side of {} {} {}, which {}. Each side needs its own: name it by a path "
-                  "relative to the spec, and make it with 'build'",
-                  bench.id, verb, display_path(path), why));
+  throw InputError(fmt::format(
+      "the baseline revision of {} {} {}, which {}. Each revision needs its own: name it by a path "
+      "relative to the spec, and make it with 'build'",
+      bench.id, verb, display_path(path), why));
 }
 
 void add_paths(const Strings& words, const fs::path& folder, Paths& paths) {
@@ -66,6 +66,8 @@ Paths loaded_with(const fs::path& file, const std::map<std::string, std::string>
   return paths;
 }
 
+}  // namespace
+
 class PairGuard {
  public:
   /// Notes which files outside the other tree exist, to tell later what today's `build` wrote.
@@ -93,7 +95,7 @@ class PairGuard {
       if (is_below(path, old.relocation.other)) continue;
       require_shareable(old, "would build with", path);
       if (const auto folder = origins.build_folder_of(path); folder == path)
-        refuse_pair(old, "would build in", path, "is the build folder of today's tree");
+        refuse_pair(old, "would build in", path, "is the build folder of the current tree");
     }
     // A script may write anywhere. It is trusted only where the sides look in different places.
     for (const auto& [file, time] : used_today_) {
@@ -105,6 +107,10 @@ class PairGuard {
           std::ranges::none_of(named_today_, leads_to_it))
         refuse_pair(old, "could overwrite", file, origins.why_todays(file));
     }
+  }
+
+  void after_loading(const Case& old, const Strings& libraries) {
+    for (const auto& file : libraries) require_shareable(old, "loads", file);
   }
 
   void after_build(const Case& old, const Built& built) {
@@ -152,6 +158,11 @@ class PairGuard {
     if (const auto before = written_at_.find(path);
         before != written_at_.end() && before->second != write_time(path) && holds_code(path))
       refuse_pair(old, verb, path, "a 'build' command of this run wrote");
+    if (path.filename() == "compile_commands.json" && !is_below(path, old.relocation.other)) {
+      if (const auto& changed = origins_of(old).changed_build_file(); !changed.empty())
+        refuse_pair(old, verb, path,
+                    "has the current flags, although " + display_path(changed) + " has changed");
+    }
     if (const auto& why = origins_of(old).why_todays(path); !why.empty())
       refuse_pair(old, verb, path, why);
   }
@@ -165,8 +176,10 @@ class PairGuard {
   std::set<std::pair<fs::path, fs::path>> seen_programs_;
 };
 
+namespace {
+
 std::vector<Built> build_sides(const std::vector<Case*>& cases, const DeviceInfo& device,
-                               const Announce& announce) {
+                               const Announce& announce, PairGuard& guard) {
   const auto is_old = [](const Case* bench) {
     return !bench->relocation.other.empty() && bench->skip_reason.empty();
   };
@@ -175,7 +188,7 @@ std::vector<Built> build_sides(const std::vector<Case*>& cases, const DeviceInfo
   // The other side's `build` commands wait until it is known what today's side is made of.
   std::vector<Case*> first;
   std::vector<Case*> later;
-  PairGuard guard;
+
   for (auto* bench : cases) {
     (is_old(bench) && !bench->build.empty() ? later : first).push_back(bench);
     if (is_old(bench)) guard.before_todays_builds(*bench);
@@ -195,12 +208,16 @@ std::vector<Built> build_sides(const std::vector<Case*>& cases, const DeviceInfo
     // Unless the file looks older than its sources, `make` would take the old code for up to date.
     std::error_code ignored;
     fs::last_write_time(file, fs::file_time_type::clock::now() - std::chrono::years(30), ignored);
-    build(first);
-    refuse_pair(*later[0], "wrote over", file, "today's side uses, and which was built again");
+    refuse_pair(*later[0], "wrote over", file,
+                "the current code uses; empty that build folder and build again");
   }
   std::vector<Built> all;
   for (const auto* bench : cases) {
     if (is_old(bench)) guard.after_build(*bench, built[bench]);
+    // A process loads only the first of two libraries with one name, and host code may load any.
+    const auto& program = built[bench].load.program;
+    if (is_old(bench) && program && !program->library.empty())
+      built[bench].group += " " + bench->relocation.other.string();
     all.push_back(std::move(built[bench]));
   }
   return all;
@@ -208,11 +225,29 @@ std::vector<Built> build_sides(const std::vector<Case*>& cases, const DeviceInfo
 
 }  // namespace
 
-measure::Resources guarded_resources(measure::Workers& workers, measure::Progress& progress) {
-  return {[&](const std::vector<Case*>& cases) {
-            return build_sides(cases, workers.device(), progress.announcer());
-          },
-          workers, progress};
+GuardedRunner::GuardedRunner(measure::Workers& workers, measure::Progress& progress)
+    : workers_(workers), progress_(progress), guard_(std::make_unique<PairGuard>()) {}
+
+GuardedRunner::~GuardedRunner() = default;
+
+measure::Resources GuardedRunner::resources() {
+  const auto build = [this](const std::vector<Case*>& cases) {
+    for (const auto* bench : cases) {
+      if (bench->old_side && !bench->relocation.other.empty()) old_cases_[bench->id] = bench;
+    }
+    return build_sides(cases, workers_.device(), progress_.announcer(), *guard_);
+  };
+  return {build, *this, progress_};
+}
+
+std::vector<TaskResult> GuardedRunner::run(const Job& job) {
+  auto results = workers_.run(job);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const auto& task = job.tasks[i];
+    if (task.old_side && old_cases_.contains(task.id))
+      guard_->after_loading(*old_cases_[task.id], results[i].libraries);
+  }
+  return results;
 }
 
 }  // namespace gpubench::pairing

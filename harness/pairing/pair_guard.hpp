@@ -5,9 +5,25 @@
 
 namespace gpubench::pairing {
 
-/// The means to measure cases of which some may be another tree's. Their building throws an
-/// `InputError` if one of those would compile, link, run or overwrite anything that was made from
-/// today's sources; where that can be told beforehand, its `build` command is not run.
-measure::Resources guarded_resources(measure::Workers& workers, measure::Progress& progress);
+class PairGuard;
+
+/// Builds and runs cases of which some may be another tree's. It throws an `InputError` if one of
+/// those would compile, link, load or overwrite anything that was made from today's sources; where
+/// that can be told beforehand, its `build` command is not run.
+class GuardedRunner final : public measure::Runner {
+ public:
+  GuardedRunner(measure::Workers& workers, measure::Progress& progress);
+  ~GuardedRunner() override;
+
+  measure::Resources resources();
+  std::vector<TaskResult> run(const Job& job) override;
+  Strings finish() override { return workers_.finish(); }
+
+ private:
+  measure::Workers& workers_;
+  measure::Progress& progress_;
+  std::unique_ptr<PairGuard> guard_;
+  std::map<std::string, const Case*> old_cases_;
+};
 
 }  // namespace gpubench::pairing

@@ -30,8 +30,9 @@ void fetch_files(const fs::path& repository, const std::string& commit) {
     return;
   const auto nothing = trim(git_or_fail(repository, {"hash-object", "-t", "tree", "/dev/null"}));
   if (const auto diff = git(repository, {"diff", "--shortstat", nothing, commit}); !diff.ok())
-    throw InputError("this is a partial clone, and the old side's files cannot be fetched: " +
-                     trim(diff.errors));
+    throw InputError(
+        "this is a partial clone, and the baseline revision's files cannot be fetched: " +
+        trim(diff.errors));
 }
 
 /// `repository` is a work tree or a git folder.
@@ -50,8 +51,9 @@ void check_out(const fs::path& repository, const std::string& commit, const fs::
                        "core.sparseCheckout=false", "checkout", "--quiet", "--detach", commit});
   // git ends with 0 even if it could not read a file.
   if (const auto absent = git_or_fail(target, {"ls-files", "--deleted"}); !absent.empty())
-    throw InputError(fmt::format("the repository lacks the old side's {}; fetch {:.12} in full",
-                                 split(absent, '\n')[0], commit));
+    throw InputError(
+        fmt::format("the repository lacks the baseline revision's {}; fetch {:.12} in full",
+                    split(absent, '\n')[0], commit));
 
   // An entry is "MODE TYPE ID<tab>PATH", and this mode marks a submodule.
   for (const auto& entry : split(git_or_fail(target, {"ls-tree", "-rz", commit}), '\0')) {
@@ -65,8 +67,8 @@ void check_out(const fs::path& repository, const std::string& commit, const fs::
     if (!fs::exists(own)) continue;
     if (!git(own, {"cat-file", "-e", wanted}).ok()) {
       throw InputError(fmt::format(
-          "the submodule {} lacks the old side's commit; run `git -C {} fetch origin {}`", path,
-          shell_quote(display_path(own)), wanted));
+          "the submodule {} lacks the baseline revision's commit; run `git -C {} fetch origin {}`",
+          path, shell_quote(display_path(own)), wanted));
     }
     check_out(own, wanted, target / path);
   }

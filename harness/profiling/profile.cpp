@@ -80,7 +80,7 @@ class ProfileRun {
     } catch (const tracer::CommandFault& error) {
       result.notes.push_back(std::string("the trace engine could not run: ") + error.what());
       if (request_.engine != Engine::automatic)
-        result.notes.push_back("stepped down from " + name_of(request_.engine) + " to monitor");
+        result.notes.push_back("fell back from " + name_of(request_.engine) + " to monitor");
       result.profile->engine =
           request_.engine == Engine::automatic ? Engine::counters : Engine::monitor;
     } catch (const Error& error) {
@@ -159,7 +159,7 @@ class ProfileRun {
         return count_parts(injector, case_run, round.kernels);
     } catch (const tracer::CommandFault& fault) {
       append(result.notes, {std::string("the counters engine could not run: ") + fault.what(),
-                            "stepped down from counters to trace"});
+                            "fell back from counters to trace"});
       result.profile->engine = Engine::trace;
     }
     return {};

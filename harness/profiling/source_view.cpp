@@ -111,8 +111,7 @@ void add_listings(tracer::Injector& injector, const std::vector<KernelGroup>& ke
                    : counted          ? Engine::sass
                                       : Engine::trace;
   if (ran != profile.engine)
-    notes.push_back(
-        fmt::format("stepped down from {} to {}", name_of(profile.engine), name_of(ran)));
+    notes.push_back(fmt::format("fell back from {} to {}", name_of(profile.engine), name_of(ran)));
   profile.engine = ran;
 
   for (const auto& gathered : all) {

@@ -5,7 +5,7 @@ gpubench_module(report
           samples.cpp summary.cpp test_xml.cpp trackers.cpp wording.cpp
           html/cases.cpp html/charts.cpp html/history.cpp html/page.cpp html/profile.cpp
   USES model stats store diagnose judge
-  LIBRARIES json)
+  LIBRARIES boost json)
 
 file(READ html/style.css style)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS html/style.css)

@@ -37,8 +37,8 @@ void add_events(const Trace& trace, const std::string& id, std::int64_t cc, std:
     // Streams and ranges get tracks of their own, above any thread's id.
     const bool is_range = activity.kind == Activity::Kind::range;
     const auto track = (activity.lane & 0xFFFFFF) + (activity.on_gpu() ? 1U << 25
-                                                        : is_range        ? 1U << 24
-                                                                          : 0);
+                                                     : is_range        ? 1U << 24
+                                                                       : 0);
     if (processes.insert(activity.process).second)
       text += fmt::format(R"({{"ph":"M","name":"process_name","pid":{},"args":{{"name":{}}}}},)"
                           "\n",

@@ -1,4 +1,7 @@
 #include <fmt/core.h>
+#include <boost/property_tree/xml_parser.hpp>
+
+#include <sstream>
 
 #include "model/case_id.hpp"
 #include "report/renderers.hpp"
@@ -12,62 +15,84 @@ namespace {
 /// GitLab takes 30 MB, which a flood of compiler messages must not use up.
 constexpr std::size_t most_junit_text = 15'000'000;
 
-std::string junit_case(const Results& run, const CaseResult& result, const std::string& label,
-                       bool brief) {
-  const auto headline = markup_text(verdict_text(result));
+using Xml = boost::property_tree::ptree;
+
+/// An element with its attributes and its text.
+Xml element(std::initializer_list<std::pair<const char*, std::string>> attributes,
+            const std::string& text = {}) {
+  Xml made(printable(text));
+  for (const auto& [name, value] : attributes)
+    made.put(std::string("<xmlattr>.") + name, printable(value));
+  return made;
+}
+
+/// One element as text, with no declaration before it.
+std::string xml_text(const char* name, const Xml& content, int indent) {
+  std::ostringstream out;
+  boost::property_tree::xml_parser::write_xml_element(
+      out, std::string(name), content, 0,
+      boost::property_tree::xml_writer_make_settings<std::string>(' ', indent));
+  return out.str();
+}
+
+/// JUnit's word for how a case ended; `system-out` stands for a pass.
+std::string junit_outcome(const Results& run, const CaseResult& result) {
+  if (is_failure(result.status)) return "error";
+  if (fails_its_run(run, result)) return "failure";
+  return result.status == Status::skipped || standing_of(result) == Standing::unchecked
+             ? "skipped"
+             : "system-out";
+}
+
+/// `written` counts the text of all cases so far.
+Xml junit_case(const CaseResult& result, const std::string& label, const std::string& outcome,
+               std::size_t& written) {
   auto lines = findings_of(result);
   lines.insert(lines.begin(),
                trim(fmt::format("{} {} {}", verdict_word(result),
                                 result.timing ? format_time(result.timing->time_ns) : "",
                                 change_text(result))));
   append(lines, remarks_of(result));
-  const auto body = markup_text(clip(join(lines, "\n"), brief ? 40 : 10'000));
-  const char* element =
-      is_failure(result.status)                                                        ? "error"
-      : fails_its_run(run, result)                                                     ? "failure"
-      : result.status == Status::skipped || standing_of(result) == Standing::unchecked ? "skipped"
-                                                                                       : nullptr;
-  return fmt::format(
-      "    <testcase classname=\"{}\" name=\"{}\"{} time=\"{:.9f}\">\n      {}\n    </testcase>\n",
-      markup_text(suite_of(result.id)), markup_text(label),
-      result.location ? fmt::format(R"( file="{}" line="{}")", markup_text(result.location->file),
-                                    result.location->line)
-                      : "",
-      result.timing ? result.timing->time_ns / second : 0,
-      element != nullptr ? fmt::format(R"(<{0} message="{1}">{2}</{0}>)", element, headline, body)
-                         : "<system-out>" + body + "</system-out>");
+  const auto body = clip(join(lines, "\n"), written > most_junit_text ? 40 : 10'000);
+  auto made = element(
+      {{"classname", suite_of(result.id)},
+       {"name", label},
+       {"time", fmt::format("{:.9f}", result.timing ? result.timing->time_ns / second : 0)}});
+  if (result.location) {
+    made.put("<xmlattr>.file", printable(result.location->file));
+    made.put("<xmlattr>.line", result.location->line);
+  }
+  made.add_child(outcome, outcome == "system-out"
+                              ? element({}, body)
+                              : element({{"message", verdict_text(result)}}, body));
+  written += xml_text("testcase", made, 0).size();
+  return made;
 }
 
 }  // namespace
 
 std::string to_junit(const Runs& runs) {
-  std::string suites;
+  auto suites = element({{"name", "gpubench"}});
+  std::size_t written = 0;
   for (const auto& run : runs) {
-    std::string cases;
-    for (const auto* result : worst_first(run))
-      cases += junit_case(run, *result, label_of(runs, run, *result),
-                          suites.size() + cases.size() > most_junit_text);
-    if (exit_code_of({&run, 1}) != ExitCode::passed && !mentions(cases, "<failure ") &&
-        !mentions(cases, "<error "))
-      cases.insert(
-          0,
-          junit_case(run,
-                     {.id = "gpubench", .status = Status::failed, .reason = "no case was measured"},
-                     "gpubench", false));
-    const auto count = [&](const char* tag) {
-      std::size_t found = 0;
-      for (auto at = cases.find(tag); at != std::string::npos; at = cases.find(tag, at + 1))
-        ++found;
-      return found;
+    auto& suite =
+        suites.add_child("testsuite", element({{"name", "gpubench on " + run.device.key}}));
+    std::map<std::string, std::size_t> counts;
+    const auto add = [&](const CaseResult& result, const std::string& label) {
+      const auto outcome = junit_outcome(run, result);
+      ++counts[outcome];
+      suite.add_child("testcase", junit_case(result, label, outcome, written));
     };
-    suites += fmt::format(
-        "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n{}  "
-        "</testsuite>\n",
-        markup_text("gpubench on " + run.device.key), count("<testcase "), count("<failure "),
-        count("<error "), count("<skipped "), cases);
+    for (const auto* result : worst_first(run)) add(*result, label_of(runs, run, *result));
+    if (exit_code_of({&run, 1}) != ExitCode::passed && counts["failure"] + counts["error"] == 0)
+      add({.id = "gpubench", .status = Status::failed, .reason = "no case was measured"},
+          "gpubench");
+    suite.put("<xmlattr>.tests", suite.count("testcase"));
+    for (const auto& [attribute, outcome] :
+         {std::pair{"failures", "failure"}, {"errors", "error"}, {"skipped", "skipped"}})
+      suite.put(std::string("<xmlattr>.") + attribute, counts[outcome]);
   }
-  return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"gpubench\">\n" + suites +
-         "</testsuites>\n";
+  return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" + xml_text("testsuites", suites, 2);
 }
 
 std::string to_ctest(const Runs& runs) {
@@ -80,8 +105,9 @@ std::string to_ctest(const Runs& runs) {
   for (const auto& [run, result] : cases) {
     const auto prefix = label_of(runs, *run, *result) + " ";
     const auto measure = [&](const char* type, const std::string& name, const std::string& value) {
-      text += fmt::format("<CTestMeasurement type=\"{}\" name=\"{}\">{}</CTestMeasurement>\n", type,
-                          markup_text(prefix + name), markup_text(value));
+      text += xml_text("CTestMeasurement",
+                       element({{"type", type}, {"name", prefix + name}}, value), 0) +
+              "\n";
     };
     measure("text/string", "verdict", verdict_word(*result));
     auto numbers = result->metrics;

@@ -5,6 +5,7 @@
 #include <array>
 #include <future>
 
+#include "smi/amd_abi.hpp"
 #include "smi/sensors.hpp"
 #include "smi/xgmi.hpp"
 #include "util/environment.hpp"
@@ -20,9 +21,7 @@ namespace {
 template <class Word>
 using Room = std::array<Word, 4096>;
 
-constexpr int vram = 0;
-constexpr int system_clock = 0;
-constexpr int vram_clock = 4;
+using namespace amd_abi;
 
 Strings amd_library(const std::string& name, int newest) {
   const auto root = env("ROCM_PATH").empty() ? "/opt/rocm" : env("ROCM_PATH");

@@ -5,45 +5,11 @@
 #include <array>
 #include <cmath>
 
-// Some toolkits lack nvml.h, and these few calls have not changed since they were added.
+#include "smi/nvml_abi.hpp"
 
 namespace gpubench::smi {
-namespace {
 
-constexpr int graphics_clock = 0;
-constexpr int sm_clock = 1;
-constexpr int memory_clock = 2;
-constexpr int die_sensor = 0;
-constexpr unsigned long long power_events = 0x4 | 0x80;
-constexpr unsigned long long heat_events = 0x20 | 0x40;
-
-struct ProcessInfo {
-  unsigned pid;
-  unsigned long long memory;
-  unsigned gpu_instance;
-  unsigned compute_instance;
-};
-
-/// The second version, which like `nvidia-smi` does not count the driver's own memory as used.
-struct MemoryInfo {
-  unsigned version = sizeof(MemoryInfo) | 2U << 24;
-  unsigned long long total = 0;
-  unsigned long long reserved = 0;
-  unsigned long long free = 0;
-  unsigned long long used = 0;
-};
-
-struct FieldValue {
-  unsigned field;
-  unsigned scope;
-  long long timestamp;
-  long long latency;
-  int type;
-  int status;
-  unsigned long long value;
-};
-
-}  // namespace
+using namespace nvml_abi;
 
 VendorLibrary load_nvml() { return VendorLibrary({"libnvidia-ml.so.1"}); }
 
@@ -77,7 +43,6 @@ std::optional<unsigned long long> Nvml::clock_events() const {
 }
 
 std::optional<unsigned long long> Nvml::field(unsigned id, unsigned scope) const {
-  constexpr int unsigned_int = 1;
   FieldValue field{id, scope};
   if (!library_.call("nvmlDeviceGetFieldValues", device_, 1, &field) || field.status != 0)
     return std::nullopt;
@@ -86,7 +51,7 @@ std::optional<unsigned long long> Nvml::field(unsigned id, unsigned scope) const
 
 Telemetry Nvml::glance() const {
   // The plain reading is the mean of the last second, which is longer than most cases.
-  constexpr unsigned instant_power = 186;
+
   const auto milliwatts = field(instant_power, 0);
   return {number("nvmlDeviceGetClockInfo", sm_clock).value_or(0),
           number("nvmlDeviceGetClockInfo", memory_clock).value_or(0),
@@ -122,11 +87,11 @@ Metrics Nvml::read() {
   set("sm_mhz", number("nvmlDeviceGetClockInfo", sm_clock));
   set("memory_mhz", number("nvmlDeviceGetClockInfo", memory_clock));
   if (const auto events = clock_events()) {
-    set("power_throttled", (*events & power_events) != 0);
+    set("power_throttled", (*events & (power_cap | power_brake)) != 0);
     set("thermal_throttled", (*events & heat_events) != 0);
   }
-  set("pcie_tx_bytes_s", number("nvmlDeviceGetPcieThroughput", 0), 1024);
-  set("pcie_rx_bytes_s", number("nvmlDeviceGetPcieThroughput", 1), 1024);
+  set("pcie_tx_bytes_s", number("nvmlDeviceGetPcieThroughput", pcie_sent), 1024);
+  set("pcie_rx_bytes_s", number("nvmlDeviceGetPcieThroughput", pcie_received), 1024);
   read_links(values);
   return values;
 }
@@ -135,7 +100,7 @@ void Nvml::read_links(Metrics& values) {
   constexpr unsigned all_links = ~0U;
   const double now = now_ns();
   for (const auto& [reading, id] :
-       {std::pair{"nvlink_tx_bytes_s", 138U}, {"nvlink_rx_bytes_s", 139U}}) {
+       {std::pair{"nvlink_tx_bytes_s", nvlink_sent}, {"nvlink_rx_bytes_s", nvlink_received}}) {
     const auto counted = field(id, all_links);
     if (!counted) continue;
     const auto kib = static_cast<double>(*counted);
@@ -159,17 +124,16 @@ std::vector<unsigned> Nvml::processes() const {
 
 Strings throttle_reasons(unsigned long long mask) {
   Strings reasons;
-  for (const auto& [bits, words] : {std::pair{0x4ULL, "the power cap"},
+  for (const auto& [bits, words] : {std::pair{power_cap, "the power cap"},
                                     {heat_events, "heat"},
-                                    {0x80ULL, "the power brake"},
-                                    {0x8ULL, "a hardware slowdown"}}) {
+                                    {power_brake, "the power brake"},
+                                    {hardware_slowdown, "a hardware slowdown"}}) {
     if ((mask & bits) != 0) reasons.emplace_back(words);
   }
   return reasons;
 }
 
 Sensors open_nvidia_sensors() {
-  constexpr int no_permission = 4;
   const auto library = load_nvml();
   if (!library) return {.why_none = "NVML (libnvidia-ml.so.1) is not installed"};
   Sensors sensors{.installed = true, .why_none = "NVML lists no GPU"};

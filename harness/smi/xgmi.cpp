@@ -4,22 +4,15 @@
 
 #include <cmath>
 
+#include "smi/amd_abi.hpp"
 #include "util/quantities.hpp"
 
 namespace gpubench::smi {
 namespace {
 
-constexpr int link_group = 0;
-constexpr int data_out_group = 10;
-constexpr int start_command = 0;
-constexpr int stop_command = 1;
-constexpr double beat_bytes = 32;
+using namespace amd_abi;
 
-struct CounterValue {
-  std::uint64_t value;
-  std::uint64_t enabled_ns;
-  std::uint64_t running_ns;
-};
+constexpr double beat_bytes = 32;
 
 /// A group has fewer counters than events, so the data comes first.
 std::vector<std::pair<int, std::string>> events_of(int group) {

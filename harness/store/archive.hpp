@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "store/unknown.hpp"
 #include "util/enums.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
@@ -35,9 +36,6 @@ template <class T>
 concept List = std::same_as<T, std::vector<typename T::value_type>>;
 template <class T>
 concept Scalar = std::is_arithmetic_v<T> || std::same_as<T, std::string>;
-
-/// What becomes of the fields that a file had and this release does not know.
-enum class Unknown { kept, dropped };
 
 /// Turns values into JSON.
 class Writer {

@@ -120,6 +120,7 @@ void fields(auto& field, Round& v) {
   field("tick_ns", v.tick_ns);
   field("enqueue_ns", v.enqueue_ns);
   field("clock_mhz", v.clock_mhz);
+  field("first_ns", v.first_ns);
   field("disturbance", v.disturbance);
 }
 
@@ -151,6 +152,7 @@ void fields(auto& field, SeenWork& v) {
   field("other_streams", v.other_streams);
   field("empty_graph", v.empty_graph);
   field("shrinks", v.shrinks);
+  field("mean_ns", v.mean_ns);
 }
 
 void fields(auto& field, MetricInfo& v) {
@@ -167,6 +169,7 @@ void fields(auto& field, TaskResult& v) {
   field("reason", v.reason);
   field("notes", v.notes);
   field("round", v.round);
+  field("libraries", v.libraries);
   field("audit", v.audit);
   field("ends_worker", v.ends_worker);
   field("counters", v.counters);

@@ -54,6 +54,7 @@ void fields(auto& field, Timing& v) {
   field("disturbance", v.disturbance);
   field("launches", v.launches);
   field("round_s", v.round_s);
+  field("first_ns", v.first_ns);
   field("other_cores", v.other_cores);
 }
 
@@ -332,8 +333,8 @@ void keep_unknown(const T& stored, T& replacement) {
 
 }  // namespace
 
-std::string to_json(const Results& results) {
-  auto json = Writer::write(results);
+std::string to_json(const Results& results, Unknown unknown) {
+  auto json = Writer::write(results, unknown);
   json["format"] = "gpubench";
   json["version"] = format_version;
   return dump(json, 2);

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "model/results.hpp"
+#include "store/unknown.hpp"
 #include "util/files.hpp"
 
 namespace gpubench::store {
@@ -14,7 +15,7 @@ inline constexpr int format_version = 1;
 inline constexpr std::size_t max_results_bytes = std::size_t{256} << 20;
 
 /// Results as indented JSON with sorted keys.
-std::string to_json(const Results& results);
+std::string to_json(const Results& results, Unknown unknown = Unknown::kept);
 /// Parses results; an `InputError` names `origin` and what is wrong.
 Results parse_results(std::string_view text, const std::string& origin);
 /// The runs in a text of ours, a list of those, or a text of NVBench or Google Benchmark.

@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <boost/endian/conversion.hpp>
+#include <boost/locale/encoding_utf.hpp>
 
 #include <algorithm>
 #include <array>
@@ -22,37 +24,15 @@ namespace {
   throw InputError(fmt::format("cannot {} {}: {}", verb, display_path(path), why));
 }
 
-void append_utf8(std::string& text, std::uint32_t code) {
-  const int extra = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  const std::uint32_t lead = extra == 0 ? 0 : 0xFF80U >> extra;
-  text += static_cast<char>(lead | code >> (6 * extra));
-  for (int i = extra - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
-}
-
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](std::size_t at) -> std::uint32_t {
-    const std::uint32_t a = static_cast<unsigned char>(bytes[at]);
-    const std::uint32_t b = static_cast<unsigned char>(bytes[at + 1]);
-    return big_endian ? a << 8 | b : b << 8 | a;
-  };
-  std::string text;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    auto code = unit(at);
-    if (code >= 0xD800 && code < 0xDC00 && at + 3 < bytes.size()) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FF) << 10 | (unit(at) & 0x3FF));
-    }
-    append_utf8(text, code);
-  }
-  return text;
-}
-
+/// Text as UTF-8, by its byte-order mark.
 std::string decode(std::string bytes) {
-  const bool marked_big = bytes.starts_with("\xFE\xFF");
-  if (marked_big || bytes.starts_with("\xFF\xFE")) {
-    bytes = from_utf16(bytes, marked_big);
-  } else if (bytes.size() >= 2 && (bytes[0] == '\0') != (bytes[1] == '\0')) {
-    bytes = from_utf16(bytes, bytes[0] == '\0');
+  if (bytes.starts_with("\xFE\xFF") || bytes.starts_with("\xFF\xFE")) {
+    std::u16string units(bytes.size() / 2, u'\0');
+    bytes.copy(reinterpret_cast<char*>(units.data()), 2 * units.size());
+    if (units[0] != u'\uFEFF') {
+      for (auto& unit : units) boost::endian::endian_reverse_inplace(unit);
+    }
+    bytes = boost::locale::conv::utf_to_utf<char>(units);
   }
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
   return bytes;
@@ -155,6 +135,8 @@ std::string read_if_present(const fs::path& path) {
 
 std::string read_text(const fs::path& path, std::size_t limit) {
   auto text = decode(read_bytes(path, limit));
+  if (mentions(text.substr(0, 2), std::string_view("\0", 1)))
+    cannot("read", path, "it is not UTF-8, and has no byte-order mark; save it as UTF-8");
   if (text.starts_with("<<<<<<< ") || mentions(text, "\n<<<<<<< ")) {
     cannot("read", path, "it has merge-conflict markers; resolve the conflict first");
   }

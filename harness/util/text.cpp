@@ -1,13 +1,14 @@
 #include "util/text.hpp"
 
 #include <fmt/core.h>
+#include <boost/locale/utf.hpp>
 
 #include <algorithm>
 
 namespace gpubench {
 namespace {
 
-bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
+bool is_continuation(char byte) { return boost::locale::utf::utf_traits<char>::is_trail(byte); }
 
 /// Edits that turn one word into the other; swapping two neighbours counts as one.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -30,18 +31,14 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 /// The length of the well-formed, printable character that starts `text`, or 0.
 std::size_t printable_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return (lead >= 0x20 && lead != 0x7F) || lead == '\n' || lead == '\t' ? 1 : 0;
-  const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
-  std::uint32_t code = lead & (0xFFU >> (length + 1));
-  for (std::size_t i = 1; i < length; ++i) {
-    if (!is_continuation(text[i])) return 0;
-    code = code << 6 | (static_cast<unsigned char>(text[i]) & 0x3FU);
-  }
-  const std::uint32_t least = length == 2 ? 0xA0 : length == 3 ? 0x800 : 0x10000;
-  const bool reserved = (code >= 0xD800 && code < 0xE000) || code == 0xFFFE || code == 0xFFFF;
-  return code >= least && code <= 0x10FFFF && !reserved ? length : 0;
+  const auto* end = text.begin();
+  // What is not UTF-8 decodes to a value beyond Unicode's.
+  const auto code = boost::locale::utf::utf_traits<char>::decode(end, text.end());
+  const bool is_control =
+      (code < 0x20 && code != '\n' && code != '\t') || (code >= 0x7F && code < 0xA0);
+  return is_control || code == 0xFFFE || code == 0xFFFF || code > 0x10FFFF
+             ? 0
+             : static_cast<std::size_t>(end - text.begin());
 }
 
 }  // namespace

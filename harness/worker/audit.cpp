@@ -24,7 +24,7 @@ struct Margin {
 };
 
 constexpr Margin gpu_margin{1.1, 1 * microsecond};
-constexpr Margin host_margin{2, 5 * microsecond};
+constexpr Margin host_margin{2, 2 * microsecond};
 // Events and the launch add up to this much to an operation that is timed alone.
 constexpr Margin overlap_margin{1.15, 10 * microsecond};
 // Where the host's delays enter a time, and for the first launch of a graph.
@@ -32,6 +32,7 @@ constexpr double launch_jitter_ns = 3 * microsecond;
 // A finding that fails the case needs at least this ratio.
 constexpr double failing_ratio = 1.5;
 constexpr int cold_tries = 4;
+constexpr double max_wearing_ns = 10 * millisecond;
 
 /// Too few readings were clean, so the audit is left to the next round.
 struct Disturbed {};
@@ -126,18 +127,28 @@ class Auditor {
         compare(captured_anew, after_reset(), {margin_.ratio, margin_.ns + launch_jitter_ns});
     if (!found) return {};
     return {.method = Method::stream,
-            .why = fmt::format("a graph freezes something that the host changes for each call: one "
-                               "operation takes {}, and its replay {}",
-                               format_time(found->first_ns), format_time(found->second_ns))};
+            .why = fmt::format(
+                "a graph freezes an argument or a choice that the host changes for each call: one "
+                "operation takes {}, and its replay {}",
+                format_time(found->first_ns), format_time(found->second_ns))};
   }
 
   void check_unrestored_state() {
+    // Such state may last for a number of operations before it runs out.
+    const auto used = after([this] {
+      const double fitting =
+          std::min(max_wearing_ns / std::max(stats::median(round_.samples_ns), 1.0), 256.0);
+      subject_.reset();
+      if (!subject_.restores_data() && fitting >= 2)
+        subject_.run_plain(static_cast<std::int64_t>(fitting));
+      subject_.reset();
+    });
     const auto found =
-        compare(after([this] { subject_.refresh(); }), after_reset(),
+        compare(after([this] { subject_.refresh(); }), used,
                 {std::max(margin_.ratio, failing_ratio), margin_.ns + launch_jitter_ns});
     if (!found) return;
     throw Error(
-        fmt::format("one operation takes {} on fresh data and the next one {}, so it changes state "
+        fmt::format("one operation takes {} on fresh data and a later one {}, so it changes state "
                     "that is not restored. {}",
                     format_time(found->first_ns), format_time(found->second_ns), state_remedy));
   }

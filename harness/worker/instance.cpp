@@ -118,7 +118,12 @@ void Instance::run_once(const Operation& operation) {
   const double start = now_ns();
   operation();
   device_.synchronize();
-  on_step_(now_ns() - start);
+  note_operation(now_ns() - start);
+}
+
+void Instance::note_operation(double ns) {
+  if (first_ns_ == 0) first_ns_ = ns;
+  on_step_(ns);
 }
 
 void Instance::evict() {
@@ -159,7 +164,7 @@ double Instance::run_plain(std::int64_t count) {
   repeated(operation_, count)();
   const double enqueued = now_ns();
   device_.synchronize();
-  on_step_((now_ns() - start) / static_cast<double>(count));
+  note_operation((now_ns() - start) / static_cast<double>(count));
   return enqueued - start;
 }
 

@@ -27,6 +27,9 @@ class Instance final : public AuditedSubject {
   /// The seed of the data that the buffers hold.
   std::uint64_t seed() const { return seed_; }
 
+  /// How long the very first operation took, with the wait for it; 0 until it has run.
+  double first_ns() const { return first_ns_; }
+
   /// Fills the buffers anew, and runs `prepare`.
   void refill(std::uint64_t seed);
   /// Takes what the buffers hold now for the case's data.
@@ -53,6 +56,7 @@ class Instance final : public AuditedSubject {
   void enter(const BuiltProgram* program, const Library*& slot, const std::function<void()>& next);
   Operation bind(const BuiltProgram& program, const Library* library, Hook hook);
   void prepare();
+  void note_operation(double ns);
   void write_symbols(bool only_inout);
 
   Device& device_;
@@ -60,6 +64,7 @@ class Instance final : public AuditedSubject {
   const StepListener& on_step_;
   Buffers buffers_;
   std::uint64_t seed_;
+  double first_ns_ = 0;
   const Library* library_ = nullptr;
   const Library* reference_library_ = nullptr;
   std::vector<std::pair<std::size_t, void*>> symbols_;  ///< A buffer, and a variable that it fills.

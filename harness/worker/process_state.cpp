@@ -1,6 +1,7 @@
 #include "worker/process_state.hpp"
 
 #include <fmt/core.h>
+#include <link.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -25,6 +26,21 @@ std::string process_state() {
   state.append(reinterpret_cast<const char*>(&cores), sizeof cores);
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) state += *entry;
   return state;
+}
+
+std::set<std::string> loaded_libraries() {
+  std::set<std::string> files;
+  ::dl_iterate_phdr(
+      [](dl_phdr_info* library, std::size_t /*size*/, void* found) {
+        std::error_code ignored;
+        if (std::filesystem::is_regular_file(library->dlpi_name, ignored) &&
+            !std::string_view(library->dlpi_name).starts_with("/proc/"))
+          static_cast<std::set<std::string>*>(found)->insert(
+              std::filesystem::absolute(library->dlpi_name, ignored));
+        return 0;
+      },
+      &files);
+  return files;
 }
 
 }  // namespace gpubench::worker

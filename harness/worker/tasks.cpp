@@ -1,5 +1,7 @@
 #include "worker/tasks.hpp"
 
+#include <algorithm>
+
 #include "counters/metric_search.hpp"
 #include "counters/pass_plan.hpp"
 #include "worker/other_users.hpp"
@@ -54,6 +56,8 @@ void time_case(Instance& instance, const Task& task, TaskResult& result) {
   if (auto why = disturbance_of(std::max(absent_before, device.longest_absence_ns(watch_ns)));
       !why.empty())
     result.round->disturbance = std::move(why);
+  if (task.workload.program && !device.info().can().trace)
+    result.round->first_ns = instance.first_ns();
   check_untouched(instance, "while it was timed, the operation");
   if (task.verify) verify_after_timing(instance, result.round->method);
   if (!task.audit || !result.round->disturbance.empty()) return;
@@ -82,8 +86,12 @@ void run_case(Device& device, const Task& task, const StepListener& on_step, Tas
   };
   const auto state_before = state();
   const double free_before = free_bytes();
+  const auto libraries = [&] { return task.verify ? loaded_libraries() : std::set<std::string>{}; };
+  const auto libraries_before = libraries();
   Instance::with(device, task, on_step, [&](Instance& instance) {
     if (task.kind == TaskKind::time) time_case(instance, task, result);
+    std::ranges::set_difference(libraries(), libraries_before,
+                                std::back_inserter(result.libraries));
     if (task.kind == TaskKind::count)
       result.counters = counters::replay_counters(*profiler, task.counters, instance.replay());
     if (task.kind == TaskKind::trace) result.seen_work = trace_operation(instance);
@@ -93,7 +101,10 @@ void run_case(Device& device, const Task& task, const StepListener& on_step, Tas
   // A fault that surfaced later would be blamed on the next case.
   device.synchronize();
   if (may_leave_state) device.forget_case();
-  result.ends_worker = state() != state_before ||
+  // On the host, code can change its process in more ways than can be listed, and a new one is
+  // cheap.
+  result.ends_worker = (may_leave_state && !device.info().can().work_apart) ||
+                       state() != state_before ||
                        free_before - free_bytes() >
                            max_leaked_share * static_cast<double>(device.info().memory_bytes);
 }

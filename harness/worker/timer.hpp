@@ -27,7 +27,8 @@ struct Reading {
 class Timer {
  public:
   virtual ~Timer() = default;
-  /// None if the gate reached its deadline, so that host delay may have entered the time.
+  /// None if the blocking kernel reached its deadline, so that host delay may have entered the
+  /// time.
   virtual std::optional<Reading> time() = 0;
 };
 

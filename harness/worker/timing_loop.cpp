@@ -161,7 +161,8 @@ void Clock::sleep(double ns) {
 }
 
 Round time_round(Subject& subject, const TimingSettings& settings, Clock& clock, Strings& notes) {
-  // Lazy loading and first-use compilation wait for the GPU, so they would deadlock behind a gate.
+  // Lazy loading and first-use compilation wait for the GPU, so they would deadlock behind a
+  // blocking kernel.
   subject.reset();
   subject.run_plain(1);
   try {

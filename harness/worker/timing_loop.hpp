@@ -14,7 +14,8 @@ class Subject {
 
   /// Puts the data and the cache in the state in which a sample starts.
   virtual void reset() = 0;
-  /// Runs operations with no graph or gate and waits; returns the host's time to enqueue them.
+  /// Runs operations with no graph or blocking kernel, and waits; returns the host's time to
+  /// enqueue them.
   virtual double run_plain(std::int64_t count) = 0;
   /// Throws `MethodUnavailable`.
   virtual std::unique_ptr<Timer> timer(Method method, std::int64_t count) = 0;

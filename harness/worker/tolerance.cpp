@@ -83,14 +83,24 @@ bool changed_wholly(const Elements& expected, const Elements& again) {
 bool looks_like_rounding(const Elements& expected, Element computed_in, double input_size) {
   const Extremes range(expected);
   const bool scatters = range.count < 16 || (range.least <= 0 && range.most >= 0);
-  return scatters && range.size(Norm::max) <= 4 * epsilon_of(computed_in) * input_size;
+  // Narrow types are computed with in single precision.
+  const double step = std::min(epsilon_of(computed_in), epsilon_of(Element::f32)) * input_size;
+  double short_values = 0;
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    int exponent = 0;
+    const double digits = std::ldexp(std::frexp(expected.at(i), &exponent), 8);
+    if (digits == std::floor(digits)) ++short_values;
+  }
+  const double size = range.size(Norm::max);
+  return scatters &&
+         (size <= step / 1024 || (size <= 64 * step && 2 * short_values >= range.count));
 }
 
 double largest_of(const Elements& values) { return Extremes(values).size(Norm::max); }
 
 std::string nudged(const Elements& values, int steps) {
   // Far more than the type's rounding, and no simple fraction, so that every bit changes.
-  const double factor = 1 - steps * std::max(0.000'737, 0.737 * epsilon_of(values.type));
+  const double factor = 1 - steps * std::max(0.000'031'7, 0.737 * epsilon_of(values.type));
   std::string bytes(values.bytes);
   for (std::size_t i = 0; i < values.size(); ++i)
     put_real(bytes.data(), i, values.type, values.at(i) * factor);

@@ -14,8 +14,9 @@ Tolerance scaled_tolerance(Tolerance tolerance, const Elements& got, const Eleme
 /// A real result then changes a little too, and rounding error changes wholly.
 bool changed_wholly(const Elements& expected, const Elements& again);
 
-/// The same where the result cannot be computed again: rounding error is a few steps of the type
-/// at the size of the inputs, and scatters around zero.
+/// The same where the result cannot be computed again: rounding error scatters around zero, and is
+/// either far below the type's step at the size of the inputs, or a small number of such steps,
+/// which leaves it few digits.
 bool looks_like_rounding(const Elements& expected, Element computed_in, double input_size);
 
 /// The largest finite magnitude.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "util/quantities.hpp"
+#include "util/spans.hpp"
 #include "worker/other_users.hpp"
 
 namespace gpubench::worker {
@@ -47,6 +48,30 @@ std::string find_shrinking(Instance& instance, const std::vector<GpuWork>& first
       format_time(kernel_ns(first)), format_time(cold_ns), state_remedy);
 }
 
+double busy_ns(const std::vector<GpuWork>& work) {
+  std::vector<const GpuWork*> items;
+  for (const auto& item : work) items.push_back(&item);
+  return covered_ns(std::move(items));
+}
+
+/// How many operations are looked at, for a launcher that changes its ways or state that wears out.
+/// They stay within some milliseconds, and within what CUPTI records at once.
+std::int64_t operations_to_watch(const std::vector<GpuWork>& one) {
+  return static_cast<std::int64_t>(
+      std::min({64.0, 20 * millisecond / std::max(busy_ns(one), 1.0),
+                4096.0 / std::max(static_cast<double>(one.size()), 1.0)}));
+}
+
+/// Operations one after the other, each on restored data, and what they put on the GPU.
+std::vector<GpuWork> trace_many(Instance& instance, std::int64_t count) {
+  return instance.device().trace([&] {
+    for (std::int64_t i = 0; i < count; ++i) {
+      instance.restore();
+      instance.run_plain(1);
+    }
+  });
+}
+
 }  // namespace
 
 SeenWork trace_operation(Instance& instance) {
@@ -58,11 +83,23 @@ SeenWork trace_operation(Instance& instance) {
     const auto first = device.trace([&] { instance.run_plain(1); });
     instance.reset();
     SeenWork seen_work{.work = device.trace(instance.operation())};
-    seen_work.other_streams = std::ranges::any_of(seen_work.work, [&](const GpuWork& item) {
+    const auto elsewhere = [&](const GpuWork& item) {
       return std::ranges::count(markers, item.stream, &GpuWork::stream) == 0;
-    });
-    if (alone && instance.workload().program)
-      seen_work.shrinks = find_shrinking(instance, first, seen_work.work);
+    };
+    seen_work.other_streams = std::ranges::any_of(seen_work.work, elsewhere);
+    if (!instance.workload().program) return seen_work;
+
+    const auto count = operations_to_watch(seen_work.work);
+    auto many = trace_many(instance, count);
+    seen_work.other_streams = seen_work.other_streams || std::ranges::any_of(many, elsewhere);
+    instance.reset();
+    const auto late = count > 0 ? device.trace(instance.operation()) : seen_work.work;
+    if (!alone) return seen_work;
+    seen_work.shrinks = find_shrinking(instance, first, late);
+    const auto no_kernel = [](const GpuWork& item) { return !item.launch; };
+    std::erase_if(many, no_kernel);
+    if (std::ssize(many) != count * std::ranges::count_if(late, std::not_fn(no_kernel)))
+      seen_work.mean_ns = busy_ns(many) / static_cast<double>(count);
     return seen_work;
   } catch (const counters::CounterError& error) {
     return {.untraced = error.what()};
@@ -71,6 +108,12 @@ SeenWork trace_operation(Instance& instance) {
 
 SeenWork trace_capture(Instance& instance) {
   auto& device = instance.device();
+  // A launcher that tunes itself may take to other streams only later.
+  const double start = now_ns();
+  for (int i = 0; i < 64 && now_ns() - start < 20 * millisecond; ++i) {
+    instance.restore();
+    instance.run_plain(1);
+  }
   instance.run_plain(1);
   instance.reset();
   SeenWork seen_work;

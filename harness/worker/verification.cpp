@@ -133,9 +133,9 @@ class Trial {
         !compare(spec.name, got, expected, given, poison_of(spec)).empty())
       throw WrongOutput(fault);
     if (!is_rounding_error(index, expected))
-      throw WrongOutput(
-          fault +
-          "; the default atol shrinks with the expected values, and one that you set stands");
+      throw WrongOutput(fault +
+                        "; the default atol shrinks with the expected values, so set 'atol' if "
+                        "this error is fine");
   }
 
   /// Whether what is expected of a buffer is zero but for rounding.

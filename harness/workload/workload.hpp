@@ -39,7 +39,7 @@ struct Built {
   WorkerLoad load;  ///< For a worker, unless there is a server.
   std::shared_ptr<const Server> server;
   std::string group;  ///< Cases of different groups never share a process.
-  fs::path binary;    ///< The program or library that loads libraries of the user's.
+  fs::path binary;    ///< The program that a server starts, if it may load libraries of the user's.
   std::set<compile::Inputs> inputs;
 };
 

@@ -1,7 +1,10 @@
-# libFuzzer targets; ci/fuzz builds and runs them.
+# libFuzzer targets; ci/fuzz builds and runs them. Given files, one runs each of them once.
 foreach(name arrays events expressions results specs tool_output)
   add_executable(fuzz-${name} ${name}.cpp)
   target_link_libraries(fuzz-${name} PRIVATE gpubench_report gpubench_kinds)
   target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
   gpubench_build_options(fuzz-${name})
+  file(GLOB saved CONFIGURE_DEPENDS seeds/${name}*)
+  add_test(NAME fuzz/${name} COMMAND fuzz-${name} ${saved})
+  set_tests_properties(fuzz/${name} PROPERTIES LABELS fuzz TIMEOUT 600)
 endforeach()

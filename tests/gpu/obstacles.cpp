@@ -44,7 +44,7 @@ TEST_CASE("an engine that cannot start steps down, and names the cause") {
   CHECK(deep.profile.value().engine == Engine::pc);
   CHECK_EQ(deep.profile->listings.size(), 1);
   CHECK_HAS(join(deep.notes, "\n"), "the sass engine could not run: the driver denies counters");
-  CHECK_HAS(join(deep.notes, "\n"), "stepped down from deep to pc");
+  CHECK_HAS(join(deep.notes, "\n"), "fell back from deep to pc");
   const auto sass = profile_with(box, "sass", test_program());
   CHECK(sass.profile.value().engine == Engine::trace);
   CHECK_EQ(sass.profile->summary.value().kernels.size(), 1);
@@ -52,7 +52,7 @@ TEST_CASE("an engine that cannot start steps down, and names the cause") {
   refuse(box, "cuptiPCSamplingEnable", hardware_busy);
   const auto notes = join(profile_with(box, "deep", test_program()).notes, "\n");
   CHECK_HAS(notes, "the pc engine could not run: another profiler holds");
-  CHECK_HAS(notes, "stepped down from deep to sass");
+  CHECK_HAS(notes, "fell back from deep to sass");
 }
 
 TEST_CASE("denied and busy counters have their own messages, and timing still runs") {

@@ -48,7 +48,7 @@ call = "launch_numbered(out, writes)"
 )-",
                                    3);
   check_time(results, "inout", "the work changes as its data is reused");
-  check_time(results, "writes=true", "a graph freezes something");
+  check_time(results, "writes=true", "a graph freezes an argument");
   check_time(results, "writes=false", "a wrong result when it is replayed");
   for (const char* id : {"scratch", "variable", "allocated"})
     CHECK_HAS(case_of(results, id).reason, "it changes state that is not restored");
@@ -118,6 +118,17 @@ returns = 0
     CHECK_EQ(result.reason, result.id == "s/error"
                                 ? "'call' returned cudaErrorInvalidValue, not cudaSuccess"
                                 : "");
+}
+
+TEST_CASE("a launcher that changes its ways is timed in full, or refused") {
+  const auto results = run_repeats(
+      "[[bench]]\nname = 'uneven'\ncall = 'launch_uneven(out)'\nchunk = [8]\n[[bench]]\nname = "
+      "'single'\ncall = 'launch_uneven(out)'\nmethod = 'stream'\nchunk = 1\n"
+      "[[bench]]\nname = 'tuned'\ncall = 'launch_tuned(out)'\n",
+      3);
+  check_time(results, "chunk=8", "");
+  CHECK_HAS(case_of(results, "single").reason, "misses some of it");
+  CHECK_HAS(case_of(results, "tuned").reason, "a stream of its own");
 }
 
 }  // namespace gpubench::test

@@ -41,6 +41,23 @@ inline void launch_numbered(int* out, bool always_writes) {
   numbered<<<1, 1>>>(out, ++number, always_writes);
 }
 
+// Each eighth call does far more.
+__global__ void quick(int* out) { *out = 1; }
+inline void launch_uneven(int* out) {
+  static int calls = 0;
+  quick<<<1, 1>>>(out);
+  for (int more = ++calls % 8 == 0 ? 8 : 0; more > 0; --more) slow<<<1, 1>>>(out);
+}
+
+// From its fourth call on it also uses a stream that it never joins.
+inline void launch_tuned(int* out) {
+  static int calls = 0;
+  static cudaStream_t own = nullptr;
+  if (own == nullptr) cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking);
+  quick<<<1, 1>>>(out);
+  if (++calls > 3) slow<<<1, 1, 0, own>>>(out);
+}
+
 // Half of it may run while the launch before it does.
 __global__ void early(int* out) {
   cudaTriggerProgrammaticLaunchCompletion();

@@ -147,4 +147,18 @@ TEST_CASE("many cases of one build need no more memory than one") {
   box.limited(500, {"run", "s.toml", "--device", "host"}).exits(0);
 }
 
+TEST_CASE("the objects of a thin archive are part of the build") {
+  const BuildBox box;
+  box.write("f.cpp", "int f();\n");
+  box.write(
+      "s.toml",
+      box.read("s.toml") +
+          "link = 'libmine.a'\nbuild = 'c++ -fPIC -c mine.cpp && ar rcsDT libmine.a mine.o'\n");
+  box.write("mine.cpp", "int f() { return 1; }\n");
+  CHECK(box.compiles());
+  CHECK_FALSE(box.compiles());
+  box.write("mine.cpp", "int f() { return 2; }\n");
+  CHECK(box.compiles(3));
+}
+
 }  // namespace gpubench::test

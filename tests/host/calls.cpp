@@ -54,7 +54,7 @@ buffers.count = { type = "i32", count = 1, role = "inout", fill = "zeros" }
         Restore::operation);
 }
 
-TEST_CASE("each case has its own statics; those of a linked library need isolate") {
+TEST_CASE("each case has its own statics, and on the host those of a linked library too") {
   const HostBox box;
   box.write("lib.cpp", "int first_seen(int n) { static const int first = n; return first; }");
   box.write("f.cpp",
@@ -71,8 +71,7 @@ call = "own_first(n) != n ? 100 : first_seen(n) - n"
 returns = 0
 )-";
   box.write("s.toml", spec);
-  CHECK_EQ(case_of(box.results({"run", "s.toml", "--device", "host"}, 3), "n=2").reason,
-           "'call' returned -1, not 0");
+  CHECK_HAS(box.host({"run", "s.toml"}).exits(0).out, "2 new");
   box.write("s.toml", spec + "isolate = true\n");
   box.host({"run", "s.toml"}).exits(0);
 }

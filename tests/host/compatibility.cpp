@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include "store/results_file.hpp"
 #include "support/host_spec.hpp"
 
@@ -5,18 +7,21 @@
 
 namespace gpubench::test {
 
-TEST_CASE("the files of format version 1 open whole, and their spec runs against them") {
-  for (const std::string name : {"baseline", "sound", "planted", "stalls", "lines"}) {
+TEST_CASE(
+    "the files of format version 1 open with every field, and are written with the same values") {
+  for (const std::string name : {"baseline", "sound", "planted", "stalls", "lines", "coalesced",
+                                 "strided", "judged", "compared", "softmax"}) {
     const auto text = read_bytes(project_file("tests/recorded/" + name + ".json"));
     const auto results = store::parse_results(text, name);
-    // Every key is still written; the files are minified, so only white space may differ.
-    const auto squeezed = [](std::string json) {
-      std::erase_if(json, [](char c) { return c != '"' && c != '{' && c != '['; });
-      return json;
-    };
-    CHECK(squeezed(store::to_json(results)).size() >= squeezed(text).size());
-    for (const auto& result : results.cases) CHECK_EQ(result.unknown, "");
+    const auto written = nlohmann::json::parse(store::to_json(results));
+    INFO(name);
+    CHECK_EQ(nlohmann::json::diff(nlohmann::json::parse(text), written).dump(), "[]");
+    // A field that is only carried along, as an unknown one is, would be written too.
+    CHECK_EQ(store::to_json(results), store::to_json(results, store::Unknown::dropped));
   }
+}
+
+TEST_CASE("the spec of format version 1 runs against its baseline") {
   const HostBox box;
   const std::string spec = project_file("tests/recorded/spec.toml");
   auto baseline = store::read_results(project_file("tests/recorded/baseline.json"));

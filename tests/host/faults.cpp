@@ -13,16 +13,18 @@ std::string spin_bench(const std::string& name, const std::string& keys) {
                      keys);
 }
 
-/// Waits until the program has begun its first round, and returns the id of its worker.
+/// Waits until the program's worker has spun for a while, and so has its job. Returns its id.
 int busy_worker(process::Child& program) {
-  while (!mentions(program.output(), "round 1"))
+  for (;;) {
     REQUIRE_FALSE(program.wait(now_ns() + 10 * millisecond).has_value());
-  for (const auto& entry : fs::directory_iterator("/proc")) {
-    const auto status = read_if_present(entry.path() / "status");
-    if (mentions(status, fmt::format("\nPPid:\t{}\n", program.pid())))
-      return std::stoi(entry.path().filename());
+    if (!mentions(program.output(), "round 1")) continue;
+    const auto worker =
+        split(read_if_present(fmt::format("/proc/{0}/task/{0}/children", program.pid())), ' ')[0];
+    // The fourteenth field is the time that it has run, in hundredths of a second.
+    const auto fields = split(read_if_present("/proc/" + worker + "/stat"), ' ');
+    if (!worker.empty() && fields.size() > 13 && std::stoi(fields[13]) > 50)
+      return std::stoi(worker);
   }
-  throw std::runtime_error("the program has no worker");
 }
 
 bool is_running(int pid) {

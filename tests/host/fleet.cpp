@@ -147,7 +147,7 @@ TEST_CASE("bisect names the slow one of 16 commits, past one that does not build
   CHECK_HAS(box.host({"bisect", "s.toml", "--good", commits[0], "--bad", commits[3]}).exits(4).err,
             "no case regressed");
   CHECK_HAS(box.host({"bisect", "s.toml", "--good", commits[7], "--bad", "HEAD"}).exits(3).err,
-            "the old side is build_failed");
+            "the baseline is build_failed");
   box.host({"bisect", "s.toml", "--good", "HEAD", "--bad", commits[0]}).exits(2);
 }
 

@@ -123,13 +123,14 @@ TEST_CASE("benchmarks of one name in different programs are never pooled") {
   const Sandbox box;
   for (const std::string side : {"old", "new"}) {
     box.write(side + "/1.json",
-              gbench_file({gbench_rows("a", side == "old" ? 100 : 500)}, side + "/small"));
-    box.write(side + "/2.json", gbench_file({gbench_rows("a", 9000)}, side + "/large"));
+              gbench_file({gbench_rows("a", side == "old" ? 100 : 500)}, "small/bench"));
+    box.write(side + "/2.json", gbench_file({gbench_rows("a", 9000)}, "large/bench"));
+    box.write(side + "/3.json", gbench_file({gbench_rows("a", 70)}, side + "/other"));
   }
   const auto results = box.results({"compare", "old", "new"}, 1);
-  CHECK(case_of(results, "a/program=small").verdict.value().result == Outcome::regressed);
-  CHECK_EQ(box.results({"report", "old"}).cases.size(), 2);
-  CHECK_HAS(box.run({"history", "old", "new"}).out, "a/program=large");
+  CHECK(case_of(results, "a/program=small%2Fbench").verdict.value().result == Outcome::regressed);
+  CHECK_EQ(box.results({"report", "old"}).cases.size(), 3);
+  CHECK_HAS(box.run({"history", "old", "new"}).out, "a/program=other");
 }
 
 TEST_CASE("one GPU of NVBench's two is matched, and a file that is too old is named") {

@@ -92,4 +92,13 @@ TEST_CASE("a folder's search follows links, and names the specs that it leaves o
   CHECK_HAS(listed.err, "a/.hidden is hidden");
 }
 
+TEST_CASE("a spec that went while its folder was renamed is missing from the new one") {
+  const StoredRepo box;
+  fs::rename(box.path("a"), box.path("c"));
+  fs::remove(box.path("c/deep/gone.toml"));
+  CHECK_EQ(box.missing({"c"}), "gone/x gone/y");
+  CHECK_EQ(box.missing({"c", "--against", "HEAD"}), "gone/x gone/y");
+  CHECK_EQ(box.missing({"b"}), "");
+}
+
 }  // namespace gpubench::test

@@ -14,7 +14,7 @@ struct SlowedRepo : RepoBox {
           std::string(steady_defaults) + "[[bench]]\nname = 'b'\ncall = 'wait()'\n" + keys + "\n");
     write("api.hpp", "void wait();\n");
     write("lib.cpp", "#include <wait.hpp>\n");
-    write("make.sh", R"(c++ -shared -fPIC -Iinclude lib.cpp -o "$OUTSIDE/libwait.so")");
+    write("make.sh", R"(c++ -s -shared -fPIC -Iinclude lib.cpp -o "$OUTSIDE/libwait.so")");
     for (const char* microseconds : {"50", "250"}) {
       write("include/wait.hpp", waiter(microseconds));
       commit();
@@ -48,22 +48,24 @@ TEST_CASE("paths into today's tree lead to the old side's own files") {
 TEST_CASE("an old side that would compile or link today's code is refused") {
   SlowedRepo searched("source = 'lib.cpp'");
   searched.environment["CPATH"] = searched.path("include");
-  CHECK_HAS(searched.pair().exits(2).err, "include/wait.hpp, which is one of today's sources");
+  CHECK_HAS(searched.pair().exits(2).err, "include/wait.hpp, which is one of the current sources");
 
   const SlowedRepo installed("source = 'lib.cpp'\ninclude = '{env.OUTSIDE}'");
   installed.outside.write("wait.hpp", installed.read("include/wait.hpp"));
-  CHECK_HAS(installed.pair().exits(2).err, "is a copy of one of today's sources");
+  CHECK_HAS(installed.pair().exits(2).err, "is a copy of one of the current sources");
 
   const SlowedRepo linked("source = 'api.hpp'\nlink = '{env.OUTSIDE}/libwait.so'");
   linked.in_shell("sh make.sh").exits(0);
-  CHECK_HAS(linked.pair().exits(2).err,
-            "was compiled from files that are named as today's sources");
-  linked
+  CHECK_HAS(linked.pair().exits(2).err, "holds the functions of the current sources");
+
+  const SlowedRepo built(
+      "source = 'lib.cpp'\ninclude = 'include'\nlink = '{env.OUTSIDE}/libmade.so'");
+  built
       .in_shell(
-          "strip $OUTSIDE/libwait.so; echo CMAKE_HOME_DIRECTORY:INTERNAL=$(pwd -P) "
-          ">$OUTSIDE/CMakeCache.txt")
+          "cd $OUTSIDE; echo 'void made() {}' | c++ -shared -x c++ - -o libmade.so; echo "
+          "HOME:INTERNAL=$(cd $WORKSPACE; pwd -P) >CMakeCache.txt")
       .exits(0);
-  CHECK_HAS(linked.pair().exits(2).err, "was built from today's tree");
+  CHECK_HAS(built.pair().exits(2).err, "was built from the current tree");
 }
 
 TEST_CASE("the old side's build never runs where it would write over today's") {
@@ -72,7 +74,7 @@ TEST_CASE("the old side's build never runs where it would write over today's") {
     const SlowedRepo box(std::string("source = 'api.hpp'\nbuild = 'sh make.sh'\n") + link);
     box.in_shell("sh make.sh").exits(0);
     const auto todays = box.outside.read("libwait.so");
-    CHECK_HAS(box.pair().exits(2).err, "Each side needs its own");
+    CHECK_HAS(box.pair().exits(2).err, "Each revision needs its own");
     CHECK(box.outside.read("libwait.so") == todays);
   }
 }
@@ -84,8 +86,8 @@ TEST_CASE("a third party's library and data are shared") {
       "<other.hpp>\nother();'''\nbuffers.x = { type = 'u8', file = '{env.OUTSIDE}/data' }");
   box.outside.write("data", "abc");
   box.outside.write("other.hpp", "void other();");
-  box.outside.write("other.cpp", "void other() {}");
-  box.outside.in_shell("c++ -shared -fPIC other.cpp -o libother.so").exits(0);
+  box.outside.write("lib.cpp", "void other() {}");
+  box.outside.in_shell("c++ -shared -fPIC lib.cpp -o libother.so").exits(0);
   box.pair().exits(1);
 }
 
@@ -97,7 +99,7 @@ TEST_CASE("today's own folder is no other side, whatever it is called") {
   box.write("specs/s.toml", replace_all(box.read("s.toml"), "30us", "150us"));
   fs::create_directory_symlink(".", box.path("previous"));
   for (const char* folder : {".", "previous"})
-    CHECK_HAS(box.host({"run", "specs", "--against", folder}).exits(2).err, "is today's own");
+    CHECK_HAS(box.host({"run", "specs", "--against", folder}).exits(2).err, "is the current tree");
   box.host({"run", "specs", "--against", "specs"}).exits(1);
   box.host({"run", "s.toml", "--against", ".", "--set", "other=150us"}).exits(1);
 }
@@ -114,6 +116,36 @@ TEST_CASE("a partial clone fetches the old side's files, or is refused") {
   CHECK_HAS(box.host({"run", "clone/s.toml", "--against", "HEAD~1"}).exits(2).err, "partial clone");
   fs::rename(origin.path("away"), origin.path(".git"));
   box.host({"run", "clone/s.toml", "--against", "HEAD~1"}).exits(1);
+}
+
+TEST_CASE("each side loads its own libraries, however they are named") {
+  const std::string build =
+      "source = 'api.hpp'\nbuild = 'c++ -shared -fPIC -Iinclude lib.cpp -o libwait.so'\n";
+  const SlowedRepo flagged(
+      build + "flags = ['-L{root}', '-Wl,--no-as-needed', '-lwait', '-Wl,-rpath,{root}']");
+  CHECK(flagged.results({"run", "s.toml", "--device", "host", "--against", "HEAD~1"}, 1)
+            .cases.at(0)
+            .verdict.value()
+            .change_pct > 200);
+  const SlowedRepo opened(build + R"(setup = '''
+#include <dlfcn.h>
+auto* wait = reinterpret_cast<void (*)()>(dlsym(dlopen("./libwait.so", RTLD_NOW), "_Z4waitv"));''')");
+  CHECK_HAS(opened.pair().exits(2).err, "loads libwait.so");
+}
+
+TEST_CASE("flags and headers that today's build system made are refused if their makers changed") {
+  for (const char* changed : {"CMakeLists.txt", "made.h.in", "notes.yml"}) {
+    const SlowedRepo box(
+        "source = 'lib.cpp'\ninclude = ['include', '{env.OUTSIDE}']\nflags = "
+        "'-includemade.h'\ncompile_commands = '{env.OUTSIDE}'");
+    box.outside.write("made.h", "// generated\n");
+    box.outside.write("compile_commands.json", R"([{"directory": "/", "file": ")" +
+                                                   box.path("lib.cpp").string() +
+                                                   R"(", "command": "c++ -O2"}])");
+    box.write(changed, "new");
+    box.git({"add", changed});
+    box.pair().exits(std::string_view(changed) == "notes.yml" ? 1 : 2);
+  }
 }
 
 }  // namespace gpubench::test

@@ -99,7 +99,7 @@ TEST_CASE(
   box.run({"compare", "other.json", "new.json"}).exits(1);
   box.write("s.toml", replace_all(box.read("s.toml"), "wait()", "wait(); wait(); wait()"));
   CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(1).out,
-            "with today's driver and compiler: regressed");
+            "under the current driver and compiler, it is regressed");
 }
 
 }  // namespace gpubench::test

@@ -41,7 +41,7 @@ TEST_CASE("a counter that is used up is restored for each operation, and the bas
 
 TEST_CASE("state that no restore reaches fails with the remedy") {
   const HostBox box;
-  box.write("wait.cpp", waiter("300"));
+  box.write("wait.cpp", waiter("100"));
   box.write("s.toml", R"-([defaults]
 source = "wait.cpp"
 rounds = 5
@@ -53,7 +53,7 @@ name = "skips_the_output"
 call = "if ((*next)++ == 0) *out = 1;"
 [[bench]]
 name = "skips_the_work"
-call = "if ((*next)++ == 0) wait(); *out = 1;"
+call = "if ((*next)++ < 5) wait(); *out = 1;"
 )-");
   const auto results = box.results({"run", "s.toml", "--device", "host"}, 3);
   CHECK_HAS(case_of(results, "skips_the_output").reason,
@@ -98,6 +98,18 @@ returns = true
 rounds = 1
 )-");
   CHECK_HAS(box.host({"run", "s.toml"}).exits(0).out, "4 new");
+}
+
+TEST_CASE("work that only the first operation does cannot grow unnoticed") {
+  const HostBox box;
+  box.write("s.toml",
+            std::string(steady_defaults) +
+                "[[bench]]\nname = 'b'\nsource = 'wait.cpp'\nsetup = 'bool done = false;'\ncall = "
+                "'if (!done) wait(); done = true;'\ngate.time = '900%'\n");
+  box.write("wait.cpp", waiter("200"));
+  box.host({"baseline", "update", "s.toml"}).exits(0);
+  box.write("wait.cpp", waiter("20000"));
+  CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(4).out, "the first operation went from");
 }
 
 }  // namespace gpubench::test

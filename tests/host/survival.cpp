@@ -140,4 +140,26 @@ call = "{env.SECRET}"
   CHECK_HAS(box.read("r.json"), "{env.SECRET}");
 }
 
+TEST_CASE(
+    "killed in the middle of its write, an update leaves the old baseline, and the next tidies "
+    "up") {
+  const HostBox box;
+  box.write("s.toml", quick_spec);
+  box.run(update({})).exits(0);
+  const auto baseline = files_below(box.path("baselines")).at(0);
+  const auto before = read_bytes(baseline);
+  for (const int kib : {1, 20, 60}) {
+    // The system kills a process that writes past this size.
+    box.in_shell(fmt::format(R"(ulimit -c 0 -f {}; exec "$@")", kib),
+                 update({"--set", "generation=1"}))
+        .exits(128 + SIGXFSZ);
+    const auto files = files_below(box.path("baselines"));
+    REQUIRE_EQ(files.size(), 2);
+    CHECK_EQ(fs::file_size(files[files[0] == baseline ? 1 : 0]), 1024 * kib);
+    CHECK(read_bytes(baseline) == before);
+  }
+  box.run(update({})).exits(0);
+  CHECK_EQ(files_below(box.path("baselines")).size(), 1);
+}
+
 }  // namespace gpubench::test

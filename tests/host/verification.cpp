@@ -132,4 +132,24 @@ verify.atol = 1e-5
     CHECK_EQ(case_of(results, id).reason, "");
 }
 
+TEST_CASE("a golden file of small values does not let zeros pass, and one of rounding error does") {
+  const HostBox box;
+  std::vector<float> small;
+  std::vector<float> residue;
+  for (int i = -20; i < 20; ++i) {
+    small.push_back(static_cast<float>(i) * 1.2345e-8F);
+    residue.push_back(static_cast<float>(i % 3) * 0x1p-23F);
+  }
+  box.write("small.bin", bytes_of(small));
+  box.write("residue.bin", bytes_of(residue));
+  box.write("s.toml",
+            "[[bench]]\nname = 'b'\ncall = 'std::fill_n(out, 40, 0)'\nrounds = 1\naxes.file = "
+            "['small', 'residue']\n"
+            "buffers.out = { type = 'f32', count = 40, role = 'out' }\nverify.expect.out = "
+            "'{file}.bin'\n");
+  const auto results = box.results({"run", "s.toml", "--device", "host"}, 3);
+  CHECK(case_of(results, "file=small").status == Status::wrong_output);
+  CHECK_EQ(case_of(results, "file=residue").reason, "");
+}
+
 }  // namespace gpubench::test

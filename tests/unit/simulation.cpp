@@ -114,8 +114,8 @@ TEST_CASE("a limit 2% away passes, 2% beyond it is caught, and 1% beyond it neve
   CHECK_EQ(within.red, 0);
   CHECK(within.undecided <= 1);
   CHECK(simulate({.slowdown = 0.04, .gate = longest(10200)}, 100).caught >= 99);
-const auto near = simulate({.slowdown = 0.03, .gate = longest(10200)}, 100);
-CHECK_EQ(near.caught + near.undecided, 100);
+  const auto near = simulate({.slowdown = 0.03, .gate = longest(10200)}, 100);
+  CHECK_EQ(near.caught + near.undecided, 100);
 }
 
 TEST_CASE("a gate on a rate has the error rates of one on the time") {

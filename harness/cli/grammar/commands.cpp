@@ -70,7 +70,7 @@ void add_gating(Grammar& grammar) {
       .report(baseline_show_options)
       .filter(baseline_show_options);
   const Command baseline_prune(baseline.app(), "prune",
-                               "Drop the stored cases that these suites no longer name",
+                               "Drop the stored cases that these specs no longer have",
                                "gpubench baseline prune specs");
   auto& baseline_prune_options = baseline_prune.runs(grammar, baseline_prune_command);
   baseline_prune.specs(baseline_prune_options)
@@ -108,8 +108,8 @@ void add_stored_results(Grammar& grammar) {
   auto& compare_options = compare.runs(grammar, compare_command);
   compare.values("RESULTS", compare_options.results, "OLD NEW",
                  "Two files, or two folders of files");
-  compare.values("--old", compare_options.old_files, "FILE...", "Several files for the old side");
-  compare.values("--new", compare_options.new_files, "FILE...", "Several files for the new side");
+  compare.values("--old", compare_options.old_files, "FILE...", "Several files as the baseline");
+  compare.values("--new", compare_options.new_files, "FILE...", "Several files to judge");
   compare.filter(compare_options)
       .threshold(compare_options)
       .policy(compare_options)

@@ -2,6 +2,7 @@
 #include "compile/kernels.hpp"
 #include "compile/library_source.hpp"
 #include "compile/option_words.hpp"
+#include "compile/project_flags.hpp"
 #include "compile/units.hpp"
 #include "kinds/code/reading.hpp"
 #include "util/cpp_text.hpp"
@@ -33,7 +34,7 @@ class CodeBuilder {
     if (!parts.code.empty() || !parts.setup.empty()) {
       const auto& library = build_library(main, parts);
       load.program->library = library.file;
-      if (!main.sources.link.empty()) built_.binary = library.file;
+
       if (code_.is_call()) built_.code = compile::code_of_call(code_, library);
       if (code_.is_call()) built_.code.compiler = library.compiler;
     }
@@ -125,6 +126,10 @@ class CodeWorkload final : public Workload {
       for (const auto& library : sources.link)
         built.group += fmt::format(" {} {}", bench.old_side ? "old" : "new",
                                    mentions(library, "/") ? library : "");
+      for (const auto& flag : sources.flags) {
+        if (flag.starts_with("-L") || flag.starts_with("-Wl,") || mentions(flag, ".so"))
+          built.group += " " + sources.folder + " " + flag;
+      }
     });
     return built;
   }
@@ -135,6 +140,10 @@ class CodeWorkload final : public Workload {
     for (auto& [name, file] : there.verify.expect) file = relocation.moved(file);
     each_sources(there, [&](Sources& sources) {
       sources.relocation = relocation;
+      if (!sources.compile_commands.empty()) {
+        const auto listed = relocation.moved(compile::database_of(sources));
+        if (listed != compile::database_of(sources)) sources.compile_commands = listed;
+      }
       for (auto* texts : {&sources.files, &sources.includes, &sources.flags, &sources.link}) {
         for (auto& text : *texts) text = relocation.moved_within(text);
       }
@@ -145,6 +154,7 @@ class CodeWorkload final : public Workload {
   std::vector<fs::path> named_code() const override {
     std::vector<fs::path> paths;
     each_sources(code_, [&](const Sources& sources) {
+      if (!sources.compile_commands.empty()) paths.push_back(compile::database_of(sources));
       for (const auto* words : {&sources.files, &sources.includes, &sources.flags, &sources.link}) {
         for (const auto& path : compile::possible_paths(*words))
           paths.push_back(fs::path(sources.folder) / path);

@@ -49,7 +49,7 @@ std::string sweep_chart(const Sweep& sweep) {
     svg.dot(at, now.back().second, 3.5, "mark accent",
             entry.second.second->id + ": " + format_throughput(*entry.second.second));
   }
-  svg.text(x.from, 12, unit + (before.empty() ? "" : "; the old side is dashed"));
+  svg.text(x.from, 12, unit + (before.empty() ? "" : "; the baseline is dashed"));
   svg.path(before, "stroke dashed plain");
   svg.path(now, "stroke accent");
   return svg.render();

@@ -2,9 +2,9 @@
 #include <fmt/core.h>
 
 #include "cupti/cupti.hpp"
+#include "driver/driver.hpp"
 #include "kernels/builtin/cuda.hpp"
 #include "worker/cuda/context_state.hpp"
-#include "driver/driver.hpp"
 #include "worker/cuda/identify.hpp"
 #include "worker/cuda/module.hpp"
 #include "worker/cuda/timers.hpp"
@@ -19,7 +19,7 @@ class CudaDevice final : public Device {
 
   void open() override {
     check(cudaSetDevice(index_), "creating a context");
-    gate_ = require(cuda::allocate(sizeof(BlockerFlags), Memory::pinned));
+    blocker_flags_ = require(cuda::allocate(sizeof(BlockerFlags), Memory::pinned));
   }
 
   const DeviceInfo& info() const override { return info_; }
@@ -152,7 +152,7 @@ class CudaDevice final : public Device {
     return memory;
   }
 
-  volatile BlockerFlags* flags() { return static_cast<BlockerFlags*>(gate_.get()); }
+  volatile BlockerFlags* flags() { return static_cast<BlockerFlags*>(blocker_flags_.get()); }
 
   /// Eight bytes of the GPU's memory for our own use.
   std::uint64_t* word() {
@@ -162,7 +162,7 @@ class CudaDevice final : public Device {
 
   int index_;
   DeviceInfo info_;
-  Allocation gate_;
+  Allocation blocker_flags_;
   Allocation word_;
   Allocation flush_buffer_;
   std::unique_ptr<counters::Profiler> profiler_;

@@ -38,7 +38,7 @@ __global__ void canary(volatile BlockerFlags* flags, std::uint64_t watch_ns) {
   flags->longest_gap_ns = longest;
 }
 
-__global__ void gate(volatile BlockerFlags* flags, std::uint64_t deadline_ns) {
+__global__ void blocker(volatile BlockerFlags* flags, std::uint64_t deadline_ns) {
   const auto start = global_timer_ns();
   while (flags->open == 0) {
     if (global_timer_ns() - start > deadline_ns) {
@@ -89,7 +89,7 @@ cudaError_t enqueue_canary(volatile BlockerFlags* flags, std::uint64_t watch_ns,
 
 cudaError_t enqueue_blocker(volatile BlockerFlags* flags, std::uint64_t deadline_ns,
                             cudaStream_t stream) {
-  gate<<<1, 1, 0, stream>>>(flags, deadline_ns);
+  blocker<<<1, 1, 0, stream>>>(flags, deadline_ns);
   return cudaGetLastError();
 }
 

@@ -18,15 +18,16 @@ struct Stamp {
 struct BlockerFlags {
   unsigned open;
   unsigned expired;
-  Stamp start;  ///< When the gate opened.
+  Stamp start;  ///< When the blocking kernel opened.
   Stamp stop;
   std::uint64_t longest_gap_ns;
 };
 
-/// Holds the stream until the host opens the gate; at the deadline it gives up and says so.
+/// Holds the stream until the host opens the blocking kernel; at the deadline it gives up and says
+/// so.
 cudaError_t enqueue_blocker(volatile BlockerFlags* flags, std::uint64_t deadline_ns,
                             cudaStream_t stream);
-/// Writes `stop` on the SM that the gate ran on, as each SM counts its own cycles.
+/// Writes `stop` on the SM that the blocking kernel ran on, as each SM counts its own cycles.
 cudaError_t enqueue_stamp(volatile BlockerFlags* flags, int sm_count, cudaStream_t stream);
 /// Watches the GPU's clock for a while, and writes the longest step that it saw.
 cudaError_t enqueue_canary(volatile BlockerFlags* flags, std::uint64_t watch_ns,

@@ -47,20 +47,21 @@ class StreamTimer final : public Timer {
   Span span_;
 };
 
-/// Reads the SM clock in effect between a gate kernel and the end of the work behind it.
+/// Reads the SM clock in effect between a blocking kernel and the end of the work behind it.
 class ClockProbe {
  public:
   ClockProbe(volatile BlockerFlags* flags, int sm_count) : flags_(flags), sm_count_(sm_count) {
-    // A kernel's first launch loads it, which waits for the GPU and so must not be behind the gate.
+    // A kernel's first launch loads it, which waits for the GPU and so must not be behind the
+    // blocking kernel.
     enqueue_stop();
     check(cudaStreamSynchronize(stream()), "running the work");
   }
 
-  void enqueue_start(bool gate_open) const {
-    flags_->open = gate_open ? 1 : 0;
+  void enqueue_start(bool is_open) const {
+    flags_->open = is_open ? 1 : 0;
     flags_->expired = 0;
     flags_->stop.ns = 0;
-    check(enqueue_blocker(flags_, blocker_deadline_ns, stream()), "launching the gate");
+    check(enqueue_blocker(flags_, blocker_deadline_ns, stream()), "launching the blocking kernel");
   }
 
   void enqueue_stop() const {

@@ -5,10 +5,11 @@
 
 namespace gpubench::worker::cuda {
 
-/// Times a graph that is queued, with its events, behind a gate, so that no host delay can enter.
+/// Times a graph that is queued, with its events, behind a blocking kernel, so that no host delay
+/// can enter.
 std::unique_ptr<Timer> graph_timer(const Operation& work, volatile BlockerFlags* flags,
                                    int sm_count);
-/// Adds the SM clock to the readings of a timer that has no gate.
+/// Adds the SM clock to the readings of a timer that has no blocking kernel.
 std::unique_ptr<Timer> with_clock(std::unique_ptr<Timer> timer, volatile BlockerFlags* flags,
                                   int sm_count);
 /// Times plain launches between two events.

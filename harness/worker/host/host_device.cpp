@@ -121,8 +121,7 @@ class HostDevice final : public Device {
 
   void forget_case() override {}
 
-  /// Threads that a case leaves behind would take cores from the next.
-  std::string state() override { return proc_field("/proc/self/status", "Threads"); }
+  std::string state() override { return {}; }
 
   void synchronize() override {}
 

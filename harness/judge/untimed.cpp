@@ -1,0 +1,56 @@
+#include "judge/untimed.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "judge/differences.hpp"
+#include "util/quantities.hpp"
+
+namespace gpubench::judge {
+namespace {
+
+// Both are read once in a round, on the host's clock, so only the least of several is believed,
+// and only where it has grown by far more than one host differs from another.
+constexpr std::size_t least_readings = 3;
+constexpr double least_growth = 3;
+constexpr double least_added_ns = 50 * microsecond;
+
+bool has_grown(double was_ns, double is_ns) {
+  return is_ns > least_growth * was_ns && is_ns > was_ns + least_added_ns;
+}
+
+/// The host's time to launch one operation; 0 if it is not known.
+double launch_ns(const CaseResult& result) {
+  const auto& timing = result.timing.value();
+  const auto median = result.metrics.find("host_overhead_ms");
+  if (median == result.metrics.end() || timing.setup.chunk == 0) return 0;
+  const auto rounds = result.metric_rounds.find(median->first);
+  const bool has_rounds = rounds != result.metric_rounds.end() && !rounds->second.empty();
+  return (has_rounds ? std::ranges::min(rounds->second) : median->second) * millisecond /
+         static_cast<double>(timing.setup.chunk);
+}
+
+}  // namespace
+
+std::string untimed_growth(const CaseResult& old, const CaseResult& now) {
+  const auto& was = old.timing.value();
+  const auto& is = now.timing.value();
+  if (code_unchanged(old, now) || is.rounds_ns.size() < least_readings) return {};
+  if (was.first_ns > 0 && has_grown(std::max(was.first_ns, was.time_ns), is.first_ns)) {
+    return fmt::format(
+        "the first operation went from {} to {}, and later ones did not; if they skip work that it "
+        "does, reset their state in the operation",
+        format_time(was.first_ns), format_time(is.first_ns));
+  }
+  if (is.setup.method == Method::graph && launch_ns(old) > 0 &&
+      has_grown(std::max(launch_ns(old), is.time_ns), launch_ns(now))) {
+    return fmt::format(
+        "the host's time to launch an operation went from {} to {}, which is far longer than the "
+        "GPU's, and a graph hides it",
+        format_time(launch_ns(old)), format_time(launch_ns(now)));
+  }
+  return {};
+}
+
+}  // namespace gpubench::judge

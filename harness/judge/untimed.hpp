@@ -1,0 +1,11 @@
+#pragma once
+
+#include "model/results.hpp"
+
+namespace gpubench::judge {
+
+/// The time leaves out the very first operation and, in a graph, the host's launches. If either has
+/// grown so much that a time which is the same proves nothing, this says so; else it is empty.
+std::string untimed_growth(const CaseResult& old, const CaseResult& now);
+
+}  // namespace gpubench::judge

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <set>
+
+#include "util/files.hpp"
+#include "util/text.hpp"
+
+// The names by which a library or program can be traced to its sources.
+
+namespace gpubench::pairing {
+
+/// Whether a file that starts so is an object, a library or a program.
+bool is_binary(std::string_view bytes);
+
+/// The names of the source files that symbols, debug information and messages of a binary hold.
+std::set<std::string> source_names_in(std::string_view bytes);
+
+/// The functions that a library gives to others, without their scopes. Stripping leaves these.
+std::set<std::string> exported_functions(const fs::path& library);
+
+/// The names of the functions that some C++ seems to define.
+std::set<std::string> defined_functions(std::string_view code);
+
+}  // namespace gpubench::pairing

@@ -1,0 +1,173 @@
+#include <cfenv>
+
+#include "measure/measurement.hpp"
+#include "model/counter_sets.hpp"
+#include "support/fake_runner.hpp"
+#include "support/load_spec.hpp"
+#include "support/made_results.hpp"
+#include "worker/process_state.hpp"
+
+// The policy that a GPU calls for, on a GPU on paper: tracing, falling back, and counters.
+
+namespace gpubench::test {
+namespace {
+
+struct PaperGpu final : measure::Runner, measure::Progress {
+  std::vector<TaskResult> run(const Job& job) override {
+    std::vector<TaskResult> results;
+    for (const auto& task : job.tasks) {
+      auto& result = results.emplace_back();
+      const bool explains = task.kind == TaskKind::count && task.counters.metrics.size() != 1;
+      const auto step = explains ? "explain" : name_of(task.kind);
+      if (steps.empty() || steps.back() != step) steps.push_back(step);
+      if (task.kind == TaskKind::trace) result.seen_work = traced();
+      if (task.kind == TaskKind::capture) result = captured;
+      if (task.kind == TaskKind::count) result.counters = counted;
+      if (task.kind != TaskKind::time) continue;
+      result.round = round_of(time_ns);
+      result.round->method = task.timing.method;
+      result.round->chunk = 16;
+      result.audit.emplace();
+    }
+    return results;
+  }
+
+  /// Measures a call with these keys.
+  CaseResult measure(const std::string& keys = {}, const Results& stored = {}) {
+    spec::Specs specs{
+        {{.cases = load_spec(
+              "[[bench]]\nname = 'b'\ncall = 'f()'\ncounters = ['smsp__inst_executed.sum']\n" +
+              keys)}}};
+    judge::OldCases old;
+    old.add(stored);
+    steps.clear();
+    const auto build = [](const std::vector<Case*>& /*cases*/) {
+      return std::vector{Built{.load = {.program = BuiltProgram{.is_call = true}}}};
+    };
+    return measure::measure_against(specs.cases(), old,
+                                    {.device = {.key = "test-gpu", .abilities = abilities}},
+                                    judge::Purpose::verdict, {build, *this, *this})
+        .cases.at(0);
+  }
+
+  Abilities abilities = gpu_abilities;
+  SeenWork seen{.work = {{.name = "k"}}};
+  std::function<SeenWork()> traced = [this] { return seen; };
+  TaskResult captured{.seen_work = SeenWork{}};
+  CounterReading counted{.values = {{counter::instructions, 500}}, .passes = 1};
+  double time_ns = 10000;
+  Strings steps;
+};
+
+std::string method_of(const CaseResult& result) {
+  if (!result.timing) return result.reason;
+  return name_of(result.timing->setup.method) + (result.timing->setup.fence ? ", fenced" : "");
+}
+
+}  // namespace
+
+TEST_CASE("a device is asked only for what it can do, and counters come after all timing") {
+  PaperGpu gpu;
+  CHECK_EQ(gpu.measure().metrics.at(counter::instructions), 500);
+  CHECK_EQ(join(gpu.steps, " "), "trace capture time count explain");
+  gpu.abilities.count = false;
+  CHECK_FALSE(gpu.measure().metrics.contains(counter::instructions));
+  CHECK_EQ(join(gpu.steps, " "), "trace capture time");
+  gpu.abilities.trace = false;
+  gpu.measure();
+  CHECK_EQ(join(gpu.steps, " "), "time");
+}
+
+TEST_CASE("diagnostic counters are read for a regression, also of a counter, and not for a pass") {
+  PaperGpu gpu;
+  const std::string gate = "gate.'smsp__inst_executed.sum' = '1%'";
+  const auto stored = run_of({gpu.measure(gate)});
+  CHECK(gpu.measure(gate, stored).verdict.value().result == Outcome::same);
+  CHECK_EQ(gpu.steps.back(), "count");
+  gpu.counted.values[counter::instructions] = 600;
+  CHECK(gpu.measure(gate, stored).verdict.value().result == Outcome::regressed);
+  CHECK_EQ(gpu.steps.back(), "explain");
+  gpu.counted = {.problems = {{CounterFault::permission, "denied"}}};
+  const auto denied = gpu.measure(gate, stored);
+  CHECK(denied.verdict.value().gates.at(0).state == GateState::unevaluated);
+  CHECK_EQ(denied.timing.value().time_ns, 10000);
+}
+
+TEST_CASE("a limit on a metric made of a counter and the time is confirmed after the counters") {
+  PaperGpu gpu;
+  const auto result =
+      gpu.measure("metrics.each = 'time_ns / smsp__inst_executed.sum'\ngate.each.max = 10");
+  CHECK(result.verdict.value().result == Outcome::regressed);
+  CHECK_EQ(result.timing.value().confirm_from, 5);
+}
+
+TEST_CASE("what a trace shows decides how a call is timed, or why it is not") {
+  PaperGpu gpu;
+  CHECK_EQ(method_of(gpu.measure()), "graph");
+  gpu.seen.work[0].pageable = true;
+  CHECK_EQ(method_of(gpu.measure()), "stream");
+  gpu.seen.work[0] = {.launches_more = true};
+  CHECK_EQ(method_of(gpu.measure()), "stream");
+  CHECK_EQ(method_of(gpu.measure("method = 'activity'")), "stream, fenced");
+
+  gpu.seen = {.work = {{}}, .other_streams = true};
+  CHECK_EQ(method_of(gpu.measure()), "graph");
+  gpu.captured.seen_work->work = {{}};
+  CHECK_HAS(method_of(gpu.measure()), "a stream of its own");
+  CHECK_EQ(method_of(gpu.measure("method = 'activity'")), "activity");
+  gpu.seen.other_streams = false;
+  gpu.captured = {Status::failed};
+  CHECK_EQ(method_of(gpu.measure()), "stream");
+
+  gpu.seen = {};
+  CHECK_EQ(method_of(gpu.measure()), "the call enqueues no work on the GPU");
+  gpu.seen.untraced = "no CUPTI";
+  CHECK_EQ(method_of(gpu.measure()), "stream, fenced");
+  CHECK_HAS(method_of(gpu.measure("method = 'activity'")), "needs CUPTI");
+}
+
+TEST_CASE("a first operation that does more fails only if a new process sees it too") {
+  for (const int times : {1, 2}) {
+    PaperGpu gpu;
+    gpu.traced = [&, left = times]() mutable {
+      return SeenWork{.work = gpu.seen.work, .shrinks = left-- > 0 ? "it shrinks" : ""};
+    };
+    CHECK_EQ(method_of(gpu.measure()), times == 1 ? "graph" : "it shrinks");
+  }
+}
+
+TEST_CASE("a call that differs from one to the next fails if its chunk misses the heavy ones") {
+  PaperGpu gpu;
+  gpu.seen.mean_ns = 11000;
+  CHECK_EQ(method_of(gpu.measure()), "graph");
+  gpu.seen.mean_ns = 50000;
+  CHECK_HAS(method_of(gpu.measure()), "a chunk of 16 misses some of it");
+}
+
+TEST_CASE("the state of a process shows a change of its floating-point mode") {
+  const auto before = worker::process_state();
+  std::fesetround(FE_UPWARD);
+  CHECK_NE(worker::process_state(), before);
+  std::fesetround(FE_TONEAREST);
+  CHECK_EQ(worker::process_state(), before);
+}
+
+TEST_CASE("a launcher whose own time has come to dwarf the GPU's is no pass") {
+  const auto with_launches = [](const char* hash, double ms) {
+    auto result = timed("s/b", around(100'000));
+    result.code = Code{hash};
+    result.metrics["host_overhead_ms"] = 16 * ms;
+    return result;
+  };
+  for (const auto& [now, outcome] : {std::pair{with_launches("b", 0.5), Outcome::undecided},
+                                     {with_launches("b", 0.09), Outcome::same},
+                                     {with_launches("a", 0.5), Outcome::same}}) {
+    judge::OldCases old;
+    old.add(run_of({with_launches("a", 0.005)}));
+    auto run = run_of({now});
+    judge::judge_run(run, old);
+    CHECK(run.cases.at(0).verdict.value().result == outcome);
+  }
+}
+
+}  // namespace gpubench::test
