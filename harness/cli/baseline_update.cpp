@@ -23,6 +23,7 @@ std::vector<BaselineEdit> measure_and_store(const UpdateOptions& options, const 
                                                judge::Purpose::baseline, "", status);
   });
   auto& session = *opened;
+  if (contains(choice.only, Outcome::stale)) session.look_for_stale();
   baseline::check_baselines_writable(session.specs().suites, session.header().device);
   output.begin(session.header(), session.why_no_gpu());
   const auto results = output.measure(session);

@@ -65,6 +65,11 @@ ExitCode compare_command(const CompareOptions& options) {
   }
   run.compared_with = {{join(old_paths, ", "), true}};
   run.engine.reset();
+  // The cases are judged anew, so what their own runs let pass has no say.
+  for (auto& result : run.cases) {
+    if (result.own_run)
+      result.own_run = OwnRun{.policy = options.policy(), .other_users = run.was_shared(result)};
+  }
   judge::OldCases old_cases;
   old_cases.add(std::move(old));
   // That a baseline was stale says nothing of any other old side.

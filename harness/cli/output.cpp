@@ -29,7 +29,8 @@ report::Invocation invocation_of(const MeasureOptions& options) {
           (options.baselines.empty() ? "" : typed("--baselines", {options.baselines})),
       (options.device == "auto" ? "" : typed("--device", {options.device})) +
           typed("--set", options.sets),
-      typed("--filter", options.only_case.empty() ? options.filters : Strings{options.only_case})};
+      typed("--filter", options.only_case.empty() ? options.filters : Strings{options.only_case}),
+      "", options.threshold ? typed("--threshold", {*options.threshold}) : ""};
 }
 
 Strings both(Strings some, const Strings& more) {

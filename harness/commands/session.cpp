@@ -72,7 +72,7 @@ Results Session::measure() {
                                           pairing::GuardedRunner(workers_, progress_).resources());
   const auto measured = results;
   try {
-    if (purpose_ == judge::Purpose::verdict) find_stale(results);
+    if (purpose_ == judge::Purpose::verdict || looks_for_stale_) find_stale(results);
   } catch (const process::Interrupted&) {
     throw measure::InterruptedRun{{}, measured};
   }

@@ -21,6 +21,9 @@ class Session {
   /// Why `auto` took the host device; empty if it did not.
   const std::string& why_no_gpu() const { return workers_.why_no_gpu(); }
 
+  /// Has a run for a baseline tell stale cases from regressed ones, as one for a verdict does.
+  void look_for_stale() { looks_for_stale_ = true; }
+
   /// Times the cases, replays their counters and judges them.
   Results measure();
 
@@ -31,6 +34,7 @@ class Session {
 
   spec::Options options_;
   judge::Purpose purpose_;
+  bool looks_for_stale_ = false;
   measure::Progress& progress_;
   spec::Specs specs_;
   measure::Workers workers_;

@@ -41,7 +41,7 @@ const store::CompileCommand& entry_for(const Sources& sources, bool for_nvcc) {
 
 /// Whether a flag of the host's compiler chooses warnings, or would undo how a library is built.
 bool is_unwanted_on_host(const std::string& flag) {
-  const bool warning = flag.starts_with("-W") && !(flag.size() > 3 && flag[3] == ',');
+  const bool warning = flag.starts_with("-W") && (flag.size() <= 3 || flag[3] != ',');
   return warning ||
          contains(Strings{"-fPIE", "-fpie", "-fno-pic", "-fno-PIC", "-fno-pie", "-fno-PIE", "-pie",
                           "-no-pie", "-static", "-pedantic", "-pedantic-errors", "-fmodules-ts"},

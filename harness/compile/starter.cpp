@@ -83,8 +83,9 @@ class Starter {
         benches += bench_for_template(declared);
     }
     if (!mentions(benches, "\n[[bench]]")) {
-      throw InputError(fmt::format("{} has no kernel that a spec can launch by name{}",
-                                   display_path(sources_.files[0]), benches));
+      throw InputError(fmt::format(
+          "{} has no kernel that a spec can launch by name; time other code with a 'call'{}",
+          display_path(sources_.files[0]), benches));
     }
     const auto relative = [&](const std::string& path) {
       return toml_string(fs::path(path).lexically_relative(sources_.folder));

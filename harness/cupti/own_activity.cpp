@@ -8,6 +8,7 @@
 
 #include "cupti/activity.hpp"
 #include "cupti/cupti.hpp"
+#include "cupti/library.hpp"
 #include "util/device_launches.hpp"
 
 // Traces the worker's own process.

@@ -99,16 +99,16 @@ Verdict estimate(const Comparison& comparison) {
     verdict.reason = fmt::format("it is too noisy to be judged from {}",
                                  count_of(comparison.subject.size(), "round"));
   } else if (is_limit) {
-    verdict.reason =
-        fmt::format("after {} the precision is {:.3g}%, which cannot place it against the limit",
-                    count_of(comparison.subject.size(), "round"), high - centre);
+    verdict.reason = fmt::format(
+        "after {} the precision is {:.3g}%, too coarse to tell whether the limit is met",
+        count_of(comparison.subject.size(), "round"), high - centre);
   } else if (step_pct > threshold / 2) {
     verdict.reason =
         fmt::format("one step of the timer is {:.2g}% of a sample; raise the chunk", step_pct);
   } else {
-    verdict.reason = fmt::format(
-        "after {} the precision is {:.3g}%, which cannot place the change against {:g}%",
-        count_of(comparison.subject.size(), "round"), high - centre, threshold);
+    verdict.reason =
+        fmt::format("after {} the precision is {:.3g}%, too coarse for a threshold of {:g}%",
+                    count_of(comparison.subject.size(), "round"), high - centre, threshold);
   }
   return verdict;
 }

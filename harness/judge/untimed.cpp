@@ -10,10 +10,11 @@
 namespace gpubench::judge {
 namespace {
 
-// Both are read once in a round, on the host's clock, so only the least of several is believed,
-// and only where it has grown by far more than one host differs from another.
+// One delay spoils any of these in a round, so only the least of several is believed, and only
+// where it has grown by far more than one host differs from another.
 constexpr std::size_t least_readings = 3;
 constexpr double least_growth = 3;
+constexpr double least_mean_growth = 2;
 constexpr double least_added_ns = 50 * microsecond;
 
 bool has_grown(double was_ns, double is_ns) {
@@ -37,6 +38,13 @@ std::string untimed_growth(const CaseResult& old, const CaseResult& now) {
   const auto& was = old.timing.value();
   const auto& is = now.timing.value();
   if (code_unchanged(old, now) || is.rounds_ns.size() < least_readings) return {};
+  if (const double was_ns = std::max(was.least_mean_ns, was.time_ns);
+      was.least_mean_ns > 0 && is.least_mean_ns > least_mean_growth * was_ns) {
+    return fmt::format(
+        "a few samples of every round are far slower, so the mean went from {} to {}; if the code "
+        "does extra work now and then, set 'chunk' to a multiple of its period",
+        format_time(was_ns), format_time(is.least_mean_ns));
+  }
   if (was.first_ns > 0 && has_grown(std::max(was.first_ns, was.time_ns), is.first_ns)) {
     return fmt::format(
         "the first operation went from {} to {}, and later ones did not; if they skip work that it "

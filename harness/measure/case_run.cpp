@@ -221,6 +221,8 @@ void CaseRun::add_round(const TaskResult& outcome, const std::string& disturbanc
   timing.launches = round.launches;
   if (timing.first_ns == 0 || round.first_ns < timing.first_ns)
     timing.first_ns = round_digits(round.first_ns, 3);
+  if (timing.least_mean_ns == 0 || round.mean_ns < timing.least_mean_ns)
+    timing.least_mean_ns = round_digits(round.mean_ns, 3);
   kernels_ = outcome.kernels;
   if (outcome.code) set_code(*outcome.code);
   if (round.clock_mhz) {

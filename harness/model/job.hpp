@@ -52,6 +52,7 @@ struct Task {
   std::vector<KernelGroup> kernels;  ///< Of a command, once it has been timed.
   std::string group;                 ///< Tasks of different groups never share a process.
   bool old_side = false;
+  Strings watched;  ///< Files that count among the result's `libraries` if the code opens them.
   std::shared_ptr<const Server> server;  ///< Does the task in place of a worker.
 };
 
@@ -70,6 +71,7 @@ struct Round {
   std::optional<double> clock_mhz;   ///< The SM clock in effect.
   std::int64_t launches = 0;
   double first_ns = 0;      ///< Of the very first operation, where no trace can tell what it did.
+  double mean_ns = 0;       ///< Of all samples, without the time that other programs took.
   std::string disturbance;  ///< What else used the device, if anything did.
 };
 

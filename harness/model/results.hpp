@@ -70,9 +70,9 @@ struct Timing {
   std::string disturbance;            ///< What disturbed the rounds, if retrying did not end it.
   double round_s = 0;                 ///< The wall time of a round, by which shards are balanced.
   std::int64_t launches = 0;          ///< Of a command, in the last round.
-  double first_ns =
-      0;  ///< On the host device, the least that a process's very first operation took.
-  double other_cores = 0;  ///< On the host device, the cores that other programs kept busy.
+  double first_ns = 0;       ///< On the host device, the least that a first operation took.
+  double least_mean_ns = 0;  ///< The least of the rounds' means, which count every outlier.
+  double other_cores = 0;    ///< On the host device, the cores that other programs kept busy.
   std::string unknown;
 };
 

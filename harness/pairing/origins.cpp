@@ -99,6 +99,15 @@ bool Origins::differs(const fs::path& todays_file) const {
          read_if_present(other) != read_if_present(todays_file);
 }
 
+const Strings& Origins::changed_files() {
+  if (changed_files_) return *changed_files_;
+  changed_files_.emplace();
+  for (const auto& [name, file] : sources()) {
+    if (fs::is_regular_file(file) && differs(file)) changed_files_->push_back(file);
+  }
+  return *changed_files_;
+}
+
 const fs::path& Origins::changed_build_file() {
   if (changed_build_file_) return *changed_build_file_;
   for (const auto& [name, file] : sources()) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "util/relocation.hpp"
+#include "util/text.hpp"
 
 namespace gpubench::pairing {
 
@@ -26,6 +27,9 @@ class Origins {
   /// A file of the build system that differs between the trees; empty if none does.
   const fs::path& changed_build_file();
 
+  /// Today's files that the other tree lacks, or has with another content.
+  const Strings& changed_files();
+
   /// Whether a path is one of today's tree, and not of the other side's within it.
   bool is_in_todays_tree(const fs::path& path) const;
 
@@ -43,6 +47,7 @@ class Origins {
 
   Relocation relocation_;
   std::optional<fs::path> changed_build_file_;
+  std::optional<Strings> changed_files_;
   std::optional<std::set<std::string>> functions_;
   fs::path tree_;
   std::map<fs::path, std::string> reasons_;

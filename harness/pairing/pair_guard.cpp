@@ -20,7 +20,7 @@ using Paths = std::set<fs::path>;
                               const std::string& why) {
   throw InputError(fmt::format(
       "the baseline revision of {} {} {}, which {}. Each revision needs its own: name it by a path "
-      "relative to the spec, and make it with 'build'",
+      "relative to the spec, or in code by one that starts with {{root}}, and make it with 'build'",
       bench.id, verb, display_path(path), why));
 }
 
@@ -108,6 +108,8 @@ class PairGuard {
         refuse_pair(old, "could overwrite", file, origins.why_todays(file));
     }
   }
+
+  const Strings& changed_files(const Case& old) { return origins_of(old).changed_files(); }
 
   void after_loading(const Case& old, const Strings& libraries) {
     for (const auto& file : libraries) require_shareable(old, "loads", file);
@@ -241,7 +243,14 @@ measure::Resources GuardedRunner::resources() {
 }
 
 std::vector<TaskResult> GuardedRunner::run(const Job& job) {
-  auto results = workers_.run(job);
+  // Both revisions run in one working directory, where a relative path finds the current file.
+  auto watching = job;
+  for (auto& task : watching.tasks) {
+    if (task.verify && task.old_side && old_cases_.contains(task.id) &&
+        !task.workload.program.value().library.empty())
+      task.watched = guard_->changed_files(*old_cases_[task.id]);
+  }
+  auto results = workers_.run(watching);
   for (std::size_t i = 0; i < results.size(); ++i) {
     const auto& task = job.tasks[i];
     if (task.old_side && old_cases_.contains(task.id))

@@ -20,7 +20,7 @@ Grid::Cell check_cell(const CaseResult& result) {
 }
 
 std::string check_table(const Results& run, const Style& style) {
-  Grid grid({"case", ">registers", ">spills", ">stack", ">shared", ">passes", ">occupancy",
+  Grid grid({"case", ">registers", ">spills", ">stack", ">shared", ">counter passes", ">occupancy",
              "limited by", "result"});
   for (const auto& result : run.cases) {
     std::vector<Grid::Cell> cells{result.id};

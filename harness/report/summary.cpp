@@ -42,6 +42,7 @@ std::string summary(const Results& run, const Style& style) {
 
 std::string next_step(const Results& run, const Invocation& invocation) {
   const auto line = [&](const std::string& purpose, const std::string& command, std::string flags) {
+    if (command == "run") flags = invocation.threshold + flags;
     if (command != "baseline prune") flags = invocation.measuring + flags;
     return printable(
         fmt::format("next, {}:\n  gpubench {} {}{}\n", purpose, command, invocation.specs, flags));
@@ -67,7 +68,7 @@ std::string next_step(const Results& run, const Invocation& invocation) {
       if (std::ranges::none_of(result->verdict->gates, &GateResult::absolute)) continue;
       return line("once the code, or the limit in the spec, is changed", "run", only(*result));
     }
-    return update("if this is intended",
+    return update("if this is intended, once it is committed",
                   slower.size() == 1 ? only(*slower[0]) : invocation.filters + " --only regressed");
   }
   if (has(Outcome::is_new) || has(Outcome::incomparable) || has(Outcome::stale)) {
@@ -77,7 +78,8 @@ std::string next_step(const Results& run, const Invocation& invocation) {
   if (const auto open = with_outcome(run, Outcome::undecided); !open.empty()) {
     const auto& commit = open[0]->verdict->baseline_commit;
     return line("to time both sides in turn, once the machine is quiet", "run",
-                only(*open[0]) + " --against " + (commit.empty() ? "REF" : short_commit(commit)));
+                (open.size() == 1 ? only(*open[0]) : invocation.filters) + " --against " +
+                    (commit.empty() ? "REF" : short_commit(commit)));
   }
   if (has(Outcome::improved))
     return update("to keep the gain", invocation.filters + " --only improved");

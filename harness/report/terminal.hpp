@@ -28,6 +28,7 @@ struct Invocation {
   std::string measuring;  ///< The `--device` and `--set` flags, each after a space.
   std::string filters;    ///< The `--filter` flags, each after a space.
   std::string from;       ///< The file that holds the new side, if one does.
+  std::string threshold;  ///< The `--threshold` flag, after a space.
 };
 
 /// The command to type next, as a line; empty if there is nothing to do.

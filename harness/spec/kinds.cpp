@@ -80,9 +80,11 @@ const Node* one_key_of(const Node& table, const Strings& keys, Scope& scope) {
   return chosen;
 }
 
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter): nodes live as long as their spec's tree.
 const Node& value_in_case(const Node& key, const Scope& scope) {
   return key.key == "kernel" && key.is(Node::Kind::list) ? *scope.definition(key.key) : key;
 }
+// NOLINTEND(bugprone-return-const-ref-from-parameter)
 
 void read_build(const Node& bench, Scope& scope, Case& result) {
   scope.read(bench, "build", [&](const Node& node) {

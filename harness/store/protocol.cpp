@@ -108,6 +108,7 @@ void fields(auto& field, Task& v) {
   field("verify", v.verify);
   field("audit", v.audit);
   field("settled", v.settled);
+  field("watched", v.watched);
   field("chip", v.chip);
 }
 
@@ -121,6 +122,7 @@ void fields(auto& field, Round& v) {
   field("enqueue_ns", v.enqueue_ns);
   field("clock_mhz", v.clock_mhz);
   field("first_ns", v.first_ns);
+  field("mean_ns", v.mean_ns);
   field("disturbance", v.disturbance);
 }
 

@@ -4,6 +4,7 @@
 
 #include "counters/metric_search.hpp"
 #include "counters/pass_plan.hpp"
+#include "worker/open_watch.hpp"
 #include "worker/other_users.hpp"
 #include "worker/process_state.hpp"
 #include "worker/tracing.hpp"
@@ -88,6 +89,7 @@ void run_case(Device& device, const Task& task, const StepListener& on_step, Tas
   const double free_before = free_bytes();
   const auto libraries = [&] { return task.verify ? loaded_libraries() : std::set<std::string>{}; };
   const auto libraries_before = libraries();
+  const OpenWatch watch(task.watched);
   Instance::with(device, task, on_step, [&](Instance& instance) {
     if (task.kind == TaskKind::time) time_case(instance, task, result);
     std::ranges::set_difference(libraries(), libraries_before,
@@ -98,6 +100,7 @@ void run_case(Device& device, const Task& task, const StepListener& on_step, Tas
     if (task.kind == TaskKind::capture) result.seen_work = trace_capture(instance);
     if (task.kind == TaskKind::exec) run_plainly(instance, task.timing);
   });
+  append(result.libraries, watch.opened());
   // A fault that surfaced later would be blamed on the next case.
   device.synchronize();
   if (may_leave_state) device.forget_case();

@@ -21,6 +21,7 @@ struct Reading {
   double ns = 0;
   std::optional<double> clock_mhz;  ///< The SM clock in effect.
   bool interrupted = false;         ///< Another program had the core for part of it.
+  double waited_ns = 0;             ///< For how long it had.
 };
 
 /// Runs a fixed number of operations and times them.

@@ -60,7 +60,7 @@ class ChunkTimer {
       const auto reading = (chunk_ - done >= batch_ ? whole_ : rest_)->time();
       if (!reading) return std::nullopt;
       total = {total.ns + reading->ns, reading->clock_mhz,
-               total.interrupted || reading->interrupted};
+               total.interrupted || reading->interrupted, total.waited_ns + reading->waited_ns};
     }
     return total;
   }
@@ -136,9 +136,11 @@ Round time_with_method(Subject& subject, const TimingSettings& settings, Clock& 
     if (settings.pace == Pace::rested) clock.sleep(rest_ns);
     const auto reading = timer.sample();
     round.samples_ns.push_back(reading.ns);
+    round.mean_ns += (reading.ns - reading.waited_ns) / chunk;
     if (!reading.interrupted) uninterrupted_ns.push_back(reading.ns);
     if (reading.clock_mhz) clocks_mhz.push_back(*reading.clock_mhz);
   }
+  round.mean_ns /= static_cast<double>(round.samples_ns.size());
   if (!clocks_mhz.empty()) round.clock_mhz = stats::interquartile_mean(clocks_mhz);
   if (uninterrupted_ns.empty()) {
     round.disturbance = "other programs took the CPU during every sample";

@@ -149,4 +149,16 @@ TEST_CASE("one GPU of NVBench's two is matched, and a file that is too old is na
   CHECK_HAS(box.run({"report", "early.json"}).exits(2).err, "too old to read");
 }
 
+TEST_CASE("compare goes by its own flags, whatever those of the runs were") {
+  const Sandbox box;
+  box.write("old", store::to_json(run_of({timed("s/a", around(100))})));
+  auto strict = run_of({timed("s/a", around(100))});
+  strict.policy = Policy{true};
+  box.write("strict", store::to_json(strict));
+  box.write("local", store::to_json(run_of({timed("s/b", around(100))})));
+  box.run({"compare", "--old", "old", "--new", "strict", "local", "--ci"}).exits(4);
+  box.run({"compare", "--old", "old", "--new", "strict", "local", "--ci", "--allow", "new"})
+      .exits(0);
+}
+
 }  // namespace gpubench::test

@@ -148,4 +148,18 @@ TEST_CASE("flags and headers that today's build system made are refused if their
   }
 }
 
+TEST_CASE("a changed file that the code opens in the working directory is refused") {
+  for (const std::string name : {"include/wait.hpp", "s.toml"}) {
+    const SlowedRepo box(
+        "source = 'lib.cpp'\ninclude = 'include'\nsetup = '''\n#include <cstdio>\n"
+        "std::fclose(std::fopen(\"" +
+        name + "\", \"r\"));'''");
+    if (name == "s.toml") {
+      box.pair().exits(1);
+    } else {
+      CHECK_HAS(box.pair().exits(2).err, "loads include/wait.hpp");
+    }
+  }
+}
+
 }  // namespace gpubench::test

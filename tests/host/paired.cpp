@@ -97,6 +97,10 @@ TEST_CASE(
   CHECK_HAS(box.run({"compare", file, "new.json"}).exits(0).out, "1 stale");
   box.write("other.json", replace_all(read_bytes(file), R"("commit": ")", R"("commit": "0)"));
   box.run({"compare", "other.json", "new.json"}).exits(1);
+  const auto before = read_bytes(file);
+  box.host({"baseline", "update", "s.toml", "--only", "stale"}).exits(0);
+  CHECK(read_bytes(file) != before);
+  write_file(file, before);
   box.write("s.toml", replace_all(box.read("s.toml"), "wait()", "wait(); wait(); wait()"));
   CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(1).out,
             "under the current driver and compiler, it is regressed");

@@ -112,4 +112,16 @@ TEST_CASE("work that only the first operation does cannot grow unnoticed") {
   CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(4).out, "the first operation went from");
 }
 
+TEST_CASE("work that is done only now and then cannot grow unnoticed") {
+  const HostBox box;
+  box.write("s.toml", std::string(steady_defaults) +
+                          "[[bench]]\nname = 'b'\nsource = 'wait.cpp'\nchunk = 1\nsamples = "
+                          "40\nsetup = 'int calls = 0;'\ncall = 'if (++calls % 10 == 0) "
+                          "wait();'\ngate.time = '9000%'\n");
+  box.write("wait.cpp", waiter("20"));
+  box.host({"baseline", "update", "s.toml"}).exits(0);
+  box.write("wait.cpp", waiter("20000"));
+  CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(4).out, "a few samples of every round");
+}
+
 }  // namespace gpubench::test

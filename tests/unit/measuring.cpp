@@ -20,7 +20,7 @@ struct PaperGpu final : measure::Runner, measure::Progress {
       const bool explains = task.kind == TaskKind::count && task.counters.metrics.size() != 1;
       const auto step = explains ? "explain" : name_of(task.kind);
       if (steps.empty() || steps.back() != step) steps.push_back(step);
-      if (task.kind == TaskKind::trace) result.seen_work = traced();
+      if (task.kind == TaskKind::trace) result.seen_work = (traced ? traced() : seen);
       if (task.kind == TaskKind::capture) result = captured;
       if (task.kind == TaskKind::count) result.counters = counted;
       if (task.kind != TaskKind::time) continue;
@@ -52,7 +52,7 @@ struct PaperGpu final : measure::Runner, measure::Progress {
 
   Abilities abilities = gpu_abilities;
   SeenWork seen{.work = {{.name = "k"}}};
-  std::function<SeenWork()> traced = [this] { return seen; };
+  std::function<SeenWork()> traced;  ///< In place of `seen`.
   TaskResult captured{.seen_work = SeenWork{}};
   CounterReading counted{.values = {{counter::instructions, 500}}, .passes = 1};
   double time_ns = 10000;

@@ -1,4 +1,5 @@
 #include "cli/grammar/grammar.hpp"
+#include "report/formats.hpp"
 
 namespace gpubench::cli {
 

@@ -12,7 +12,8 @@ namespace {
 template <class T, class Query>
 T note(std::string& state, const Query& query) {
   T value;
-  std::memset(&value, 0, sizeof(T));  // NOLINT(bugprone-sizeof-expression): T may be a handle.
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a handle.
+  std::memset(static_cast<void*>(&value), 0, sizeof(T));
   query(&value);
   state.append(reinterpret_cast<const char*>(&value),
                sizeof(T));  // NOLINT(bugprone-sizeof-expression)

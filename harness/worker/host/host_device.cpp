@@ -59,10 +59,11 @@ class HostTimer final : public Timer {
     const double start = now_ns();
     work_();
     const double ns = now_ns() - start;
+    const double lost = waited_ns() - waited;
     // Work with threads of its own may be waiting for those.
-    return Reading{
-        .ns = ns,
-        .interrupted = waited_ns() - waited > ns / 20 && other_threads_ns() - helpers < ns / 20};
+    return Reading{.ns = ns,
+                   .interrupted = lost > ns / 20 && other_threads_ns() - helpers < ns / 20,
+                   .waited_ns = std::min(lost, ns)};
   }
 
  private:
