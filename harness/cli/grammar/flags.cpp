@@ -1,5 +1,5 @@
 #include "cli/grammar/grammar.hpp"
-#include "report/formats.hpp"
+#include "report/grid.hpp"
 
 namespace gpubench::cli {
 
