@@ -4,8 +4,8 @@
 
 namespace gpubench::judge {
 
-/// The time leaves out the very first operation and, in a graph, the host's launches. If either has
-/// grown so much that a time which is the same proves nothing, this says so; else it is empty.
+/// The time leaves out outliers, the very first operation and, in a graph, the host's launches. If
+/// one has grown so much that an equal time proves nothing, this says so; else it is empty.
 std::string untimed_growth(const CaseResult& old, const CaseResult& now);
 
 }  // namespace gpubench::judge

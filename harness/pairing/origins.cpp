@@ -105,6 +105,14 @@ const Strings& Origins::changed_files() {
   for (const auto& [name, file] : sources()) {
     if (fs::is_regular_file(file) && differs(file)) changed_files_->push_back(file);
   }
+  search_folder(relocation_.other, "", [&](const fs::path& entry) {
+    if (is_hidden(entry) || fs::is_symlink(entry) || entry.filename() == "CMakeFiles") return true;
+    if (fs::is_regular_file(entry) && fs::last_write_time(entry) >= start_ && !holds_code(entry)) {
+      const auto own = relocation_.origin_of(entry);
+      if (fs::is_regular_file(own) && differs(own)) changed_files_->push_back(own);
+    }
+    return false;
+  });
   return *changed_files_;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <optional>
 #include <set>
@@ -27,7 +28,8 @@ class Origins {
   /// A file of the build system that differs between the trees; empty if none does.
   const fs::path& changed_build_file();
 
-  /// Today's files that the other tree lacks, or has with another content.
+  /// Today's files that the other tree lacks or has with another content, and the data that the
+  /// other tree's `build` wrote differently.
   const Strings& changed_files();
 
   /// Whether a path is one of today's tree, and not of the other side's within it.
@@ -46,6 +48,7 @@ class Origins {
   const std::multimap<std::string, fs::path>& sources();
 
   Relocation relocation_;
+  fs::file_time_type start_ = fs::file_time_type::clock::now() - std::chrono::seconds(1);
   std::optional<fs::path> changed_build_file_;
   std::optional<Strings> changed_files_;
   std::optional<std::set<std::string>> functions_;

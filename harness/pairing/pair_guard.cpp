@@ -112,7 +112,11 @@ class PairGuard {
   const Strings& changed_files(const Case& old) { return origins_of(old).changed_files(); }
 
   void after_loading(const Case& old, const Strings& libraries) {
-    for (const auto& file : libraries) require_shareable(old, "loads", file);
+    for (const auto& file : libraries) {
+      require_shareable(old, "loads", file);
+      if (contains(changed_files(old), file))
+        refuse_pair(old, "loads", file, "differs between the revisions");
+    }
   }
 
   void after_build(const Case& old, const Built& built) {

@@ -162,4 +162,14 @@ TEST_CASE("a changed file that the code opens in the working directory is refuse
   }
 }
 
+TEST_CASE("so is data that each revision's build writes differently") {
+  const SlowedRepo box(R"(source = 'lib.cpp'
+include = 'include'
+build = 'cksum include/wait.hpp >n.txt'
+setup = '''
+#include <cstdio>
+std::fclose(std::fopen("n.txt", "r"));''')");
+  CHECK_HAS(box.pair().exits(2).err, "loads n.txt");
+}
+
 }  // namespace gpubench::test

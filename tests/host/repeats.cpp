@@ -124,4 +124,18 @@ TEST_CASE("work that is done only now and then cannot grow unnoticed") {
   CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(4).out, "a few samples of every round");
 }
 
+TEST_CASE("nor can it if the cause lies outside the code's hash") {
+  HostBox box;
+  box.write("wait.cpp",
+            waiter(R"(std::atoi(std::getenv("WAIT")))").insert(0, "#include <cstdlib>\n"));
+  box.write("s.toml",
+            std::string(steady_defaults) +
+                "[[bench]]\nname = 'b'\nsource = 'wait.cpp'\nsetup = 'bool done = false;'\ncall = "
+                "'if (!done) wait(); done = true;'\ngate.time = '900%'\n");
+  box.environment["WAIT"] = "200";
+  box.host({"baseline", "update", "s.toml"}).exits(0);
+  box.environment["WAIT"] = "20000";
+  CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(4).out, "the first operation went from");
+}
+
 }  // namespace gpubench::test
