@@ -158,7 +158,18 @@ def test_a_slower_state_fails_and_only_it_is_run_again(nvbench, old):
     assert unusual(nvbench.verdicts(code=1)) == {SKIPPED: "skipped", STATE: "regressed"}
     last = (nvbench.folder / "knobs.log").read_text().splitlines()[-1]
     assert last.endswith("-b 0 -a T{ct}=F64 -a Elements{io}[pow2]=20")
-    assert ("--target-samples 50" in last) != old
+    assert "--timeout 0.25 --min-samples 10 " in last and "--min-time 0.0005 " in last
+    assert ("--stopping-criterion stdrel" in last) != old
+
+
+@pytest.mark.parametrize("old", [False, True])
+def test_a_number_of_samples_is_taken_however_long_it_lasts(nvbench, old):
+    nvbench.turn(old=old)
+    nvbench.spec("nvbench = ['bench', '-b', 'base']\nsamples = 70")
+    nvbench.update()
+    last = (nvbench.folder / "knobs.log").read_text().splitlines()[-1]
+    assert "--min-samples 70 " in last and "--timeout" not in last
+    assert ("--min-time 1e-5 " if old else "--target-samples 70 ") in last
 
 
 def test_a_real_value_is_not_chosen_by_its_rounded_digits(nvbench):

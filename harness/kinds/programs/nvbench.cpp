@@ -9,7 +9,9 @@
 namespace gpubench::kinds {
 namespace {
 
-constexpr std::int64_t default_nvbench_samples = 50;
+/// Rounds differ more than the samples of one do, so a state needs few, and a short one some more.
+constexpr std::int64_t least_nvbench_samples = 10;
+constexpr const char* least_sampled_seconds = "0.0005";
 /// After so long a slow state has had samples enough.
 constexpr const char* longest_sampling_seconds = "0.25";
 constexpr const char* batch_seconds = "0.02";
@@ -95,16 +97,19 @@ class Nvbench final : public BenchmarkProgram {
                             "--target-samples"}) {
       if (contains(arguments_, own)) return flags;
     }
-    const auto samples = std::to_string(task.timing.samples.value_or(default_nvbench_samples));
-    if (!task.timing.samples) append(flags, {"--timeout", longest_sampling_seconds});
+    const bool is_fixed = task.timing.samples.has_value();
+    const auto samples = std::to_string(task.timing.samples.value_or(least_nvbench_samples));
+    if (!is_fixed) append(flags, {"--timeout", longest_sampling_seconds});
     append(flags, {"--min-samples", samples});
-    if (knows("--target-samples")) {
+    if (is_fixed && knows("--target-samples")) {
       append(flags, {"--stopping-criterion", "sample-count", "--target-samples", samples});
       return flags;
     }
     if (knows("--stopping-criterion")) append(flags, {"--stopping-criterion", "stdrel"});
-    // In these releases it is also the length of the batch.
-    append(flags, {"--min-time", wants_batch ? batch_seconds : "1e-5", "--max-noise", "100"});
+    const char* seconds = is_fixed ? "1e-5" : least_sampled_seconds;
+    // In older releases it is also the length of the batch.
+    if (wants_batch && !knows("--batch-target-time")) seconds = batch_seconds;
+    append(flags, {"--min-time", seconds, "--max-noise", "100"});
     return flags;
   }
 
