@@ -28,10 +28,11 @@ void note_pairing(const CaseResult& paired, const std::string& commit, CaseResul
   const auto outcome = paired.verdict ? paired.verdict->result : Outcome::undecided;
   if (outcome == Outcome::same || outcome == Outcome::improved) {
     result.stale = "the baseline's own commit " + short_commit(commit) +
-                   " is as slow with the current driver and compiler";
+                   " is as slow with the current card, driver and compiler";
   } else {
     result.notes.push_back(
-        "paired with the baseline's own commit under the current driver and compiler, it is " +
+        "paired with the baseline's own commit under the current card, driver and compiler, it "
+        "is " +
         name_of(outcome));
   }
 }
@@ -168,13 +169,18 @@ void Session::find_stale(Results& results) {
     auto& result = results.cases[i];
     const auto* old = old_.find(result);
     if (old == nullptr || !result.verdict || result.verdict->result != Outcome::regressed ||
-        !result.verdict->is_past_threshold() ||
-        !judge::tools_differ(old->result, old->provenance, result, results.provenance_of(result))) {
+        !result.verdict->is_past_threshold()) {
+      continue;
+    }
+    const auto today = results.provenance_of(result);
+    if (!judge::tools_differ(old->result, old->provenance, result, today) &&
+        !judge::card_may_explain(*result.verdict, old->provenance, today)) {
       continue;
     }
     if (old->provenance.commit.empty() || old->provenance.dirty) {
       result.notes.emplace_back(
-          "the new driver or compiler may be the cause, but the baseline is of no clean commit to "
+          "the new card, driver or compiler may be the cause, but the baseline is of no clean "
+          "commit to "
           "try it on");
     } else {
       suspects[old->provenance.commit].push_back(i);
@@ -182,7 +188,8 @@ void Session::find_stale(Results& results) {
   }
 
   for (const auto& [commit, members] : suspects) {
-    progress_.stage("the driver or compiler changed, so pairing with " + short_commit(commit));
+    progress_.stage("the card, driver or compiler changed, so pairing with " +
+                    short_commit(commit));
     std::vector<Case*> slower;
     for (const auto index : members) slower.push_back(cases[index]);
     try {

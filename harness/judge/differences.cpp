@@ -24,6 +24,10 @@ Strings tool_notes(const CaseResult& old, const Provenance& then, const CaseResu
   return note.list;
 }
 
+bool cards_differ(const Provenance& then, const Provenance& today) {
+  return !then.card.empty() && !today.card.empty() && then.card != today.card;
+}
+
 std::map<std::string, std::string> gate_texts(const Gates& gates) {
   std::map<std::string, std::string> texts;
   texts["time"] = !gates.time      ? "off"
@@ -67,7 +71,7 @@ Strings differences(const CaseResult& old, const Provenance& then, const CaseRes
     note("the launch count", std::to_string(old.timing->launches),
          std::to_string(now.timing->launches));
   note("chunk", chunk_of(old), chunk_of(now));
-  if (!then.card.empty() && !today.card.empty() && then.card != today.card)
+  if (cards_differ(then, today))
     note.list.emplace_back("the baseline ran on another card of this model");
   return note.list;
 }
@@ -112,6 +116,13 @@ std::string other_hardware(const DeviceInfo& old, const DeviceInfo& now) {
 bool tools_differ(const CaseResult& old, const Provenance& then, const CaseResult& now,
                   const Provenance& today) {
   return !tool_notes(old, then, now, today).empty();
+}
+
+bool card_may_explain(const Verdict& verdict, const Provenance& then, const Provenance& today) {
+  // Twice the most that was seen between two H200s, on a transpose.
+  constexpr double card_difference_pct = 10;
+  return cards_differ(then, today) && verdict.is_past_threshold() &&
+         *verdict.change_pct < card_difference_pct;
 }
 
 Strings gate_edits(const Gates& old, const Gates& now) {

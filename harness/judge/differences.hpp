@@ -22,6 +22,8 @@ std::string other_hardware(const DeviceInfo& old, const DeviceInfo& now);
 /// Whether the driver or the compiler is another one.
 bool tools_differ(const CaseResult& old, const Provenance& then, const CaseResult& now,
                   const Provenance& today);
+/// Whether the sides ran on two cards of one model, and differ by no more than such cards can.
+bool card_may_explain(const Verdict& verdict, const Provenance& then, const Provenance& today);
 /// The gates that were added, changed or taken away.
 Strings gate_edits(const Gates& old, const Gates& now);
 

@@ -12,11 +12,24 @@
 #include "judge/siblings.hpp"
 #include "judge/untimed.hpp"
 #include "model/counter_sets.hpp"
+#include "stats/summary.hpp"
 
 namespace gpubench::judge {
 namespace {
 
 constexpr double implausible_change_pct = -90;
+
+/// NVBench times each launch between two events, whose cost differs from process to process by more
+/// than 2% of a short state.
+double least_threshold_pct(const Timing& now, const CaseResult* old) {
+  constexpr double resolved_ns = 500;
+  constexpr double most_pct = 20;
+  if (now.setup.method != Method::program || now.setup.cache != Cache::cold || now.imported)
+    return 0;
+  const auto& reference = old != nullptr && old->timing ? *old->timing : now;
+  return std::min(round_digits(100 * resolved_ns / stats::median(reference.rounds_ns), 2),
+                  most_pct);
+}
 
 std::string why_not_compared(const OldCases::Entry& old, const CaseResult& now,
                              const Results& run) {
@@ -40,13 +53,17 @@ Verdict compare_with(const OldCases::Entry& old, const CaseResult& now, const Re
     verdict.reason = now.stale;
     verdict.explained = true;
   }
+  const auto excuse = [&](bool holds, const std::string& what) {
+    if (!holds || verdict.result != Outcome::regressed || !rule.code_unchanged) return;
+    verdict.result = Outcome::undecided;
+    verdict.reason = "the code is unchanged, and " + what;
+    verdict.explained = true;
+  };
   // Under MPS another process on the GPU takes no turns with us, and shows only in the list of
   // processes.
-  if (verdict.result == Outcome::regressed && rule.code_unchanged && run.was_shared(now)) {
-    verdict.result = Outcome::undecided;
-    verdict.reason = "the code is unchanged, and another process holds the GPU";
-    verdict.explained = true;
-  }
+  excuse(run.was_shared(now), "another process holds the GPU");
+  excuse(!paired && card_may_explain(verdict, old.provenance, run.provenance_of(now)),
+         "two cards can differ by as much");
   if (verdict.result == Outcome::same || verdict.result == Outcome::improved) {
     const auto accept = open_accept(now, &old.result).value_or(Override{});
     if (auto growth = untimed_growth(old.result, now, accept.accept_pct.value_or(0));
@@ -194,6 +211,7 @@ TimeRule rule_for(const CaseResult& result, const CaseResult* old, const Results
                       : method == Method::host && run.imported.empty() ? host_abilities
                                                                        : run.device.can())
                          .default_threshold_pct;
+  if (result.timing) threshold = std::max(threshold, least_threshold_pct(*result.timing, old));
   if (result.gates) threshold = result.gates->time_pct.value_or(threshold);
   if (const auto accept = open_accept(result, old))
     threshold = std::max(threshold, *accept->accept_pct);

@@ -103,7 +103,7 @@ TEST_CASE(
   write_file(file, before);
   box.write("s.toml", replace_all(box.read("s.toml"), "wait()", "wait(); wait(); wait()"));
   CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(1).out,
-            "under the current driver and compiler, it is regressed");
+            "under the current card, driver and compiler, it is regressed");
 }
 
 TEST_CASE("a checkout of another user, as in a container job, keeps its commit and can be paired") {

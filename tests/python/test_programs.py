@@ -158,7 +158,7 @@ def test_a_slower_state_fails_and_only_it_is_run_again(nvbench, old):
     assert unusual(nvbench.verdicts(code=1)) == {SKIPPED: "skipped", STATE: "regressed"}
     last = (nvbench.folder / "knobs.log").read_text().splitlines()[-1]
     assert last.endswith("-b 0 -a T{ct}=F64 -a Elements{io}[pow2]=20")
-    assert "--timeout 0.25 --min-samples 10 " in last and "--min-time 0.0005 " in last
+    assert "--timeout 0.25 --min-samples 10 " in last and "--min-time 0.001 " in last
     assert ("--stopping-criterion stdrel" in last) != old
 
 

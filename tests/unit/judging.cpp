@@ -49,6 +49,42 @@ TEST_CASE("too little or too noisy is undecided, never same") {
   CHECK_EQ(outcome({0, 0}, {0, 0}), "undecided");
 }
 
+TEST_CASE("another card excuses a little in unchanged code, and never makes it pass") {
+  const auto on_card = [](const char* card, const char* hash, double ns) {
+    auto result = timed("s/b", around(ns));
+    result.environment = Provenance{.card = card};
+    result.code = Code{.hash = hash};
+    return result;
+  };
+  const auto old = on_card("GPU-1", "a", 1000);
+  const auto excused = verdict_of(old, on_card("GPU-2", "a", 1046));
+  CHECK_EQ(name_of(excused.result), "undecided");
+  CHECK_HAS(excused.reason, "two cards");
+  CHECK_EQ(name_of(verdict_of(old, on_card("GPU-2", "a", 1000)).result), "same");
+  for (const auto& now :
+       {on_card("GPU-1", "a", 1046), on_card("GPU-2", "b", 1046), on_card("GPU-2", "a", 1110)})
+    CHECK_EQ(name_of(verdict_of(old, now).result), "regressed");
+}
+
+TEST_CASE("a short NVBench state is held to half a microsecond, unless its gate says otherwise") {
+  const auto threshold = [](double ns, Cache cache, std::optional<double> own = {}) {
+    auto old = timed("s/b", around(ns));
+    old.timing->setup = {.method = Method::program, .cache = cache};
+    auto now = timed("s/b", around(5 * ns));
+    now.timing->setup = old.timing->setup;
+    now.gates = Gates{.time_pct = own};
+    const auto verdict = verdict_of(old, now);
+    CHECK_EQ(name_of(verdict.result), "regressed");
+    return verdict.threshold_pct.value();
+  };
+  CHECK_EQ(threshold(100'000, Cache::cold), 2);
+  CHECK_EQ(threshold(10'000, Cache::cold), 5);
+  CHECK_EQ(threshold(100, Cache::cold), 20);
+  CHECK_EQ(threshold(10'000, Cache::cold, 1), 1);
+  // Google Benchmark's manual time may be from any clock.
+  CHECK_EQ(threshold(10'000, Cache::warm), 2);
+}
+
 TEST_CASE("one wild round changes nothing, on either side") {
   CHECK_EQ(outcome(around(1000), {1000, 1001, 1e7}), "same");
   CHECK_EQ(outcome({1000, 1001, 999, 1000, 1e7}, around(1050)), "regressed");

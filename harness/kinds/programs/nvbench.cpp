@@ -11,7 +11,7 @@ namespace {
 
 /// Rounds differ more than the samples of one do, so a state needs few, and a short one some more.
 constexpr std::int64_t least_nvbench_samples = 10;
-constexpr const char* least_sampled_seconds = "0.0005";
+constexpr const char* least_sampled_seconds = "0.001";
 /// After so long a slow state has had samples enough.
 constexpr const char* longest_sampling_seconds = "0.25";
 constexpr const char* batch_seconds = "0.02";
