@@ -62,19 +62,24 @@ std::set<std::string> carry_over(Results& baseline, const Suite& suite,
   for (auto& result : from_other_suites(suite, device_key)) others[result.id] = std::move(result);
   std::map<std::string, std::size_t> places;
   for (const auto& result : baseline.cases) places.emplace(result.id, places.size());
+  const auto stored_ids = places;
   std::set<std::string> moved;
+  // One bench may take the name that another gives up, so all are taken out before any is put in.
+  std::map<std::string, std::size_t> new_places;
   for (const auto& bench : suite.cases) {
-    if (bench.was.empty() || places.contains(bench.id)) continue;
+    if (bench.was.empty() || (stored_ids.contains(bench.id) && !bench.was_is_free)) continue;
     if (const auto other = others.find(bench.was); other != others.end()) {
       places[bench.was] = baseline.cases.size();
       baseline.cases.push_back(other->second);
     }
-    const auto entry = places.extract(bench.was);
-    if (!entry) continue;
-    baseline.cases[entry.mapped()].id = bench.id;
-    places[bench.id] = entry.mapped();
-    moved.insert(bench.id);
+    if (const auto entry = places.extract(bench.was)) new_places[bench.id] = entry.mapped();
   }
+  for (const auto& [id, place] : new_places) {
+    if (places.contains(id)) baseline.cases[places[id]].id.clear();
+    baseline.cases[place].id = id;
+    moved.insert(id);
+  }
+  std::erase_if(baseline.cases, [](const CaseResult& result) { return result.id.empty(); });
   return moved;
 }
 
@@ -232,6 +237,9 @@ judge::OldCases read_baselines(const spec::Specs& specs, const spec::Options& op
         run.compared_with.push_back({display_path(former), true});
     }
     old.add(std::move(renamed));
+    for (const auto& bench : suite.cases) {
+      if (bench.was_is_free) old.note_renamed(bench.id);
+    }
   }
   return old;
 }

@@ -104,10 +104,8 @@ class TargetDiffer {
       if (bench->skip_reason.empty()) unmatched_[bench->id] = bench;
     }
     for (auto* bench : now.cases()) {
-      if (!bench->skip_reason.empty()) continue;
-      const auto partner =
-          unmatched_.extract(unmatched_.contains(bench->id) ? bench->id : bench->was);
-      pairs_.emplace_back(bench, partner ? partner.mapped() : nullptr);
+      if (bench->skip_reason.empty())
+        pairs_.emplace_back(bench, take_counterpart(unmatched_, *bench));
     }
   }
 

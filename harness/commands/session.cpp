@@ -31,8 +31,7 @@ void note_pairing(const CaseResult& paired, const std::string& commit, CaseResul
                    " is as slow with the current card, driver and compiler";
   } else {
     result.notes.push_back(
-        "paired with the baseline's own commit under the current card, driver and compiler, it "
-        "is " +
+        "paired with the baseline's commit on this card, driver and compiler, it is " +
         name_of(outcome));
   }
 }

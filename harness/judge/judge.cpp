@@ -199,7 +199,11 @@ void OldCases::add(Results results) {
 }
 
 const OldCases::Entry* OldCases::find(const CaseResult& now) const {
-  const auto found = entries_.find(entries_.contains(now.id) ? now.id : now.was);
+  auto found = entries_.find(now.id);
+  const bool may_be_anothers =
+      found == entries_.end() ||
+      (paired_ ? found->second.result.was != now.was : renamed_.contains(now.id));
+  if (may_be_anothers && entries_.contains(now.was)) found = entries_.find(now.was);
   return found == entries_.end() ? nullptr : &found->second;
 }
 

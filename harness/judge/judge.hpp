@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "judge/time_verdict.hpp"
 
@@ -21,13 +22,16 @@ class OldCases {
   static OldCases paired(Results results);
   /// Takes in the cases of a file, but not the skipped ones, nor a baseline's failures.
   void add(Results results);
-  /// The case of the same id, or else of the id that it had before a rename; null if there is none.
+  /// Says that a stored case of this id is some other bench's, while its former id is stored too.
+  void note_renamed(const std::string& id) { renamed_.insert(id); }
+  /// The case of the same id, or of the id that it had before a rename; null if there is none.
   const Entry* find(const CaseResult& now) const;
   const std::map<std::string, Entry>& entries() const { return entries_; }
   bool is_paired() const { return paired_; }
 
  private:
   std::map<std::string, Entry> entries_;
+  std::set<std::string> renamed_;
   bool paired_ = false;
 };
 

@@ -251,10 +251,10 @@ Results measure_paired(const std::vector<Case*>& reported, const std::vector<Cas
     partners.emplace_back();
     // One that is skipped now stays unpaired, so that it is missing if the old side runs it.
     if (!bench->skip_reason.empty()) continue;
-    auto old = unpaired.extract(unpaired.contains(bench->id) ? bench->id : bench->was);
-    if (!old) continue;
+    auto* old = take_counterpart(unpaired, *bench);
+    if (old == nullptr) continue;
     partners.back() = all.size();
-    auto& partner = *all.emplace_back(old.mapped());
+    auto& partner = *all.emplace_back(old);
     partner.old_side = true;
     // The gates are the new side's, and the old side is counted only for them or for a cause.
     partner.counters = bench->counters;
@@ -278,7 +278,7 @@ Results measure_paired(const std::vector<Case*>& reported, const std::vector<Cas
       if (sides.old != nullptr && !sides.is_extra) old.cases.push_back(*sides.old);
     }
     for (const auto& [id, bench] : unpaired) {
-      if (bench->skip_reason.empty()) old.cases.push_back({.id = id});
+      if (bench->skip_reason.empty()) old.cases.push_back({.id = id, .was = bench->was});
     }
     judge::judge_run(run, judge::OldCases::paired(std::move(old)));
   });

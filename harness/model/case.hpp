@@ -71,11 +71,12 @@ struct Case {
   std::string id;
   Location location;
   std::map<std::string, std::string> params;
-  std::string skip_reason;       ///< Set if the case does not run on this device.
-  bool skip_passes = false;      ///< The spec asked for the skip, with `requires`.
-  std::string was;               ///< Its id before a rename.
-  bool old_side = false;         ///< It is the other revision's, in a paired run.
-  Relocation relocation;         ///< Set if its spec is not today's.
+  std::string skip_reason;   ///< Set if the case does not run on this device.
+  bool skip_passes = false;  ///< The spec asked for the skip, with `requires`.
+  std::string was;           ///< Its id before a rename.
+  bool was_is_free = false;  ///< That id is of its own suite, in which no bench has the name now.
+  bool old_side = false;     ///< It is the other revision's, in a paired run.
+  Relocation relocation;     ///< Set if its spec is not today's.
   std::shared_ptr<Case> versus;  ///< The sibling that it is held against, selected or not.
   bool gates_own_ratio = false;  ///< It has a gate on that ratio which is not from `[defaults]`.
   bool fails_alone = false;      ///< A launch that does not fit its kernel fails only this case.
@@ -99,6 +100,16 @@ struct Case {
   Strings tool_metrics;           ///< Those that its gates and formulas name.
   Gates gates;
 };
+
+/// Takes a case's counterpart out of another revision's cases; null if there is none. One of the
+/// same id is some other bench if the rename came later.
+inline Case* take_counterpart(std::map<std::string, Case*>& others, const Case& bench) {
+  const auto own = others.find(bench.id);
+  const bool by_id =
+      own != others.end() && (own->second->was == bench.was || !others.contains(bench.was));
+  const auto found = others.extract(by_id ? bench.id : bench.was);
+  return found ? found.mapped() : nullptr;
+}
 
 /// The cases of one spec file.
 struct Suite {

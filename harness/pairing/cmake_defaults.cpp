@@ -38,7 +38,8 @@ bool is_given(const std::string& name, const CacheEntry& entry) {
          glob_match("CMAKE_*_COMPILER", name);
 }
 
-EntryOrigins try_defaults(CmakeCache actual, const fs::path& tree, const fs::path& home) {
+EntryOrigins try_defaults(CmakeCache actual, const fs::path& tree, const CmakeFiles& files,
+                          const fs::path& home) {
   const TemporaryFolder scratch(home);
   const auto sources = resolved(scratch.path()) / "sources";
   const auto trial = resolved(scratch.path()) / "build";
@@ -48,39 +49,55 @@ EntryOrigins try_defaults(CmakeCache actual, const fs::path& tree, const fs::pat
     return mentions(value + "/", build + "/") ? value
                                               : replace_all(value, tree.string(), sources.string());
   };
-  Strings command{"cmake",
-                  "-G",
-                  actual["CMAKE_GENERATOR"].value,
-                  "-S",
-                  sources / resolved(actual["CMAKE_HOME_DIRECTORY"].value).lexically_relative(tree),
-                  "-B",
-                  trial};
+  const Strings command{
+      "cmake",
+      "-G",
+      actual["CMAKE_GENERATOR"].value,
+      "-S",
+      sources / resolved(actual["CMAKE_HOME_DIRECTORY"].value).lexically_relative(tree),
+      "-B",
+      trial};
   std::erase_if(actual, [](const auto& each) { return each.second.is_internal(); });
   EntryOrigins found;
-  const auto take_as_settings = [&](const auto& is_setting) {
-    return std::erase_if(actual, [&](const auto& each) {
-      const auto& [name, entry] = each;
-      if (!is_setting(name, entry)) return false;
-      found.settings.insert(name);
-      command.push_back(definition_of(name, {entry.type, in_copy(entry.value)}));
-      return true;
-    });
-  };
-  take_as_settings(is_given);
-  // A setting can bring further entries about, or change their defaults.
-  auto& defaults = found.defaults;
-  for (int trials = 0; trials < most_trials; ++trials) {
+  for (const auto& [name, entry] : actual) {
+    if (is_given(name, entry)) found.settings.insert(name);
+  }
+  /// Notes the defaults, and returns the entries that come out otherwise than in the user's build.
+  const auto try_settings = [&](EntryOrigins& origins) {
+    auto words = command;
+    for (const auto& name : origins.settings)
+      words.push_back(definition_of(name, {actual[name].type, in_copy(actual[name].value)}));
     fs::remove_all(trial);
-    process::run({command, scratch.path()}, 3600 * second);
-    const auto fresh = cmake_cache_of(trial);
-    defaults.clear();
-    const auto differs = [&](const std::string& name, const CacheEntry& entry) {
-      if (!fresh.contains(name) || mentions(fresh.at(name).value, trial.string())) return false;
-      if (fresh.at(name).value != in_copy(entry.value)) return true;
-      defaults.insert(name);
-      return false;
-    };
-    if (take_as_settings(differs) == 0) break;
+    process::run({words, scratch.path()}, 3600 * second);
+    origins.defaults.clear();
+    Strings different;
+    for (const auto& [name, entry] : cmake_cache_of(trial)) {
+      if (!actual.contains(name) || origins.settings.contains(name) ||
+          mentions(entry.value, trial.string()))
+        continue;
+      if (entry.value == in_copy(actual[name].value)) {
+        origins.defaults.insert(name);
+      } else {
+        different.push_back(name);
+      }
+    }
+    return different;
+  };
+  // A setting can bring further entries about, or change their defaults.
+  Strings doubtful;
+  for (int trials = 0; trials < most_trials; ++trials) {
+    const auto different = try_settings(found);
+    if (different.empty()) break;
+    found.settings.insert(different.begin(), different.end());
+    if (different.size() > 1) append(doubtful, different);
+  }
+  // Of those that were found together, one may only follow from another, as from the build type.
+  for (const auto& name : doubtful) {
+    const auto names_it = [&](const auto& file) { return mentions(file.second, name); };
+    if (name == "CMAKE_BUILD_TYPE" || std::ranges::none_of(files, names_it)) continue;
+    auto without = found;
+    without.settings.erase(name);
+    if (try_settings(without).empty() && without.defaults.contains(name)) found = without;
   }
   return found;
 }
@@ -92,10 +109,11 @@ EntryOrigins origins_of_entries(const fs::path& build_dir, const fs::path& tree,
   Strings parts{read_if_present(build_dir / "CMakeCache.txt")};
   for (const auto& [path, text] : files) append(parts, {path, text});
   // Under CTest, each test asks again.
-  const auto known = cache_folder() / "cmake-entries" / compile::digest_all(parts);
+  const auto known = cache_folder() / "cmake-origins" / compile::digest_all(parts);
   if (!fs::exists(known)) {
     ensure_writable(known);
-    const auto found = try_defaults(cmake_cache_of(build_dir), resolved(tree), known.parent_path());
+    const auto found =
+        try_defaults(cmake_cache_of(build_dir), resolved(tree), files, known.parent_path());
     std::string text;
     for (const auto& name : found.defaults) text += "default " + name + "\n";
     for (const auto& name : found.settings) text += "setting " + name + "\n";

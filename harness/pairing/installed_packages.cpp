@@ -35,7 +35,8 @@ Strings installed_from(const fs::path& tree, const fs::path& packages) {
 
 bool Origins::is_installed_copy(const fs::path& file) {
   const auto place = place_in_packages(file);
-  if (place.empty() || is_below(resolved(file), relocation_.other)) return false;
+  if (place.empty() || !fs::is_regular_file(file) || is_below(resolved(file), relocation_.other))
+    return false;
   // A folder or a script may be named after the framework that it is about.
   const bool may_be_chance = !place.has_parent_path() || place.filename() == "__init__.py";
   const auto [first, last] = sources().equal_range(place.filename());
@@ -53,6 +54,31 @@ bool Origins::is_installed_copy(const fs::path& file) {
     const fs::path above = text.substr(0, text.size() - place.string().size());
     return !fs::exists(above / "__init__.py") && (!may_be_chance || is_either);
   });
+}
+
+Strings Origins::copies_in(const fs::path& packages) {
+  Strings copies;
+  for (const fs::path source : changed_files()) {
+    if (source.extension() != ".py") continue;
+    for (auto top = source.parent_path(); is_in_todays_tree(top); top = top.parent_path()) {
+      const auto copy = packages / source.lexically_relative(top);
+      if (fs::is_regular_file(copy) && is_installed_copy(copy)) copies.push_back(copy);
+    }
+  }
+  return copies;
+}
+
+bool Origins::is_archived_copy(const fs::path& file) {
+  std::error_code ignored;
+  auto archive = file;
+  while (archive.has_relative_path() && !fs::exists(archive, ignored))
+    archive = archive.parent_path();
+  if (archive == file || !fs::is_regular_file(archive) ||
+      is_below(resolved(archive), relocation_.other))
+    return false;
+  const auto place = "/" + file.lexically_relative(archive).replace_extension(".py").string();
+  return std::ranges::any_of(changed_files(),
+                             [&](const std::string& source) { return source.ends_with(place); });
 }
 
 bool Origins::is_installed_extension(const fs::path& file) {

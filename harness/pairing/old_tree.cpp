@@ -43,16 +43,30 @@ bool holds_todays_specs(const fs::path& folder, const spec::Specs& specs) {
   });
 }
 
+bool has_commit(const fs::path& tree, const std::string& revision) {
+  return !tree.empty() && process::git(tree, {"rev-parse", "--verify", "--quiet",
+                                              "--end-of-options", revision + "^{commit}"})
+                              .ok();
+}
+
+/// The repository whose revision is meant for a file. A submodule's is the one that its project
+/// pins, if the run is started in that project or has specs of it.
+fs::path repository_of(const fs::path& file, const std::string& against,
+                       const std::set<fs::path>& in_use) {
+  auto chosen = work_tree_of(file.parent_path());
+  for (auto at = chosen; !at.empty() && !work_tree_of(at.parent_path()).empty();) {
+    at = trim(process::git(at, {"rev-parse", "--show-superproject-working-tree"}).output);
+    if (in_use.contains(at) && has_commit(at, against)) chosen = at;
+  }
+  return chosen;
+}
+
 /// Whether `against` is to be taken as a folder. A branch may be named like a folder of the
 /// project.
 bool is_other_folder(const std::string& against, const spec::Specs& specs, bool sides_differ) {
   if (!fs::is_directory(against)) return false;
   if (!holds_todays_specs(against, specs)) return true;
-  const auto tree = work_tree_of(specs.suites.at(0).file.parent_path());
-  if (!tree.empty() && process::git(tree, {"rev-parse", "--verify", "--quiet", "--end-of-options",
-                                           against + "^{commit}"})
-                           .ok())
-    return false;
+  if (has_commit(work_tree_of(specs.suites.at(0).file.parent_path()), against)) return false;
   if (sides_differ) return true;
   throw InputError(fmt::format(
       "--against: the folder {} is the current tree, so both revisions would be the same code; "
@@ -109,7 +123,7 @@ struct OtherSpecs {
 Relocation OldTree::relocation_of(const fs::path& path, const std::string& against,
                                   bool is_folder) {
   if (is_folder) return relocation_to(against, path);
-  const auto root = work_tree_of(path.parent_path());
+  const auto root = repository_of(path, against, repositories_);
   if (root.empty())
     throw InputError(fmt::format("--against: '{}' is no folder, and {} is not in a git work tree",
                                  against, display_path(path)));
@@ -141,6 +155,9 @@ OldTree::OldTree(const std::string& against, const spec::Options& options,
   }
   const bool is_folder = is_other_folder(against, new_side, sides_differ);
   if (is_folder) commit_ = process::revision_of(against).commit;
+  repositories_ = {work_tree_of(resolved("."))};
+  for (const auto& suite : new_side.suites)
+    repositories_.insert(work_tree_of(real_place(suite).parent_path()));
   OtherSpecs other;
   for (const auto& suite : new_side.suites) {
     const auto spec = real_place(suite);

@@ -45,6 +45,11 @@ bool is_python_environment(const fs::path& folder) {
   return fs::exists(folder / "pyvenv.cfg", ignored) || fs::exists(folder / "conda-meta", ignored);
 }
 
+/// A copy and the checkout that follows it can fall within one tick of the file system's clock.
+bool is_older(const fs::path& file, const fs::path& other) {
+  return fs::exists(other) && fs::last_write_time(file) <= fs::last_write_time(other);
+}
+
 bool is_of_the_system(const fs::path& file) {
   static const auto folders = [] {
     std::vector<fs::path> all{"/usr/include", "/usr/lib", "/usr/lib64", "/usr/libexec",
@@ -109,6 +114,13 @@ bool Origins::is_in_todays_tree(const fs::path& path) const {
 std::string Origins::why_left_over(const fs::path& file) {
   if (!is_below(file, relocation_.other) || !fs::is_regular_file(file) || !holds_code(file))
     return {};
+  if (const auto source = changed_template_of(file);
+      !source.empty() && !sources().contains(file.filename()) &&
+      is_older(file, relocation_.counterpart(source)) &&
+      read_if_present(file) == read_if_present(relocation_.origin_of(file)))
+    return "is a copy of the current one, and older than that revision's " +
+           source.filename().string();
+  if (kind_of_source(file.string()) < SourceKind::prebuilt) return {};
   for (auto at = file.parent_path(); is_below(at, relocation_.other); at = at.parent_path()) {
     if (const auto source = cmake_source_of(at);
         !source.empty() && is_in_todays_tree(resolved(source)))
@@ -122,12 +134,10 @@ std::string Origins::why_left_over(const fs::path& file) {
   if (!is_binary(bytes) || bytes != read_if_present(twin)) return {};
   for (const auto& name : source_names_in(bytes)) {
     const auto [first, last] = sources().equal_range(name);
-    const bool is_older = std::any_of(first, last, [&](const auto& source) {
-      const auto own = relocation_.counterpart(source.second);
-      return fs::exists(own) && differs(source.second) &&
-             fs::last_write_time(file) < fs::last_write_time(own);
+    const bool is_outdated = std::any_of(first, last, [&](const auto& source) {
+      return differs(source.second) && is_older(file, relocation_.counterpart(source.second));
     });
-    if (is_older) return "is a copy of the current one, and older than that revision's " + name;
+    if (is_outdated) return "is a copy of the current one, and older than that revision's " + name;
   }
   return {};
 }
@@ -207,8 +217,8 @@ const fs::path& Origins::changed_build_file() {
   return changed_build_file_.emplace();
 }
 
-bool Origins::has_changed_template(const fs::path& header) {
-  const auto stem = split(header.filename().string(), '.')[0] + ".";
+fs::path Origins::changed_template_of(const fs::path& file) {
+  const auto stem = split(file.filename().string(), '.')[0] + ".";
   for (auto source = sources().lower_bound(stem);
        source != sources().end() && source->first.starts_with(stem); ++source) {
     const auto parts = split(source->first, '.');
@@ -217,9 +227,9 @@ bool Origins::has_changed_template(const fs::path& header) {
           Strings{"in", "cmake", "j2", "jinja", "tpl", "template", "proto", "fbs", "py", "td"},
           part);
     });
-    if (is_template && differs(source->second)) return true;
+    if (is_template && differs(source->second)) return source->second;
   }
-  return false;
+  return {};
 }
 
 const std::set<std::string>& Origins::functions() {
@@ -305,7 +315,7 @@ std::string Origins::examine(const fs::path& file) {
   if (is_binary(bytes) && is_compiled_from_today(file, bytes))
     return "holds the functions of the current sources";
   const bool is_header = kind_of_source(file.string()) == SourceKind::header;
-  if (is_header && !has_third_party_part(file) && has_changed_template(file))
+  if (is_header && !has_third_party_part(file) && !changed_template_of(file).empty())
     return "seems to be generated from a template that has changed";
 
   const auto build_folder = build_folder_of(file);

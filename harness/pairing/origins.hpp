@@ -48,6 +48,12 @@ class Origins {
   /// package that one of today's has.
   bool is_installed_copy(const fs::path& file);
 
+  /// The installed copies of changed modules that a site-packages folder has.
+  Strings copies_in(const fs::path& packages);
+
+  /// Whether a module lies in an archive, such as a wheel, in the place of a changed one.
+  bool is_archived_copy(const fs::path& file);
+
   /// Whether a file is an extension module in site-packages that an install of today's tree put
   /// there, and code that may be compiled into it differs between the trees.
   bool is_installed_extension(const fs::path& file);
@@ -65,8 +71,9 @@ class Origins {
  private:
   std::string examine(const fs::path& file);
   bool is_compiled_from_today(const fs::path& file, std::string_view bytes);
-  /// Whether a template differs between the trees from which a header of this name could be made.
-  bool has_changed_template(const fs::path& header);
+  /// A template that differs between the trees, and from which a file of this name could be made;
+  /// empty if there is none.
+  fs::path changed_template_of(const fs::path& file);
   /// Whether some text has all of a changed source in it, as an amalgamated header does.
   bool quotes_a_changed_source(std::string_view text);
   bool is_third_party(const fs::path& file, const fs::path& home) const;

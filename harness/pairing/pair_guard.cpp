@@ -122,11 +122,16 @@ class PairGuard {
   Strings files_for_python(const Case& old) {
     auto files = changed_files(old);
     append(files, origins_of(old).binaries_in_environment());
+    for (const auto& folder : package_folders_) append(files, origins_of(old).copies_in(folder));
     return files;
   }
 
   void after_loading(const Case& old, const Strings& libraries) {
     for (const auto& opened : libraries) {
+      if (opened.ends_with("-packages")) {
+        package_folders_.insert(opened);
+        continue;
+      }
       const std::string file = source_of_bytecode(opened);
       if (origins_of(old).is_installed_copy(file))
         throw InputError(fmt::format(
@@ -142,6 +147,8 @@ class PairGuard {
             old.id, display_path(file)));
       // A framework brings thousands of files.
       if (origins_of(old).is_others_package(file)) continue;
+      if (origins_of(old).is_archived_copy(file))
+        refuse_pair(old, "imports", file, "is in an archive, and differs between the revisions");
       require_shareable(old, "loads", file);
       require_own(old, file);
       if (contains(changed_files(old), file))
@@ -221,12 +228,12 @@ class PairGuard {
 
   /// What the other side has built must be its own, and built as today's was.
   void require_own(const Case& old, const fs::path& file) {
-    if (kind_of_source(file.string()) < SourceKind::prebuilt) return;
     if (const auto why = origins_of(old).why_left_over(resolved(file)); !why.empty())
       throw InputError(
           fmt::format("the baseline revision of {} uses {}, which {}; empty that build folder and "
                       "build it there",
                       old.id, display_path(file), why));
+    if (kind_of_source(file.string()) < SourceKind::prebuilt) return;
     const auto& relocation = old.relocation;
     for (auto at = resolved(file).parent_path();
          !old.build.empty() && is_below(at, relocation.other); at = at.parent_path()) {
@@ -244,6 +251,7 @@ class PairGuard {
   std::map<fs::path, WriteTime> used_today_;
   Paths named_today_;
   Paths compared_folders_;
+  Paths package_folders_;  ///< Of the other side's interpreters, once they have run.
   std::map<std::string, Strings> commands_today_;
   std::set<std::pair<std::string, Strings>> guarded_builds_;
   std::set<std::pair<fs::path, compile::Inputs>> seen_inputs_;

@@ -83,6 +83,9 @@ class Loader {
         load_bench(defaults != nullptr ? with_defaults(bench, *defaults) : bench, context, suite);
       });
     }
+    for (auto& bench : suite.cases)
+      bench.was_is_free =
+          suite_of(bench.was) == suite.name && !benches_.contains(bench_of(bench.was));
     if (context.overrides != nullptr) check_overrides(*context.overrides, suite);
     specs_.suites.push_back(std::move(suite));
   }
@@ -132,6 +135,7 @@ class Loader {
       if (name == nullptr) bench.fail("this bench has no 'name'");
       prefix = suite.name + "/" + read_name(*name);
     });
+    benches_.insert(prefix);
     apply_sets(bench, prefix);
     const bool discovers = may_discover(bench, options_.kinds);
     const Location location{suite.place, static_cast<std::int64_t>(bench.at.line)};
@@ -285,6 +289,7 @@ class Loader {
   Selection wanted_;  ///< Which cases of the present bench are read.
   std::vector<LinkSet> link_sets_;
   std::unordered_map<std::string, Position> ids_;
+  std::set<std::string> benches_;  ///< Selected or not.
   std::set<std::string> settable_;
   Strings open_;  ///< The benches that may have more parts than are known.
   std::int64_t unlisted_ = 0;

@@ -45,8 +45,10 @@ def redirect_imports(today: str, other: str) -> None:
 
 
 def imported_files() -> list[str]:
+    """With the folders of packages, in which a process that the code starts may find others."""
     modules = (each for name, each in list(sys.modules.items()) if name.split(".")[0] != "gpubench")
-    files = (getattr(each, "__dict__", {}).get("__file__") for each in modules)
+    files = [getattr(each, "__dict__", {}).get("__file__") for each in modules]
+    files += [folder for folder in sys.path if str(folder).endswith("-packages")]
     launcher = str(Path(__file__).parent.with_name("launch.py"))
     return [
         file for file in files if isinstance(file, str) and file[:1] == "/" and file != launcher

@@ -55,6 +55,55 @@ call = "wait()"
   CHECK_HAS(box.host({"run", "s.toml", "--against", "HEAD"}).exits(1).out, "1 regressed");
 }
 
+TEST_CASE("a submodule's specs are paired with the commit that the project had of it") {
+  const RepoBox library;
+  library.commit();
+  const RepoBox box;
+  box.write("s.toml", "[suite]\nname = 'own'\n" + box.read("s.toml"));
+  box.git({"submodule", "add", "-q", library.path(), "lib"});
+  box.commit();
+  box.git({"-C", "lib", "tag", "release"});
+  box.write("lib/s.toml", replace_all(box.read("lib/s.toml"), "30us", "150us"));
+  box.git({"-C", "lib", "commit", "-qam", "slower"});
+  CHECK_HAS(box.host({"run", "lib", "--against", "HEAD"}).exits(1).out, "1 regressed, 1 same");
+  CHECK_HAS(box.host({"run", ".", "--against", "HEAD"}).exits(1).out, "1 regressed, 3 same");
+  // A name that only the submodule has is its own, and so is any within it.
+  box.host({"run", "lib", "--against", "release"}).exits(1);
+  box.in_shell(R"(cd lib && "$@")", {"run", ".", "--against", "HEAD", "--device", "host"}).exits(0);
+}
+
+TEST_CASE("a bench that takes over another's name keeps its own history") {
+  const RepoBox box;
+  const auto spin = [](const std::string& name, const std::string& ns, const std::string& was) {
+    return "[[bench]]\nname = '" + name + "'\nkernel = 'builtin:spin'\nparams.ns = '" + ns + "'\n" +
+           (was.empty() ? "" : "was = 's/" + was + "'\n");
+  };
+  const auto write = [&](const std::string& benches) {
+    box.write("s.toml", steady_defaults + benches);
+  };
+  const auto both_ways = [&](int code, const std::string& summary) {
+    CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(code).out, summary);
+    CHECK_HAS(box.host({"run", "s.toml", "--ci", "--against", "HEAD"}).exits(code).out, summary);
+  };
+  const auto store = [&] {
+    box.host({"baseline", "update", "s.toml"}).exits(0);
+    box.commit();
+  };
+  write(spin("sort", "150us", "") + spin("next", "30us", ""));
+  store();
+  write(spin("sort", "150us", "next"));
+  both_ways(1, "1 regressed");
+  write(spin("legacy", "150us", "sort") + spin("sort", "150us", "next"));
+  both_ways(1, "1 regressed, 1 same");
+  write(spin("sort", "30us", "next") + spin("legacy", "150us", "sort"));
+  store();
+  both_ways(0, "passed: 2 same");
+  // Once the rename is stored, the former name is free for a new bench.
+  write(spin("sort", "30us", "next") + spin("legacy", "150us", "sort") + spin("next", "5us", ""));
+  store();
+  both_ways(0, "passed: 3 same");
+}
+
 TEST_CASE("was finds a bench whose spec file was renamed") {
   const RepoBox box;
   box.commit();
@@ -103,7 +152,7 @@ TEST_CASE(
   write_file(file, before);
   box.write("s.toml", replace_all(box.read("s.toml"), "wait()", "wait(); wait(); wait()"));
   CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(1).out,
-            "under the current card, driver and compiler, it is regressed");
+            "on this card, driver and compiler, it is regressed");
 }
 
 TEST_CASE("a checkout of another user, as in a container job, keeps its commit and can be paired") {

@@ -129,6 +129,21 @@ def test_nor_is_a_default_that_the_project_works_out(project):
     assert (project.folder / ".cache-note").stat().st_mtime_ns == written
 
 
+@pytest.mark.parametrize("condition, setting", [
+    ("CMAKE_BUILD_TYPE STREQUAL Release", "-DCMAKE_BUILD_TYPE=Release"), ("TUNED", "-DTUNED=ON"),
+])
+def test_nor_is_one_that_follows_from_a_setting(project, condition, setting):
+    project.edit("CMakeLists.txt", 'option(SLOW "Wait longer" OFF)', f"""option(TUNED "" OFF)
+        if({condition})
+          set(usual OFF)
+        endif()
+        option(SLOW "" ${{usual}})""")
+    project.commit()
+    project.edit("CMakeLists.txt", "usual OFF", "usual ON")
+    project.make("-G", "Ninja", setting)
+    assert "regressed" in paired(project, 1).stdout
+
+
 def test_nor_is_one_from_above_the_projects_folder(box):
     box.write("cmake/options.cmake", 'option(SLOW "" OFF)')
     box.write("cpp/CMakeLists.txt", """
@@ -218,6 +233,21 @@ def test_a_build_that_was_copied_along_with_the_tree_is_refused(box, tmp_path_fa
     box.call("git", "-C", other, "checkout", "nap.cpp")
     assert why in box.gpubench("run", "s.toml", "--against", other, code=2).stderr
     box.call("sh", "-c", f"cd {other} && rm -r build && {build}")
+    box.gpubench("run", "s.toml", "--against", other, code=1)
+
+
+def test_so_is_a_header_that_was_generated_before_the_copy(box, tmp_path_factory):
+    box.write("nap.hpp.in", CLOCK + "inline void nap() { spin(20 * @UNIT@); }")
+    box.spec("source = 'nap.hpp'\ncall = 'nap()'")
+    box.commit()
+    box.edit("nap.hpp.in", "(20", "(100")
+    generate = "sed s/@UNIT@/1/ nap.hpp.in > nap.hpp"
+    box.call("sh", "-c", generate + " && touch -d yesterday nap.hpp")
+    other = tmp_path_factory.mktemp("other") / "tree"
+    box.call("cp", "-a", ".", other)
+    box.call("git", "-C", other, "checkout", "nap.hpp.in")
+    assert "nap.hpp.in" in box.gpubench("run", "s.toml", "--against", other, code=2).stderr
+    box.call("sh", "-c", f"cd {other} && {generate}")
     box.gpubench("run", "s.toml", "--against", other, code=1)
 
 

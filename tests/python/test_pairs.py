@@ -195,3 +195,25 @@ def test_a_build_that_installs_into_the_shared_environment_is_refused(box, build
     box.commit()
     box.edit("src/mylib/kernels.py", "250", "1250")
     assert message in box.gpubench("run", "s.toml", "--against", "HEAD", code=2).stderr
+
+
+def test_an_installed_copy_that_only_a_child_imports_is_refused(box):
+    packages = slowed_project(box, KINDS[0] + "\nrounds = 2\nsamples = 1")
+    box.write(
+        "bench.py",
+        """
+        import subprocess, sys
+        def case(): return lambda: subprocess.run([sys.executable, "-c", "import mylib.kernels"])
+    """,
+    )
+    box.commit()
+    box.edit("src/mylib/kernels.py", "250", "1250")
+    shutil.copytree(box.folder / "src/mylib", packages / "mylib")
+    assert "installed copy" in box.gpubench("run", "s.toml", "--against", "HEAD", code=2).stderr
+
+
+def test_an_archive_of_the_current_package_is_refused(box, tmp_path_factory):
+    packages = slowed_project(box, KINDS[0])
+    archive = shutil.make_archive(tmp_path_factory.mktemp("dist") / "lib", "zip", box.folder / "src")
+    box.write(packages / "mylib.pth", archive)
+    assert "in an archive" in box.gpubench("run", "s.toml", "--against", "HEAD", code=2).stderr

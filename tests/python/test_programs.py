@@ -242,8 +242,9 @@ def test_a_metric_that_falls_as_the_time_rises_is_no_gain(gbench):
     assert unusual(gbench.verdicts(code=1)) == {ROW: "regressed"}
 
 
-def test_a_script_cannot_hand_the_current_program_to_the_other_revision(gbench):
-    gbench.write("run.sh", '#!/bin/sh\nexec "$BUILT/bench" "$@"\n')
+@pytest.mark.parametrize("program", ["$BUILT/bench", "bench"])
+def test_a_script_cannot_hand_the_current_program_to_the_other_revision(gbench, program):
+    gbench.write("run.sh", f'#!/bin/sh\nexec "{program}" "$@"\n')
     (gbench.folder / "run.sh").chmod(0o755)
     gbench.spec("gbench = ['./run.sh']")
     (gbench.folder / "bench").rename(gbench.folder / ".cache-bench")
@@ -253,5 +254,6 @@ def test_a_script_cannot_hand_the_current_program_to_the_other_revision(gbench):
     gbench.write("build/CMakeCache.txt", "")
     (gbench.folder / ".cache-bench").rename(gbench.folder / "build/bench")
     gbench.env["BUILT"] = str(gbench.folder / "build")
+    gbench.env["PATH"] += f":{gbench.folder}/build"
     gbench.run()
     assert "build/bench" in gbench.gpubench("run", "s.toml", "--against", "HEAD", code=2).stderr

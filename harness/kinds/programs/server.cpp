@@ -12,6 +12,7 @@
 #include "process/programs.hpp"
 #include "store/tool_results.hpp"
 #include "tracer/injector.hpp"
+#include "util/environment.hpp"
 #include "util/spans.hpp"
 
 namespace gpubench::kinds {
@@ -97,6 +98,17 @@ class ProgramServer final : public Server {
     return command;
   }
 
+  /// The file that a word starts within the command; empty if there is none.
+  fs::path file_of(const std::string& word) const {
+    if (mentions(word, "/")) return command_.folder / word;
+    const auto own = command_.environment.find("PATH");
+    for (const auto& folder :
+         split(own != command_.environment.end() ? own->second : env("PATH"), ':')) {
+      if (auto file = find_program(command_.folder / folder / word); !file.empty()) return file;
+    }
+    return {};
+  }
+
   /// One process, which gives a result to at least one of the open cases.
   void take_round(Open& open, std::map<std::size_t, TaskResult>& done,
                   const DeviceInfo& device) const {
@@ -111,13 +123,12 @@ class ProgramServer final : public Server {
     const auto choice = program_->round(wanted, asked, files);
     auto end = run_watching(command_for(choice), files.progress, asked.timing.timeout_ns);
     const auto written = store::parse_tool_results(read_if_present(files.results));
+    // The spec may name a script, so only the results tell which program ran.
+    const auto ran = file_of(written.environment.value_or(Provenance{}).program);
     const auto close = [&](std::size_t place, const TaskResult& result) {
       if (open.erase(place) == 0) return;
       done[place] = result;
-      // The spec may name a script, so only the results tell which program ran.
-      if (const auto program = written.environment.value_or(Provenance{}).program;
-          mentions(program, "/"))
-        done[place].files_used = {resolved(command_.folder / program)};
+      if (!ran.empty()) done[place].files_used = {resolved(ran)};
     };
     const auto reported = match(choice.running, written.cases);
     Places unfinished = choice.running;
