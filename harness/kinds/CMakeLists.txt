@@ -12,5 +12,5 @@ foreach(kind IN LISTS kinds)
 endforeach()
 file(CONFIGURE OUTPUT kinds.inc @ONLY CONTENT "@declarations@spec::Kinds all_kinds() { spec::Kinds all; @calls@return all; }\n")
 
-gpubench_module(kinds SOURCES kind.cpp registry.cpp ${sources} USES model stats store process diagnose spec compile workload tracer catalog)
-target_include_directories(gpubench_kinds PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+gpubench_module(kinds UNIT launch SOURCES kind.cpp registry.cpp ${sources} USES model stats store process diagnose spec compile workload tracer catalog)
+target_include_directories(gpubench_launch_unit PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
