@@ -207,14 +207,18 @@ const OldCases::Entry* OldCases::find(const CaseResult& now) const {
   return found == entries_.end() ? nullptr : &found->second;
 }
 
-TimeRule rule_for(const CaseResult& result, const CaseResult* old, const Results& run,
-                  bool paired) {
+double usual_threshold_pct(const CaseResult& result, const Results& run) {
   // A benchmark program chooses what it times, whatever the device.
   const auto method = result.timing ? std::optional(result.timing->setup.method) : std::nullopt;
-  double threshold = (method == Method::program                        ? gpu_abilities
-                      : method == Method::host && run.imported.empty() ? host_abilities
-                                                                       : run.device.can())
-                         .default_threshold_pct;
+  return (method == Method::program                        ? gpu_abilities
+          : method == Method::host && run.imported.empty() ? host_abilities
+                                                           : run.device.can())
+      .default_threshold_pct;
+}
+
+TimeRule rule_for(const CaseResult& result, const CaseResult* old, const Results& run,
+                  bool paired) {
+  double threshold = usual_threshold_pct(result, run);
   if (result.timing) threshold = std::max(threshold, least_threshold_pct(*result.timing, old));
   if (result.gates) threshold = result.gates->time_pct.value_or(threshold);
   if (const auto accept = open_accept(result, old))

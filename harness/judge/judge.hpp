@@ -35,6 +35,8 @@ class OldCases {
   bool paired_ = false;
 };
 
+/// The threshold for what timed a case, whatever its gates say and however short it is.
+double usual_threshold_pct(const CaseResult& result, const Results& run);
 /// The rule for the time of one of a run's cases. `old` may be null.
 TimeRule rule_for(const CaseResult& result, const CaseResult* old, const Results& run, bool paired);
 /// Whether the old side of a case with the same fingerprint is enough to decide all its gates.

@@ -37,8 +37,7 @@ void place_variants(Ranking& ranking, const RankBy& by, const Results& run) {
   }
   if (timed.empty()) return;
   // A spec's own threshold is for its gate, and may be as wide as a runner's drift over months.
-  const double usual =
-      rule_for({.timing = timed[0]->result->timing}, nullptr, run, true).threshold_pct;
+  const double usual = usual_threshold_pct(*timed[0]->result, run);
   const auto places = stats::rank(rounds, by.threshold_pct.value_or(usual));
   for (std::size_t i = 0; i < timed.size(); ++i) timed[i]->place = places[i];
   ranking.notes = notes_on(timed);

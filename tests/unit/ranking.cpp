@@ -7,6 +7,7 @@
 
 #include "model/pattern.hpp"
 #include "support/fake_runner.hpp"
+#include "support/made_results.hpp"
 
 namespace gpubench::test {
 namespace {
@@ -113,6 +114,13 @@ TEST_CASE(
   CHECK_FALSE(places[2].is_behind);
   CHECK(places[2].wants_round);
   CHECK(stats::rank({{100, 100.1, 99.9}, {104, 104.1, 103.9}, {115}}, 2)[2].is_behind);
+}
+
+TEST_CASE("short states of NVBench tie no sooner than other variants") {
+  auto run = run_of({timed("s/b/v=0", around(4000)), timed("s/b/v=1", around(4200))});
+  for (auto& result : run.cases)
+    result.timing->setup = {.method = Method::program, .cache = Cache::cold};
+  CHECK_FALSE(judge::rank_cases(run, {{"v"}}).at(0).variants.at(1).wins());
 }
 
 }  // namespace gpubench::test
