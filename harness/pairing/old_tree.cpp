@@ -105,8 +105,9 @@ struct OtherSpecs {
           !spec::looks_like_a_spec(file))
         continue;
       add(file, relocation, false);
-      if (in_a_folder && !fs::exists(relocation.origin_of(file.parent_path())))
-        add_folder(file.parent_path(), relocation);
+      for (auto at = file.parent_path(); in_a_folder && !fs::exists(relocation.origin_of(at));
+           at = at.parent_path())
+        add_folder(at, relocation);
     }
   }
 

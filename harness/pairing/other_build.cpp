@@ -7,10 +7,12 @@
 
 #include "compile/cache_key.hpp"
 #include "compile/digest.hpp"
-#include "pairing/backdated_inputs.hpp"
+#include "pairing/build_inputs.hpp"
 #include "pairing/cmake_settings.hpp"
+#include "pairing/origins.hpp"
 #include "process/command.hpp"
 #include "spec/link_sets.hpp"
+#include "util/cpp_text.hpp"
 #include "util/environment.hpp"
 
 namespace gpubench::pairing {
@@ -30,6 +32,20 @@ void drop_oldest_builds(const fs::path& shelf) {
     builds.emplace(entry.last_write_time(ignored), entry);
   while (builds.size() > most_kept_builds)
     fs::remove_all(builds.extract(builds.begin()).mapped(), ignored);
+}
+
+/// A setting or a cached search can lead the build to a header or a library of today's.
+void require_own_inputs(const fs::path& build, const Relocation& relocation) {
+  Origins origins(relocation);
+  for (const auto& path : paths_used_by(build)) {
+    const auto name = fs::path(path).filename().string();
+    if (kind_of_source(name) == SourceKind::other && !name.starts_with("lib")) continue;
+    if (const auto& why = origins.why_todays(path); !why.empty())
+      throw InputError(fmt::format(
+          "the baseline revision's CMake build uses {}, which {}. Each revision needs its own: let "
+          "the project make it, or leave out --build-dir and give the bench a 'build' command",
+          display_path(path), why));
+  }
 }
 
 }  // namespace
@@ -82,6 +98,7 @@ OtherBuild::OtherBuild(const spec::BuildFolder& today, spec::BuildUse use,
     append(build, {"--target", set.target});
   announce("building the baseline revision");
   run_cmake(build, relocation);
+  require_own_inputs(folder_.path, relocation);
 }
 
 OtherBuild::~OtherBuild() {

@@ -144,7 +144,9 @@ TEST_CASE("many cases of one build need no more memory than one") {
   Strings values;
   for (int n = 0; n < 70; ++n) values.push_back(std::to_string(n));
   box.write("s.toml", box.read("s.toml") + "axes.n = [" + join(values, ",") + "]\n");
-  box.limited(500, {"run", "s.toml", "--device", "host"}).exits(0);
+  box.limited(500, {"check", "s.toml", "--device", "host"}).exits(0);
+  // On a busy machine the check of repeats flushes the CPU's cache, with up to 512 MiB.
+  box.limited(500 + 540, {"run", "s.toml", "--device", "host"}).exits(0);
 }
 
 TEST_CASE("the objects of a thin archive are part of the build") {

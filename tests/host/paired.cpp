@@ -104,6 +104,17 @@ TEST_CASE("a bench that takes over another's name keeps its own history") {
   both_ways(0, "passed: 3 same");
 }
 
+TEST_CASE("a spec is missed in any subfolder of a folder that was renamed") {
+  const RepoBox box;
+  box.write("specs/x/s.toml", box.read("s.toml"));
+  box.write("specs/y/t.toml", box.read("s.toml"));
+  fs::remove(box.path("s.toml"));
+  box.commit();
+  fs::rename(box.path("specs"), box.path("perf"));
+  fs::remove_all(box.path("perf/x"));
+  CHECK_HAS(box.host({"run", "perf", "--against", "HEAD", "--ci"}).exits(4).out, "2 missing");
+}
+
 TEST_CASE("was finds a bench whose spec file was renamed") {
   const RepoBox box;
   box.commit();

@@ -251,6 +251,24 @@ def test_so_is_a_header_that_was_generated_before_the_copy(box, tmp_path_factory
     box.gpubench("run", "s.toml", "--against", other, code=1)
 
 
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
+@pytest.mark.parametrize("made", ["pause.h", "libpause.a"])
+def test_a_setting_cannot_lead_the_other_build_to_the_current_code(project, generator, made):
+    use = {
+        "pause.h": "target_compile_options(waits PRIVATE -include ${MADE})",
+        "libpause.a": "target_link_libraries(waits PRIVATE ${MADE})",
+    }
+    project.edit("CMakeLists.txt", "enable_testing()", use[made] + "\nenable_testing()")
+    project.write("pause.h.in", "#define PAUSE 20\n")
+    project.write("pause.cpp", "int pause_us() { return 20; }\n")
+    project.commit()
+    for name in "pause.h.in", "pause.cpp":
+        project.edit(name, "20", "100")
+    project.call("sh", "-c", "cp pause.h.in pause.h && c++ -c pause.cpp && ar r libpause.a pause.o")
+    project.make("-G", generator, f"-DMADE={project.folder / made}")
+    assert f"CMake build uses {made}" in paired(project, 2).stderr
+
+
 def test_ctest_misses_a_case_in_its_own_folder_of_baselines(project):
     project.edit("CMakeLists.txt", "LINK waits", "BASELINES perf")
     project.spec("kernel = 'builtin:empty'\ngate.time = false")

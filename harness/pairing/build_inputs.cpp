@@ -1,4 +1,4 @@
-#include "pairing/backdated_inputs.hpp"
+#include "pairing/build_inputs.hpp"
 
 #include <sys/stat.h>
 
@@ -10,9 +10,7 @@
 #include "util/quantities.hpp"
 
 namespace gpubench::pairing {
-namespace {
 
-/// The absolute paths in a build's rules, and in what its compilers said that they read.
 std::set<std::string> paths_used_by(const fs::path& build) {
   std::set<std::string> paths;
   const auto add = [&](const std::string& path) {
@@ -30,8 +28,6 @@ std::set<std::string> paths_used_by(const fs::path& build) {
   }
   return paths;
 }
-
-}  // namespace
 
 bool has_backdated_inputs(const fs::path& build, const fs::path& mark, const fs::path& known) {
   struct stat built{};

@@ -1,8 +1,14 @@
 #pragma once
 
+#include <set>
+#include <string>
+
 #include "util/files.hpp"
 
 namespace gpubench::pairing {
+
+/// The absolute paths in a build's rules, and in what its compilers said that they read.
+std::set<std::string> paths_used_by(const fs::path& build);
 
 /// Whether a file that a CMake build uses has changed since `mark` was written, but bears another
 /// date, as one from a package or an archive does. Make and Ninja go by that date, and would miss
