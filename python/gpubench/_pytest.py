@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.util
 import os
+import re
 import sys
 from types import FrameType
 from typing import Any, Callable, Generator, Iterator, Mapping, Sequence
@@ -19,6 +20,15 @@ from ._operation import LONGEST_TRACEBACK, Operation
 PLAIN_OPTIONS = (
     "autosave compare disable disable-gc enable histogram only quiet save-data skip verbose warmup"
 ).split()
+
+
+def label_of(callspec: Any, name: str) -> str:
+    """For a value with no name, such as an array: the id that the test gives it, or its index."""
+    others = {str(value) for value in callspec.params.values() if _naming.plain(value)}
+    parts = [part for part in callspec.id.split("-") if part not in others]
+    if not parts or any(re.fullmatch(rf"{name}\d+", part) for part in parts):
+        return str(callspec.indices[name])
+    return "-".join(parts)
 
 
 class FixtureOperation(Operation):
@@ -96,9 +106,7 @@ class Plugin:
         item = self._item
         axes = {}
         for name, value in item.callspec.params.items() if hasattr(item, "callspec") else ():
-            label = _naming.plain(getattr(value, "__name__", None)) or str(
-                item.callspec.indices[name]
-            )
+            label = _naming.plain(getattr(value, "__name__", None)) or label_of(item.callspec, name)
             axes.update(_naming.axes_of({name: value}) or {name: label})
         context = {axis: value for axis, value in context.items() if axis not in axes}
         file, *path = item.nodeid.partition("[")[0].split("::")

@@ -21,6 +21,18 @@ def test_a_slowdown_is_caught_in_its_own_case(box):
     assert verdicts == {"test_wait/n=1": "same", "test_wait/n=2": "regressed"}
 
 
+def test_an_array_goes_by_the_id_that_the_test_gives_it(box):
+    box.write("test_a.py", """
+        import numpy as np, pytest
+        @pytest.mark.parametrize("k", [3])
+        @pytest.mark.parametrize("x", [pytest.param(np.ones(9), id="nine")])
+        def test_named(benchmark, x, k): benchmark(x.sum)
+        @pytest.mark.parametrize("x", [np.ones(9)])
+        def test_unnamed(benchmark, x): benchmark(x.sum)""")
+    box.spec("pytest = ['test_a.py']\nrounds = 1")
+    assert list(box.run()) == ["test_named/x=nine/k=3", "test_unnamed/x=0"]
+
+
 def test_a_benchmark_may_write_its_arguments(box):
     box.write("test_a.py", """
         import numpy as np
