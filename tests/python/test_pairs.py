@@ -214,6 +214,6 @@ def test_an_installed_copy_that_only_a_child_imports_is_refused(box):
 
 def test_an_archive_of_the_current_package_is_refused(box, tmp_path_factory):
     packages = slowed_project(box, KINDS[0])
-    archive = shutil.make_archive(tmp_path_factory.mktemp("dist") / "lib", "zip", box.folder / "src")
+    archive = shutil.make_archive(tmp_path_factory.mktemp("out") / "lib", "zip", box.folder / "src")
     box.write(packages / "mylib.pth", archive)
     assert "in an archive" in box.gpubench("run", "s.toml", "--against", "HEAD", code=2).stderr
