@@ -1,5 +1,7 @@
 #include "pairing/cmake_defaults.hpp"
 
+#include <algorithm>
+
 #include "compile/digest.hpp"
 #include "process/command.hpp"
 #include "util/environment.hpp"
