@@ -179,8 +179,7 @@ void Session::find_stale(Results& results) {
     if (old->provenance.commit.empty() || old->provenance.dirty) {
       result.notes.emplace_back(
           "the new card, driver or compiler may be the cause, but the baseline is of no clean "
-          "commit to "
-          "try it on");
+          "commit to try it on");
     } else {
       suspects[old->provenance.commit].push_back(i);
     }

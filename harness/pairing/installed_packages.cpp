@@ -62,7 +62,7 @@ Strings Origins::copies_in(const fs::path& packages) {
     if (source.extension() != ".py") continue;
     for (auto top = source.parent_path(); is_in_todays_tree(top); top = top.parent_path()) {
       const auto copy = packages / source.lexically_relative(top);
-      if (fs::is_regular_file(copy) && is_installed_copy(copy)) copies.push_back(copy);
+      if (is_installed_copy(copy)) copies.push_back(copy);
     }
   }
   return copies;

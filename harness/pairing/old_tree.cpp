@@ -44,9 +44,7 @@ bool holds_todays_specs(const fs::path& folder, const spec::Specs& specs) {
 }
 
 bool has_commit(const fs::path& tree, const std::string& revision) {
-  return !tree.empty() && process::git(tree, {"rev-parse", "--verify", "--quiet",
-                                              "--end-of-options", revision + "^{commit}"})
-                              .ok();
+  return !tree.empty() && !process::find_commit(tree, revision).empty();
 }
 
 /// The repository whose revision is meant for a file. A submodule's is the one that its project

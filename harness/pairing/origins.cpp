@@ -114,9 +114,9 @@ bool Origins::is_in_todays_tree(const fs::path& path) const {
 std::string Origins::why_left_over(const fs::path& file) {
   if (!is_below(file, relocation_.other) || !fs::is_regular_file(file) || !holds_code(file))
     return {};
-  if (const auto source = changed_template_of(file);
-      !source.empty() && !sources().contains(file.filename()) &&
-      is_older(file, relocation_.counterpart(source)) &&
+  if (const auto source =
+          sources().contains(file.filename()) ? fs::path() : changed_template_of(file);
+      !source.empty() && is_older(file, relocation_.counterpart(source)) &&
       read_if_present(file) == read_if_present(relocation_.origin_of(file)))
     return "is a copy of the current one, and older than that revision's " +
            source.filename().string();

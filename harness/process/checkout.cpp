@@ -89,10 +89,14 @@ Checkout::Checkout(const fs::path& repository, const std::string& commit, const 
   check_out(repository, commit, folder_.path);
 }
 
-std::string resolve_commit(const fs::path& repository, const std::string& revision) {
+std::string find_commit(const fs::path& repository, const std::string& revision) {
   const auto found = git(
       repository, {"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
-  if (found.ok()) return trim(found.output);
+  return found.ok() ? trim(found.output) : "";
+}
+
+std::string resolve_commit(const fs::path& repository, const std::string& revision) {
+  if (auto commit = find_commit(repository, revision); !commit.empty()) return commit;
   const bool shallow =
       trim(git_or_fail(repository, {"rev-parse", "--is-shallow-repository"})) == "true";
   throw InputError(

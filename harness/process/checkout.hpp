@@ -27,6 +27,9 @@ class Checkout {
   Folder folder_;
 };
 
+/// The commit that a revision names; empty if the repository lacks it.
+std::string find_commit(const fs::path& repository, const std::string& revision);
+
 /// The commit that a revision names; an `InputError`, with the remedy, if the repository lacks it.
 std::string resolve_commit(const fs::path& repository, const std::string& revision);
 
