@@ -36,6 +36,7 @@ class CaseRun {
   /// Whether it has had all the rounds that it needs.
   bool is_timed() const { return timed_; }
   void set_timed(bool timed) { timed_ = timed; }
+  void set_screening(bool screening) { settings_.screening = screening; }
   double spent_ns() const { return spent_ns_; }
   /// The time of its disturbed rounds that were taken again.
   double retried_ns() const { return retried_ns_; }

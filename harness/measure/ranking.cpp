@@ -34,6 +34,7 @@ void take_ranking_rounds(const std::vector<CaseRun*>& variants, const judge::Ran
       const bool is_wanted = result.timing ? contenders.contains(&result) && may_go_on(*variant)
                                            : result.status == Status::ok;
       variant->set_timed(!is_wanted);
+      variant->set_screening(!result.timing);
       if (is_wanted) open.push_back({variant});
     }
     if (open.empty()) return;

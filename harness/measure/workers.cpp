@@ -16,6 +16,7 @@ namespace {
 constexpr double start_timeout_ns = 120 * second;
 constexpr double exit_timeout_ns = 30 * second;
 constexpr int max_libraries = 32;
+constexpr int max_references = 256;
 // Verifying, auditing and sampling a long operation run it up to this often in a round.
 constexpr double most_steps = 40;
 
@@ -183,8 +184,11 @@ std::vector<TaskResult> Workers::run_group(const std::vector<Task>& tasks) {
   while (results.size() < tasks.size()) {
     // A library is never unloaded, so one process takes only so many.
     auto end = tasks.begin() + std::ssize(results);
-    for (int libraries = 0; end != tasks.end() && libraries < max_libraries; ++end) {
-      if (end->workload.program && !end->workload.program->library.empty()) ++libraries;
+    for (int libraries = 0, references = 0;
+         end != tasks.end() && libraries < max_libraries && references < max_references; ++end) {
+      const auto& load = end->workload;
+      if (load.program && !load.program->library.empty()) ++libraries;
+      if (end->verify && load.reference && !load.reference->library.empty()) ++references;
     }
     try {
       const auto next = tasks.begin() + std::ssize(results);

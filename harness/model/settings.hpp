@@ -42,6 +42,7 @@ struct TimingSettings {
   bool chunk_is_inherited = false;   ///< So it gives way if the operation has become far slower.
   bool fence = false;                ///< Wait for all streams before the stop event.
   bool restore_is_explicit = false;  ///< The spec sets `restore`, so it is not chosen anew.
+  bool screening = false;  ///< The round sorts out clear losers, and takes the fewest samples.
 
   /// Whether something untimed must happen before each operation, and not only each sample.
   bool each_operation_alone() const {

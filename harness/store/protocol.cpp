@@ -163,6 +163,7 @@ void fields(auto& field, TimingSettings& v) {
   field("samples", v.samples);
   field("warmup_ns", v.warmup_ns, Presence::always);
   field("timeout_ns", v.timeout_ns, Presence::always);
+  field("screening", v.screening);
   field("fence", v.fence);
   field("restore_is_explicit", v.restore_is_explicit);
   field("chunk_is_inherited", v.chunk_is_inherited);

@@ -148,11 +148,11 @@ const Buffers::Zone* Buffers::damaged_zone() {
   return found == zones_.end() ? nullptr : &*found;
 }
 
-std::string Buffers::download(const void* data, std::size_t bytes) {
-  std::string copy(bytes, '\0');
-  device_.copy(copy.data(), data, bytes);
+std::string Buffers::download(const void* data, std::size_t bytes, std::string room) {
+  room.resize(bytes);
+  device_.copy(room.data(), data, bytes);
   device_.synchronize();
-  return copy;
+  return room;
 }
 
 Allocation Buffers::shared_copy(std::size_t index) {

@@ -46,8 +46,8 @@ class Buffers {
   void poison(std::size_t index, std::uint8_t byte);
   /// A guard zone or read-only input that is not as remembered; null if all are.
   const Zone* damaged_zone();
-  /// A copy in the host's memory.
-  std::string download(const void* data, std::size_t bytes);
+  /// A copy in the host's memory, which reuses that of `room`.
+  std::string download(const void* data, std::size_t bytes, std::string room = {});
   /// A copy of a buffer that both the host and the device can read.
   Allocation shared_copy(std::size_t index);
 

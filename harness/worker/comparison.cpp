@@ -32,6 +32,23 @@ struct Tally {
   }
 };
 
+/// The usual outcome, which needs none of the tallies. A value that is not finite is never near.
+template <class Read>
+bool are_all_near(const Elements& got, const Elements& expected, Tolerance tolerance, Read read) {
+  bool all = true;
+  for (std::size_t i = 0, count = got.size(); i < count; ++i) {
+    const double b = read(expected, i);
+    all &= std::abs(read(got, i) - b) - (tolerance.atol + tolerance.rtol * std::abs(b)) <= 0;
+  }
+  return all;
+}
+
+bool are_all_near(const Elements& got, const Elements& expected, const Tolerance& tolerance) {
+  if (got.type != Element::f32 || expected.type != Element::f32)
+    return are_all_near(got, expected, tolerance, [](const Elements& side, std::size_t i) { return side.at(i); });
+  return are_all_near(got, expected, tolerance, [](const Elements& side, std::size_t i) { return side.read<float>(i); });
+}
+
 }  // namespace
 
 const float* values_of(Element type) {
@@ -60,6 +77,7 @@ std::string Elements::text(std::size_t index) const {
 
 std::string compare(const std::string& name, const Elements& got, const Elements& expected,
                     const Tolerance& tolerance, std::optional<std::uint8_t> poison) {
+  if (is_real(got.type) && are_all_near(got, expected, tolerance)) return {};
   const auto left_alone = [&](const Elements& side, std::size_t i) {
     return poison &&
            side.raw(i).find_first_not_of(static_cast<char>(*poison)) == std::string_view::npos;

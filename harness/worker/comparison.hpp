@@ -30,14 +30,15 @@ struct Elements {
   }
   /// With all its digits.
   std::string text(std::size_t index) const;
-
- private:
+  /// An element whose type the caller knows.
   template <class T>
   T read(std::size_t index) const {
     T value;
     std::memcpy(&value, bytes.data() + index * sizeof value, sizeof value);
     return value;
   }
+
+ private:
   double rare_at(std::size_t index) const;
 };
 

@@ -14,8 +14,13 @@
 namespace gpubench::worker {
 namespace {
 
-// A case that leaks more than this share of the memory could make a later one run out.
-constexpr double max_leaked_share = 1.0 / 64;
+/// Notes what a case has leaked, and says whether a later one could run out of memory for it.
+bool leaks_too_much(double bytes, const DeviceInfo& device) {
+  static double by_all_cases = 0;
+  by_all_cases += bytes;
+  const auto memory = static_cast<double>(device.memory_bytes);
+  return bytes > memory / 64 || by_all_cases > memory / 8;
+}
 
 /// A result that `setup` made the code remember is of no use for other data.
 double first_on_new_data_ns(Instance& instance) {
@@ -85,8 +90,7 @@ void run_case(Device& device, const Task& task, const StepListener& on_step, Tas
   // cheap.
   result.ends_worker = (may_leave_state && !device.info().can().work_apart) ||
                        !task.workload.executable.empty() || state() != state_before ||
-                       free_before - free_bytes() >
-                           max_leaked_share * static_cast<double>(device.info().memory_bytes);
+                       leaks_too_much(free_before - free_bytes(), device.info());
 }
 
 counters::Catalog& catalog_of(CatalogSource open_catalog, const std::string& chip) {

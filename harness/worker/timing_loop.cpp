@@ -132,8 +132,10 @@ bool has_enough(const std::vector<double>& samples_ns, double elapsed_ns,
                 const TimingSettings& settings, const Effort& effort) {
   if (settings.samples) return std::ssize(samples_ns) >= *settings.samples;
   const std::size_t least = !samples_ns.empty() && samples_ns.back() > long_sample_ns ? 3 : 7;
+  // The host's samples scatter too much for a few to tell.
+  const bool is_brief = settings.screening && settings.method != Method::host;
   return samples_ns.size() >= max_samples ||
-         (samples_ns.size() >= least && elapsed_ns >= effort.sampling_ns);
+         (samples_ns.size() >= least && (is_brief || elapsed_ns >= effort.sampling_ns));
 }
 
 /// A coarse timer cannot resolve one short operation. But the operation starts anywhere within a

@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include "model/array_file.hpp"
 #include "worker/comparison.hpp"
@@ -19,6 +22,37 @@ constexpr std::uint8_t real_poison = 0xFF;
 constexpr std::uint8_t whole_poison = 0xA5;
 constexpr std::uint8_t other_whole_poison = 0x5A;
 
+/// Host copies of buffers, by their index. Touching fresh pages takes several times as long as the
+/// copy, so the memory of a few small ones goes on to the next trial.
+class Copies {
+ public:
+  Copies() = default;
+  Copies(const Copies&) = delete;
+  Copies& operator=(const Copies&) = delete;
+  ~Copies() {
+    constexpr std::size_t most_bytes = 64 << 20;
+    for (auto& [index, bytes] : held) {
+      const auto smallest = std::ranges::min_element(spares(), {}, &std::string::capacity);
+      if (bytes.capacity() <= most_bytes && bytes.capacity() > smallest->capacity())
+        smallest->swap(bytes);
+    }
+  }
+
+  void take(Buffers& buffers, std::size_t index) {
+    auto& spare = *std::ranges::max_element(spares(), {}, &std::string::capacity);
+    held[index] = buffers.download(buffers.addresses()[index], buffers.specs()[index].bytes(),
+                                   std::exchange(spare, {}));
+  }
+
+  std::map<std::size_t, std::string> held;
+
+ private:
+  static std::array<std::string, 2>& spares() {
+    static std::array<std::string, 2> all;
+    return all;
+  }
+};
+
 /// Runs of the operation, held against one of its reference, on the data that the buffers hold.
 class Trial {
  public:
@@ -32,7 +66,7 @@ class Trial {
     // The operation goes first, so that it cannot inherit the reference's results.
     execute(operation, under_test);
     require_written(operation);
-    std::map<std::size_t, std::string> outputs;
+    Copies outputs;
     for (std::size_t i = 0; i < buffers_.specs().size(); ++i) {
       const auto& spec = buffers_.specs()[i];
       if (spec.role != Role::out && spec.role != Role::inout) continue;
@@ -44,15 +78,15 @@ class Trial {
         throw WrongOutput(fmt::format("'{}' was left as it was", spec.name));
       if (verify_.expect.contains(spec.name) ||
           (instance_.workload().reference && verify_.tolerances.contains(spec.name)))
-        outputs[i] = contents(i);
+        outputs.take(buffers_, i);
     }
     if (!instance_.condition_holds())
       throw WrongOutput(fmt::format("'verify.check' {}: {}", check_is_false, trim(verify_.check)));
-    if (instance_.workload().reference && expected_.empty()) {
+    if (instance_.workload().reference && expected_.held.empty()) {
       execute(instance_.reference(), "the reference");
-      for (const auto& [index, output] : outputs) expected_[index] = contents(index);
+      for (const auto& [index, output] : outputs.held) expected_.take(buffers_, index);
     }
-    for (const auto& [index, output] : outputs) compare_output(index, output);
+    for (const auto& [index, output] : outputs.held) compare_output(index, output);
   }
 
   /// Checks a run that directly follows another, as in a chunk.
@@ -116,14 +150,14 @@ class Trial {
   void compare_output(std::size_t index, const std::string& output) {
     const auto& spec = buffers_.specs()[index];
     const Elements got{spec.type, output};
-    Elements expected{spec.type, expected_[index]};
+    Elements expected{spec.type, expected_.held[index]};
     if (const auto golden = verify_.expect.find(spec.name); golden != verify_.expect.end()) {
       const auto layout = inspect_array(golden->second, spec.type);
       if (std::cmp_not_equal(layout.count, spec.count)) {
         throw Error(fmt::format("{} holds {} elements, but '{}' has {}",
                                 display_path(golden->second), layout.count, spec.name, spec.count));
       }
-      expected = {layout.type, expected_[index] = read_array(golden->second, layout)};
+      expected = {layout.type, expected_.held[index] = read_array(golden->second, layout)};
     }
     const auto& given = verify_.tolerances.at(spec.name);
     const auto scaled = scaled_tolerance(given, got, expected);
@@ -175,7 +209,7 @@ class Trial {
   const Verification& verify_;
   std::uint8_t poison_;
   std::map<std::size_t, std::uint64_t> digests_;  ///< Of the outputs of the first run.
-  std::map<std::size_t, std::string> expected_;
+  Copies expected_;
 };
 
 }  // namespace

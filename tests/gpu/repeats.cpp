@@ -1,3 +1,5 @@
+#include <set>
+
 #include "gpu/programs.hpp"
 
 namespace gpubench::test {
@@ -85,6 +87,28 @@ TEST_CASE("overlap gets a note, and a command with child kernels is refused") {
   CHECK_HAS(case_of(results, "all").reason, "the kernel parent launches child kernels");
   CHECK_EQ(case_of(results, "early").timing.value().launches, 10);
   CHECK_HAS(join(case_of(results, "early").notes, ""), "kernels overlap");
+}
+
+TEST_CASE("cases that leave the device as it was share a process") {
+  const Sandbox box;
+  box.write("s.toml", R"-([[bench]]
+name = "honest"
+source = ')-" + project_file("tests/gpu/repeats.cu").string() + R"-('
+axes.n = [1, 2, 3]
+rounds = 1
+counters = []
+buffers.out = { type = "i32", count = 1, role = "out" }
+setup = """
+#include <fstream>
+#include <unistd.h>
+std::ofstream("pids", std::ios::app) << ::getpid() << std::endl;
+"""
+call = "slow<<<1, 1>>>(out)"
+)-");
+  box.results({"run", "s.toml"});
+  const auto pids = split(trim(box.read("pids")), '\n');
+  // One traces them, and one times them.
+  CHECK_EQ(std::set(pids.begin(), pids.end()).size(), 2);
 }
 
 TEST_CASE("no case finds what another set on the device, and a CUDA error is named") {

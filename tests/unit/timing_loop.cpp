@@ -131,6 +131,13 @@ TEST_CASE("sampling is bounded by time") {
   CHECK_EQ(slow.round({.chunk = 1}).samples_ns.size(), 3);
 }
 
+TEST_CASE("a round that screens variants takes the fewest samples, but not on the host") {
+  FakeSubject subject;
+  CHECK_EQ(subject.round({.screening = true}).samples_ns.size(), 7);
+  CHECK_EQ(subject.round({.samples = 9, .screening = true}).samples_ns.size(), 9);
+  CHECK(subject.round({.method = Method::host, .screening = true}).samples_ns.size() > 20);
+}
+
 TEST_CASE("a gate that expires once costs a sample; one that always does gives way to the stream") {
   FakeSubject once;
   once.expiries = 2;

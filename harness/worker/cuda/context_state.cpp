@@ -1,6 +1,6 @@
 #include "worker/cuda/context_state.hpp"
 
-#include <cstring>
+#include <fmt/core.h>
 
 #include "driver/driver.hpp"
 #include "worker/cuda/resources.hpp"
@@ -8,59 +8,78 @@
 namespace gpubench::worker::cuda {
 namespace {
 
-/// Appends the bytes of what a query gives. One that this GPU refuses leaves them zero.
-template <class T, class Query>
-T note(std::string& state, const Query& query) {
-  T value;
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a handle.
-  std::memset(static_cast<void*>(&value), 0, sizeof(T));
-  query(&value);
-  state.append(reinterpret_cast<const char*>(&value),
-               sizeof(T));  // NOLINT(bugprone-sizeof-expression)
-  return value;
+/// What a query gives, or zero if this GPU refuses it.
+template <class T, class Query, class... Arguments>
+T ask(const Query& query, Arguments... arguments) {
+  T value{};
+  return static_cast<int>(query(&value, arguments...)) == 0 ? value : T{};
 }
 
-/// A framework changes other settings by itself as it loads kernels, and an interpreter is dear.
-std::string cache_state() {
-  std::string state;
-  note<cudaFuncCache>(state, cudaDeviceGetCacheConfig);
-  for (const auto limit : {cudaLimitMaxL2FetchGranularity, cudaLimitPersistingL2CacheSize})
-    note<std::size_t>(state, [&](auto* value) { cudaDeviceGetLimit(value, limit); });
-  cudaStreamAttrValue window{};
-  cudaStreamGetAttribute(stream(), cudaStreamAttributeAccessPolicyWindow, &window);
-  cudaGetLastError();
-  return state + std::to_string(window.accessPolicyWindow.num_bytes);
+std::string limits(std::initializer_list<cudaLimit> wanted) {
+  std::string text = "limits";
+  for (const auto limit : wanted)
+    text += fmt::format(" {}", ask<std::size_t>(cudaDeviceGetLimit, limit));
+  return text + "\n";
+}
+
+cudaStreamAttrValue attribute_of(cudaStream_t stream, cudaStreamAttrID attribute) {
+  return ask<cudaStreamAttrValue>(
+      [&](auto* value) { return cudaStreamGetAttribute(stream, attribute, value); });
+}
+
+std::string cache_window(cudaStream_t stream) {
+  const auto window =
+      attribute_of(stream, cudaStreamAttributeAccessPolicyWindow).accessPolicyWindow;
+  return fmt::format("window {}\n", window.num_bytes);
+}
+
+std::string cache_settings() {
+  return fmt::format("cache {}\n", static_cast<int>(ask<cudaFuncCache>(cudaDeviceGetCacheConfig))) +
+         limits({cudaLimitMaxL2FetchGranularity, cudaLimitPersistingL2CacheSize}) +
+         cache_window(stream());
+}
+
+std::string stream_settings(cudaStream_t stream) {
+  const auto map = attribute_of(stream, cudaStreamAttributeMemSyncDomainMap).memSyncDomainMap;
+  return fmt::format(
+      "stream {} {} {} {} {}\n",
+      static_cast<int>(attribute_of(stream, cudaStreamAttributeSynchronizationPolicy).syncPolicy),
+      attribute_of(stream, cudaStreamAttributePriority).priority,
+      static_cast<int>(attribute_of(stream, cudaStreamAttributeMemSyncDomain).memSyncDomain),
+      map.default_, map.remote);
+}
+
+std::string context_settings() {
+  // The driver sets this flag by itself once a graph is used.
+  const auto flags = ask<unsigned>(GPUBENCH_DRIVER(cuCtxGetFlags)) | CU_CTX_LMEM_RESIZE_TO_MAX;
+  return fmt::format("context {} {}\n",
+                     static_cast<void*>(ask<CUcontext>(GPUBENCH_DRIVER(cuCtxGetCurrent))), flags) +
+         limits({cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize,
+                 cudaLimitDevRuntimePendingLaunchCount});
+}
+
+std::string pool_settings() {
+  auto* const pool = ask<cudaMemPool_t>(cudaDeviceGetMemPool, ask<int>(cudaGetDevice));
+  if (pool == nullptr) return "";
+  auto text = fmt::format("pool {}", static_cast<void*>(pool));
+  for (const auto attribute :
+       {cudaMemPoolAttrReleaseThreshold, cudaMemPoolReuseFollowEventDependencies,
+        cudaMemPoolReuseAllowOpportunistic, cudaMemPoolReuseAllowInternalDependencies}) {
+    text += fmt::format(" {}", ask<std::uint64_t>([&](auto* value) {
+                          return cudaMemPoolGetAttribute(pool, attribute, value);
+                        }));
+  }
+  return text + "\n";
 }
 
 }  // namespace
 
 std::string context_state() {
-  if (stream() == cudaStreamLegacy) return cache_state();
-  std::string state;
-  note<CUcontext>(state, GPUBENCH_DRIVER(cuCtxGetCurrent));
-  note<unsigned>(state, GPUBENCH_DRIVER(cuCtxGetFlags));
-  note<cudaFuncCache>(state, cudaDeviceGetCacheConfig);
-  for (const auto limit : {cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize,
-                           cudaLimitDevRuntimePendingLaunchCount, cudaLimitMaxL2FetchGranularity,
-                           cudaLimitPersistingL2CacheSize})
-    note<std::size_t>(state, [&](auto* value) { cudaDeviceGetLimit(value, limit); });
-  for (const auto shared : {stream(), cudaStreamLegacy}) {
-    for (const auto attribute :
-         {cudaStreamAttributeAccessPolicyWindow, cudaStreamAttributeSynchronizationPolicy,
-          cudaStreamAttributePriority, cudaStreamAttributeMemSyncDomain,
-          cudaStreamAttributeMemSyncDomainMap})
-      note<cudaStreamAttrValue>(
-          state, [&](auto* value) { cudaStreamGetAttribute(shared, attribute, value); });
-  }
-  const int device = note<int>(state, cudaGetDevice);
-  auto* const pool =
-      note<cudaMemPool_t>(state, [&](auto* value) { cudaDeviceGetMemPool(value, device); });
-  for (const auto attribute :
-       {cudaMemPoolAttrReleaseThreshold, cudaMemPoolReuseFollowEventDependencies,
-        cudaMemPoolReuseAllowOpportunistic, cudaMemPoolReuseAllowInternalDependencies}) {
-    if (pool != nullptr)
-      note<std::uint64_t>(state,
-                          [&](auto* value) { cudaMemPoolGetAttribute(pool, attribute, value); });
+  auto state = cache_settings();
+  // A framework changes the others by itself as it loads kernels, and an interpreter is dear.
+  if (stream() != cudaStreamLegacy) {
+    state += context_settings() + stream_settings(stream()) + stream_settings(cudaStreamLegacy) +
+             cache_window(cudaStreamLegacy) + pool_settings();
   }
   cudaGetLastError();
   return state;
