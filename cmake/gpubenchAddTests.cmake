@@ -19,22 +19,31 @@ if(gpubench_require_gpu AND NOT gpubench_device MATCHES "^([0-9]|GPU|MIG)" AND N
   endif()
 endif()
 
+function(gpubench_describe_test name labels)
+  set_tests_properties("${name}" PROPERTIES
+    WORKING_DIRECTORY "${gpubench_folder}" SKIP_RETURN_CODE 77 LABELS "${labels}"
+    ${gpubench_resources} ${gpubench_properties})
+endfunction()
+
 function(gpubench_add_case id)
   string(REGEX REPLACE "/.*" "" suite "${id}")
   add_test("${gpubench_prefix}${id}" "${gpubench_program}" run ${gpubench_specs} ${gpubench_flags} --case "${id}" --report ctest)
-  set_tests_properties("${gpubench_prefix}${id}" PROPERTIES
-    WORKING_DIRECTORY "${gpubench_folder}" SKIP_RETURN_CODE 77 LABELS "${gpubench_labels};${suite}"
-    ${gpubench_resources} ${gpubench_properties})
+  gpubench_describe_test("${gpubench_prefix}${id}" "${gpubench_labels};${suite}")
 endfunction()
 
 set(gpubench_list "${gpubench_program}" list ${gpubench_specs} ${gpubench_selection})
 execute_process(COMMAND ${gpubench_list} --report ctest WORKING_DIRECTORY "${gpubench_folder}"
   OUTPUT_VARIABLE gpubench_cases RESULT_VARIABLE gpubench_status ERROR_QUIET)
+list(JOIN gpubench_specs "," gpubench_name)
 if(gpubench_status EQUAL 0)
   cmake_language(EVAL CODE "${gpubench_cases}")
+  if(gpubench_flags MATCHES "(^|;)--against[;=]")
+    set(gpubench_name "${gpubench_prefix}${gpubench_name}:missing")
+    add_test("${gpubench_name}" "${gpubench_program}" run ${gpubench_specs} ${gpubench_flags} --only-missing)
+    gpubench_describe_test("${gpubench_name}" "${gpubench_labels}")
+  endif()
 else()
   # A spec that does not load must not pass for one with no cases. This test shows its faults.
-  list(JOIN gpubench_specs "," gpubench_name)
   add_test("${gpubench_prefix}${gpubench_name}" ${gpubench_list})
   set_tests_properties("${gpubench_prefix}${gpubench_name}" PROPERTIES WORKING_DIRECTORY "${gpubench_folder}" LABELS "${gpubench_labels}")
 endif()

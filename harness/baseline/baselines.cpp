@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "baseline/stored_cases.hpp"
 #include "judge/differences.hpp"
@@ -56,10 +57,10 @@ std::set<std::string> excluded_on(const DeviceInfo& device, const spec::Options&
 }
 
 /// Moves the entries of renamed cases to their new ids, and returns those ids.
-std::set<std::string> carry_over(Results& baseline, const Suite& suite,
-                                 const std::string& device_key) {
+std::set<std::string> carry_over(Results& baseline, const Suite& suite, const Results& run) {
   std::map<std::string, CaseResult> others;
-  for (auto& result : from_other_suites(suite, device_key)) others[result.id] = std::move(result);
+  for (auto& result : from_other_suites(suite, run.device.key))
+    others[result.id] = std::move(result);
   std::map<std::string, std::size_t> places;
   for (const auto& result : baseline.cases) places.emplace(result.id, places.size());
   const auto stored_ids = places;
@@ -67,14 +68,26 @@ std::set<std::string> carry_over(Results& baseline, const Suite& suite,
   // One bench may take the name that another gives up, so all are taken out before any is put in.
   std::map<std::string, std::size_t> new_places;
   for (const auto& bench : suite.cases) {
-    if (bench.was.empty() || (stored_ids.contains(bench.id) && !bench.was_is_free)) continue;
+    const auto own = stored_ids.find(bench.id);
+    if (bench.was.empty() ||
+        (own != stored_ids.end() && !bench.was_is_free &&
+         !judge::is_from_before_rename(baseline.cases[own->second], bench.was)))
+      continue;
     if (const auto other = others.find(bench.was); other != others.end()) {
       places[bench.was] = baseline.cases.size();
       baseline.cases.push_back(other->second);
     }
-    if (const auto entry = places.extract(bench.was)) new_places[bench.id] = entry.mapped();
+    if (const auto entry = places.extract(bench.was)) {
+      new_places[bench.id] = entry.mapped();
+      baseline.cases[entry.mapped()].was = bench.was;
+    }
   }
+  const auto selection = run.selection.value_or(Selection{});
   for (const auto& [id, place] : new_places) {
+    if (places.contains(id) && (!selection.filters.empty() || selection.shard))
+      throw InputError(id +
+                       " takes over a stored name, whose entry another bench may need; update the "
+                       "whole spec, with no --filter or --shard");
     if (places.contains(id)) baseline.cases[places[id]].id.clear();
     baseline.cases[place].id = id;
     moved.insert(id);
@@ -151,7 +164,7 @@ bool update_file(Results& baseline, Results run, const Suite& suite,
     result.environment = baseline.provenance_of(result);
     result.environment->device = baseline.device_key_of(result);
   }
-  const auto renamed = carry_over(baseline, suite, run.device.key);
+  const auto renamed = carry_over(baseline, suite, run);
   judge::OldCases old;
   old.add(baseline);
   const auto measured = run.cases.size();
@@ -188,6 +201,7 @@ bool update_file(Results& baseline, Results run, const Suite& suite,
       changed = changed || (!place.file.empty() && place.file != location.file) ||
                 (!place.from_baselines.empty() && place.from_baselines != location.from_baselines);
       place = {location.file, 0, location.from_baselines, place.unknown};
+      changed = std::exchange(entry->second.was, result.was) != result.was || changed;
     }
   }
   baseline.cases.clear();

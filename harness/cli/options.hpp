@@ -16,6 +16,7 @@ struct RunOptions : MeasureOptions {
   std::string against;
   Strings against_sets;
   bool only_changed = false;
+  bool only_missing = false;
 };
 
 struct RankOptions : MeasureOptions {

@@ -13,6 +13,7 @@ ExitCode run_command(const RunOptions& options) {
   StatusLine status;
   measure::Aim aim;
   aim.only_changed = options.only_changed;
+  aim.only_missing = options.only_missing;
   aim.find_lines = true;
   const auto session = output.guarded([&] {
     return std::make_unique<commands::Session>(

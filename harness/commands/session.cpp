@@ -5,6 +5,7 @@
 #include "baseline/baselines.hpp"
 #include "baseline/shards.hpp"
 #include "judge/differences.hpp"
+#include "judge/judge.hpp"
 #include "measure/discovery.hpp"
 #include "measure/measurement.hpp"
 #include "pairing/pair_guard.hpp"
@@ -21,6 +22,19 @@ spec::Specs load_selected(const spec::Options& options, const DeviceInfo* device
     throw InputError(fmt::format("--case: no case has the id '{}'; `gpubench list` shows the ids",
                                  options.only_case));
   return specs;
+}
+
+/// The baseline revision's cases that would run, and that none of today's pairs with.
+std::vector<Case*> without_counterpart(std::vector<Case*> old, const std::vector<Case*>& today) {
+  std::map<std::string, Case*> unpaired;
+  for (auto* bench : old) unpaired[bench->id] = bench;
+  for (const auto* bench : today) {
+    if (bench->skip_reason.empty()) take_counterpart(unpaired, *bench);
+  }
+  std::erase_if(old, [&](const Case* bench) {
+    return !bench->skip_reason.empty() || !unpaired.contains(bench->id);
+  });
+  return old;
 }
 
 /// Takes in how a case that regressed fared beside its baseline's own commit.
@@ -59,7 +73,9 @@ Session::Session(const spec::Options& options, const measure::DeviceChoice& choi
   // An update changes the costs, which would change the split for the next shard.
   if (options.shard)
     baseline::keep_shard(specs_, *options.shard, purpose == judge::Purpose::verdict);
-  if (specs_.selection.family > 0 || !options.filters.empty() || !specs_.selection.set_axes.empty())
+  specs_.selection.only_missing = aim.only_missing;
+  if (specs_.selection.family > 0 || aim.only_missing || !options.filters.empty() ||
+      !specs_.selection.set_axes.empty())
     header_.selection = specs_.selection;
   if (against_) {
     header_.compared_with = {{against_->description(), true, true}};
@@ -135,6 +151,14 @@ measure::Resources Session::with_lines(measure::Resources resources, const measu
 }
 
 Results Session::measure() {
+  if (aim_.only_missing) {
+    auto results = header_;
+    Results old{.device = header_.device};
+    for (const auto* bench : without_counterpart(against_.value().specs().cases(), specs_.cases()))
+      old.cases.push_back({.id = bench->id});
+    judge::judge_run(results, judge::OldCases::paired(std::move(old)));
+    return results;
+  }
   if (against_) return pair_with(*against_, specs_.cases(), aim_);
   auto results = measure::measure_against(
       specs_.cases(), old_, header_, aim_,

@@ -58,7 +58,6 @@ CaseResult as_stored(CaseResult result, const Results& run) {
   result.suspect.reset();
   // A line number would change with every edit above it.
   if (result.location) result.location->line = 0;
-  result.was.clear();
   result.stale.clear();
   result.counter_problems.clear();
   if (result.timing) result.timing->confirm_from = 0;

@@ -38,7 +38,8 @@ bool measured_any(const Results& run) {
 
 bool is_empty_run(const Results& run) {
   return !measured_any(run) &&
-         (!run.selection || (!run.selection->shard && run.selection->only_case.empty()));
+         (!run.selection || (!run.selection->shard && run.selection->only_case.empty() &&
+                             !run.selection->only_missing));
 }
 
 ExitCode exit_code_of(const Results& run) {

@@ -198,11 +198,16 @@ void OldCases::add(Results results) {
   }
 }
 
+bool is_from_before_rename(const CaseResult& stored, const std::string& was) {
+  return stored.was != was && stored.location && !stored.location->from_baselines.empty();
+}
+
 const OldCases::Entry* OldCases::find(const CaseResult& now) const {
   auto found = entries_.find(now.id);
   const bool may_be_anothers =
       found == entries_.end() ||
-      (paired_ ? found->second.result.was != now.was : renamed_.contains(now.id));
+      (paired_ ? found->second.result.was != now.was
+               : renamed_.contains(now.id) || is_from_before_rename(found->second.result, now.was));
   if (may_be_anothers && entries_.contains(now.was)) found = entries_.find(now.was);
   return found == entries_.end() ? nullptr : &found->second;
 }

@@ -7,6 +7,10 @@
 
 namespace gpubench::judge {
 
+/// Whether a baseline's entry was stored before the bench that has its id now took that name, as
+/// `was` shows. The first release stored neither `was` nor `from_baselines`.
+bool is_from_before_rename(const CaseResult& stored, const std::string& was);
+
 /// The cases that a run is compared with, from any number of files.
 class OldCases {
  public:

@@ -50,6 +50,7 @@ struct Selection {
   Strings filters;   ///< From `--filter`; none selects all.
   Strings set_axes;  ///< "suite/bench/axis" for each axis whose list `--set` replaced.
   std::string only_case;
+  bool only_missing = false;  ///< It has none of the cases that are still there.
   std::optional<Shard> shard;
   std::int64_t family = 0;  ///< If the run is part of a larger one, the cases of that.
   std::string unknown;

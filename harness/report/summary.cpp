@@ -28,8 +28,12 @@ std::vector<const CaseResult*> with_outcome(const Results& run, Outcome outcome)
 
 std::string summary(const Results& run, const Style& style) {
   const auto code = judge::exit_code_of(run);
-  const auto unchecked =
-      judge::measured_any(run) ? replace_all(unchecked_words(run), ",", ", ") : "no case measured";
+  const bool only_missing = run.selection && run.selection->only_missing;
+  if (only_missing && run.cases.empty())
+    return style.paint("passed", Tone::good) + ": no case is missing\n";
+  const auto unchecked = judge::measured_any(run) || only_missing
+                             ? replace_all(unchecked_words(run), ",", ", ")
+                             : "no case measured";
   if (code == ExitCode::passed) {
     const auto warning = unchecked.empty() || (run.policy && run.policy->ci)
                              ? ""

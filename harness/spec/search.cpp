@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "util/environment.hpp"
 #include "util/error.hpp"
 #include "util/folder_search.hpp"
 
@@ -22,6 +23,15 @@ bool hides_a_spec(const fs::path& hidden) {
   return is_spec(hidden);
 }
 
+bool is_absent_submodule(const fs::path& entry) {
+  std::error_code ignored;
+  if (!fs::is_directory(entry, ignored) || !fs::is_empty(entry, ignored)) return false;
+  const auto tree = work_tree_of(entry);
+  return !tree.empty() &&
+         mentions(read_if_present(tree / ".gitmodules"),
+                  "path = " + resolved(entry).lexically_relative(resolved(tree)).string() + "\n");
+}
+
 std::vector<fs::path> search(const fs::path& folder, Strings& notes) {
   std::vector<fs::path> files;
   const auto skip = [&](const fs::path& entry) {
@@ -32,6 +42,9 @@ std::vector<fs::path> search(const fs::path& folder, Strings& notes) {
     if (!is_hidden(entry) && fs::is_symlink(entry, ignored) && !fs::exists(entry, ignored) &&
         !entry.has_extension())
       notes.push_back(display_path(entry) + " is a link that leads nowhere");
+    if (is_absent_submodule(entry))
+      notes.push_back(display_path(entry) +
+                      " is a submodule that is not checked out, so any specs in it are left out");
     return is_hidden(entry);
   };
   for (const auto& [file, unusual] : search_folder(folder, ".toml", skip)) {

@@ -217,6 +217,7 @@ void fields(auto& field, Selection& v) {
   field("family", v.family);
   field("filters", v.filters);
   field("set_axes", v.set_axes);
+  field("only_missing", v.only_missing);
 }
 
 void fields(auto& field, OldSide& v) {

@@ -45,8 +45,10 @@ bool are_all_near(const Elements& got, const Elements& expected, Tolerance toler
 
 bool are_all_near(const Elements& got, const Elements& expected, const Tolerance& tolerance) {
   if (got.type != Element::f32 || expected.type != Element::f32)
-    return are_all_near(got, expected, tolerance, [](const Elements& side, std::size_t i) { return side.at(i); });
-  return are_all_near(got, expected, tolerance, [](const Elements& side, std::size_t i) { return side.read<float>(i); });
+    return are_all_near(got, expected, tolerance,
+                        [](const Elements& side, std::size_t i) { return side.at(i); });
+  return are_all_near(got, expected, tolerance,
+                      [](const Elements& side, std::size_t i) { return side.read<float>(i); });
 }
 
 }  // namespace

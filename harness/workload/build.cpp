@@ -7,6 +7,7 @@
 #include "compile/digest.hpp"
 #include "process/command.hpp"
 #include "util/folder_search.hpp"
+#include "workload/leftovers.hpp"
 
 namespace gpubench {
 namespace {
@@ -95,6 +96,7 @@ class Builder {
       }
     }
     std::ranges::sort(rest);
+    require_no_leftovers();
     Diagnostics diagnostics;
     for (const auto& [i, faults] : compile_cases(rest)) {
       for (const auto& fault : faults) {
@@ -152,6 +154,21 @@ class Builder {
         std::ranges::find_if(group, [&](auto i) { return built_[i].server != nullptr; });
     if (served != group.end()) loaded_[*served].merge(libraries_written(*cases_[*served], start));
     return later;
+  }
+
+  void require_no_leftovers() const {
+    Leftovers leftovers;
+    std::set<fs::path> seen;
+    for (const auto* bench : cases_) {
+      if (!bench->skip_reason.empty()) continue;
+      for (const auto& file : bench->workload->named_code()) {
+        if (seen.insert(file).second && leftovers.include(file))
+          throw InputError(fmt::format(
+              "{} uses {}, which is old code: the CMake target that made it is gone. Name the new "
+              "target's file, and delete this one",
+              bench->id, display_path(file.lexically_normal())));
+      }
+    }
   }
 
   void require_unreplaced() const {

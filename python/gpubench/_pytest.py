@@ -23,12 +23,16 @@ PLAIN_OPTIONS = (
 
 
 def label_of(callspec: Any, name: str) -> str:
-    """For a value with no name, such as an array: the id that the test gives it, or its index."""
+    """For a value with no name, such as an array: the test's id for it, its shape, or its index."""
     others = {str(value) for value in callspec.params.values() if _naming.plain(value)}
     parts = [part for part in callspec.id.split("-") if part not in others]
-    if not parts or any(re.fullmatch(rf"{name}\d+", part) for part in parts):
-        return str(callspec.indices[name])
-    return "-".join(parts)
+    if parts and not any(re.fullmatch(rf"{name}\d+", part) for part in parts):
+        return "-".join(parts)
+    value = callspec.params[name]
+    dtype = _naming.plain(getattr(value, "dtype", None))
+    if dtype and isinstance(getattr(value, "shape", None), tuple):
+        return "-".join(filter(None, ["x".join(map(str, value.shape)), dtype]))
+    return str(callspec.indices[name])
 
 
 class FixtureOperation(Operation):

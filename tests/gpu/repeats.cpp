@@ -93,14 +93,15 @@ TEST_CASE("cases that leave the device as it was share a process") {
   const Sandbox box;
   box.write("s.toml", R"-([[bench]]
 name = "honest"
-source = ')-" + project_file("tests/gpu/repeats.cu").string() + R"-('
+source = ')-" + project_file("tests/gpu/repeats.cu").string() +
+                          R"-('
 axes.n = [1, 2, 3]
 rounds = 1
 counters = []
 buffers.out = { type = "i32", count = 1, role = "out" }
 setup = """
-#include <fstream>
 #include <unistd.h>
+#include <fstream>
 std::ofstream("pids", std::ios::app) << ::getpid() << std::endl;
 """
 call = "slow<<<1, 1>>>(out)"

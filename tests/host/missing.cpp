@@ -87,7 +87,11 @@ TEST_CASE("a folder's search follows links, and names the specs that it leaves o
   fs::create_directory_symlink("..", box.path("a/loop"));
   box.write("a/LOUD.TOML", StoredRepo::bench("x"));
   box.write("a/.hidden/quiet.toml", StoredRepo::bench("x"));
+  box.write(".gitmodules", "[submodule \"lib\"]\n\tpath = a/lib\n");
+  for (const char* empty : {"a/lib", "a/li"}) fs::create_directory(box.path(empty));
   const auto listed = box.run({"list", "a", "b/other.toml"}).exits(0);
+  CHECK_HAS(listed.err, "a/lib is a submodule that is not checked out");
+  CHECK(!mentions(listed.err, "a/li is"));
   CHECK_EQ(listed.out, "LOUD/x\ngone/x\ngone/y\nkept/x\nkept/y\nother/x\nother/y\n");
   CHECK_HAS(listed.err, "a/.hidden is hidden");
 }

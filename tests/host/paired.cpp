@@ -102,6 +102,34 @@ TEST_CASE("a bench that takes over another's name keeps its own history") {
   write(spin("sort", "30us", "next") + spin("legacy", "150us", "sort") + spin("next", "5us", ""));
   store();
   both_ways(0, "passed: 3 same");
+
+  // Two swap names, and the one that was quick is now as slow as the other.
+  write(spin("a", "150us", "") + spin("b", "30us", ""));
+  store();
+  box.run({"baseline", "prune", "s.toml"}).exits(0);
+  write(spin("b", "150us", "a") + spin("a", "150us", "b"));
+  CHECK_HAS(box.host({"baseline", "update", "s.toml", "--filter", "s/a"}).exits(2).err,
+            "update the whole spec");
+  both_ways(1, "1 regressed, 1 same");
+  write(spin("b", "150us", "a") + spin("a", "30us", "b"));
+  both_ways(0, "passed: 2 same");
+  store();
+  both_ways(0, "passed: 2 same");
+}
+
+TEST_CASE("a bench that moves back to its former suite is not held against what it left there") {
+  const RepoBox box;
+  const auto move_to = [&](const std::string& suite, const std::string& rest) {
+    fs::remove_all(box.path("specs"));
+    box.write("specs/" + suite + ".toml",
+              steady_defaults + ("[[bench]]\nname = 'a'\nkernel = 'builtin:spin'\n" + rest));
+  };
+  move_to("s", "params.ns = '150us'\n");
+  box.host({"baseline", "update", "specs"}).exits(0);
+  move_to("t", "params.ns = '30us'\nwas = 's/a'\n");
+  box.host({"baseline", "update", "specs"}).exits(0);
+  move_to("s", "params.ns = '150us'\nwas = 't/a'\n");
+  box.host({"run", "specs", "--ci"}).exits(1);
 }
 
 TEST_CASE("a spec is missed in any subfolder of a folder that was renamed") {

@@ -183,6 +183,68 @@ def test_a_changed_preset_is_refused_whatever_the_others_say(project, was, now):
     assert f"CMakePresets.json sets {name}" in paired(project, 2).stderr
 
 
+def test_a_new_preset_that_did_not_make_the_build_is_no_obstacle(project):
+    def write(*types):
+        presets = [{"name": each, "cacheVariables": {"CMAKE_BUILD_TYPE": each}} for each in types]
+        project.write("CMakePresets.json", json.dumps({"version": 3, "configurePresets": presets}))
+
+    write("Release")
+    project.commit()
+    write("Release", "Debug")
+    project.make("-G", "Ninja", "--preset", "Release")
+    paired(project, 0)
+    project.make("--preset", "Debug")
+    assert "CMakePresets.json sets CMAKE_BUILD_TYPE" in paired(project, 2).stderr
+
+
+def test_a_changed_initial_cache_is_refused_unless_the_project_includes_it(project):
+    project.write("ci.cmake", 'set(SLOW OFF CACHE BOOL "")\n')
+    project.commit()
+    project.edit("ci.cmake", "OFF", "ON")
+    project.make("-G", "Ninja", "-C", "ci.cmake")
+    assert "the settings of ci.cmake" in paired(project, 2).stderr
+    project.edit("CMakeLists.txt", "option(", "include(ci.cmake)\noption(")
+    project.make()
+    assert "regressed" in paired(project, 1).stdout
+
+
+def test_a_renamed_option_needs_both_names(project):
+    project.edit("CMakeLists.txt", "OFF", "ON")
+    project.commit()
+    project.edit("CMakeLists.txt", "option(SLOW", "option(WAITS_SLOW")
+    project.edit("CMakeLists.txt", "${SLOW}", "${WAITS_SLOW}")
+    project.edit("waits.cpp", ": 20", ": 100")
+    project.make("-G", "Ninja", "-DWAITS_SLOW=OFF")
+    assert "with a value for SLOW too" in paired(project, 2).stderr
+    project.make("-DSLOW=OFF")
+    assert "regressed" in paired(project, 1).stdout
+
+
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
+def test_the_product_of_a_renamed_target_is_refused(project, generator):
+    project.write("tool.cpp", "void tool() {}\n")
+    project.edit("CMakeLists.txt", "enable_t", "add_library(tool tool.cpp)\nenable_t")
+    keys = "setup = 'void tool();'\ncall = 'tool()'\nlink = ['build/libtool.a']"
+    project.write("t.toml", f"[[bench]]\nname = 'b'\n{keys}\n")
+    project.make("-G", generator)
+    project.gpubench("check", "t.toml")
+    project.edit("CMakeLists.txt", "(tool ", "(better ")
+    project.make()
+    assert "libtool.a, which is old code" in project.gpubench("check", "t.toml", code=2).stderr
+    keep_name = "set_target_properties(better PROPERTIES OUTPUT_NAME tool)\nenable_t"
+    project.edit("CMakeLists.txt", "enable_t", keep_name)
+    project.make()
+    project.gpubench("check", "t.toml")
+
+
+def test_ctest_reports_a_case_that_only_the_baseline_revision_has(project):
+    project.make("-G", "Ninja", "-DFLAGS=--ci;--against;HEAD")
+    ctest = ["ctest", "--test-dir", "build", "-R", ":missing", "--no-tests=error", "-V"]
+    project.call(*ctest)
+    project.write("s.toml", "[[bench]]\nname = 'other'\nkernel = 'builtin:empty'\n")
+    assert "1 missing" in project.call(*ctest, code=8).stdout
+
+
 def test_a_setting_is_copied_although_its_option_was_reworded(project):
     project.edit("CMakeLists.txt", "OFF", "ON")
     project.commit()

@@ -27,10 +27,15 @@ def test_an_array_goes_by_the_id_that_the_test_gives_it(box):
         @pytest.mark.parametrize("k", [3])
         @pytest.mark.parametrize("x", [pytest.param(np.ones(9), id="nine")])
         def test_named(benchmark, x, k): benchmark(x.sum)
-        @pytest.mark.parametrize("x", [np.ones(9)])
-        def test_unnamed(benchmark, x): benchmark(x.sum)""")
+        @pytest.mark.parametrize("x", [np.ones((9, 2)), np.ones((9, 2)), object()])
+        def test_unnamed(benchmark, x): benchmark(repr, x)""")
     box.spec("pytest = ['test_a.py']\nrounds = 1")
-    assert list(box.run()) == ["test_named/x=nine/k=3", "test_unnamed/x=0"]
+    assert list(box.run()) == [
+        "test_named/x=nine/k=3",
+        "test_unnamed/x=9x2-float64",
+        "test_unnamed/x=9x2-float64/call=2",
+        "test_unnamed/x=2",
+    ]
 
 
 def test_a_benchmark_may_write_its_arguments(box):

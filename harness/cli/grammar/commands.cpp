@@ -45,6 +45,10 @@ void add_gating(Grammar& grammar) {
   run.flag("--only-changed", run_options.only_changed,
            "Do not time a case whose code, launch and data\nare those of the baseline")
       ->excludes("--against-set");
+  run.flag("--only-missing", run_options.only_missing,
+           "Time nothing, and report the cases that only\nthe baseline revision has")
+      ->needs("--against")
+      ->excludes("--shard");
 
   const Command baseline(grammar.app, "baseline", "Store, inspect and tidy baselines",
                          "gpubench baseline update specs/memset.toml");
