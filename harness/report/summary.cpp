@@ -88,6 +88,8 @@ std::string next_step(const Results& run, const Invocation& invocation) {
   }
   if (has(Outcome::missing)) return line("to drop the cases that are gone", "baseline prune", "");
   if (const auto open = with_outcome(run, Outcome::undecided); !open.empty()) {
+    if (open[0]->timing && open[0]->timing->rounds_ns.size() == 1)
+      return line("once the spec allows more than one round", "run", invocation.filters);
     const auto& commit = open[0]->verdict->baseline_commit;
     return line("to time both sides in turn, once the machine is quiet", "run",
                 (open.size() == 1 ? only(*open[0]) : invocation.filters) + " --against " +

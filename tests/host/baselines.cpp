@@ -152,4 +152,11 @@ TEST_CASE("a damaged baseline is bad input, and is not overwritten") {
   CHECK_EQ(read_bytes(baseline_file(box)), R"({"format": "gpub)");
 }
 
+TEST_CASE("a case that is undecided for its one round is not sent to a paired run") {
+  const HostBox box;
+  box.write("s.toml", "[[bench]]\nname = 'b'\nkernel = 'builtin:empty'\nrounds = 1\n");
+  box.host({"baseline", "update", "s.toml"}).exits(0);
+  CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(4).out, "allows more than one round");
+}
+
 }  // namespace gpubench::test
