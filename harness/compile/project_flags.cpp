@@ -29,6 +29,16 @@ const store::CompileCommand& entry_for(const Sources& sources, bool for_nvcc) {
   // The other side of a pair may use today's file, which names today's sources.
   const std::array<std::string, 3> wanted{source, fs::weakly_canonical(source),
                                           sources.relocation.origin_of(source)};
+  // A unity build lists only the files that include the sources.
+  const auto includes_it = [&](const store::CompileCommand& candidate) {
+    if (!mentions(fs::path(candidate.file).filename().string(), "unity")) return false;
+    const auto text = read_if_present(fs::path(candidate.directory) / candidate.file);
+    return std::ranges::any_of(wanted, [&](const auto& name) {
+      return mentions(text, '"' + name + '"') || mentions(text, '<' + name + '>');
+    });
+  };
+  if (const auto unit = std::ranges::find_if(entries, includes_it); unit != entries.end())
+    return *unit;
   return *std::ranges::max_element(entries, {}, [&](const store::CompileCommand& candidate) {
     const auto file = (fs::path(candidate.directory) / candidate.file).lexically_normal().string();
     std::ptrdiff_t shared = 0;

@@ -96,7 +96,6 @@ class Builder {
       }
     }
     std::ranges::sort(rest);
-    require_no_leftovers();
     Diagnostics diagnostics;
     for (const auto& [i, faults] : compile_cases(rest)) {
       for (const auto& fault : faults) {
@@ -108,6 +107,7 @@ class Builder {
       }
     }
     diagnostics.throw_if_any();
+    require_no_leftovers();
     require_unreplaced();
     return std::move(built_);
   }
@@ -159,14 +159,20 @@ class Builder {
   void require_no_leftovers() const {
     Leftovers leftovers;
     std::set<fs::path> seen;
-    for (const auto* bench : cases_) {
-      if (!bench->skip_reason.empty()) continue;
-      for (const auto& file : bench->workload->named_code()) {
+    std::set<compile::Inputs> seen_inputs;
+    for (std::size_t i = 0; i < cases_.size(); ++i) {
+      if (!cases_[i]->skip_reason.empty()) continue;
+      auto files = cases_[i]->workload->named_code();
+      for (const auto& inputs : built_[i].inputs) {
+        if (seen_inputs.insert(inputs).second)
+          files.insert(files.end(), inputs->begin(), inputs->end());
+      }
+      for (const auto& file : files) {
         if (seen.insert(file).second && leftovers.include(file))
           throw InputError(fmt::format(
-              "{} uses {}, which is old code: the CMake target that made it is gone. Name the new "
-              "target's file, and delete this one",
-              bench->id, display_path(file.lexically_normal())));
+              "{} uses {}, which is old code: the CMake build no longer makes it. Delete it, and "
+              "name the file that its target makes now",
+              cases_[i]->id, display_path(file.lexically_normal())));
       }
     }
   }

@@ -221,19 +221,35 @@ def test_a_renamed_option_needs_both_names(project):
 
 
 @pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
-def test_the_product_of_a_renamed_target_is_refused(project, generator):
+def test_a_library_that_the_build_no_longer_makes_is_refused(project, generator):
+    def check_after(target, link, code):
+        start = "cmake_minimum_required(VERSION 3.22)\nproject(p CXX)\n"
+        project.write("CMakeLists.txt", start + target)
+        project.make("-G", generator)
+        keys = f"setup = 'void tool();'\ncall = 'tool()'\n{link}"
+        project.write("t.toml", f"[[bench]]\nname = 'b'\n{keys}\n")
+        done = project.gpubench("check", "t.toml", code=code)
+        assert code == 0 or "libtool.a, which is old code" in done.stderr
+
+    by_path, by_name = "link = ['build/libtool.a']", "link = ['tool']\nflags = ['-Lbuild']"
     project.write("tool.cpp", "void tool() {}\n")
-    project.edit("CMakeLists.txt", "enable_t", "add_library(tool tool.cpp)\nenable_t")
-    keys = "setup = 'void tool();'\ncall = 'tool()'\nlink = ['build/libtool.a']"
+    project.write("deep/CMakeLists.txt", "add_library(tool ../tool.cpp)\n")
+    check_after("add_library(tool tool.cpp)", by_path, 0)
+    check_after("add_library(better tool.cpp)", by_name, 2)
+    check_after("add_subdirectory(deep)", by_path, 2)
+    project.call("cp", "build/deep/libtool.a", "build")
+    check_after("add_subdirectory(deep)", by_path, 0)
+    check_after("add_library(tool SHARED tool.cpp)", by_path, 2)
+    kept_name = "add_library(t tool.cpp)\nset_target_properties(t PROPERTIES OUTPUT_NAME tool)"
+    check_after(kept_name, by_path, 0)
+
+
+def test_a_source_of_a_unity_build_gets_its_own_targets_flags(project):
+    unity = "set_target_properties(waits PROPERTIES UNITY_BUILD ON)"
+    project.edit("CMakeLists.txt", "enable_t", f"{unity}\nenable_t")
+    project.make("-G", "Ninja", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+    keys = "source = 'waits.cpp'\ncall = 'static_assert(ANSWER == 42)'\ncompile_commands = 'build'"
     project.write("t.toml", f"[[bench]]\nname = 'b'\n{keys}\n")
-    project.make("-G", generator)
-    project.gpubench("check", "t.toml")
-    project.edit("CMakeLists.txt", "(tool ", "(better ")
-    project.make()
-    assert "libtool.a, which is old code" in project.gpubench("check", "t.toml", code=2).stderr
-    keep_name = "set_target_properties(better PROPERTIES OUTPUT_NAME tool)\nenable_t"
-    project.edit("CMakeLists.txt", "enable_t", keep_name)
-    project.make()
     project.gpubench("check", "t.toml")
 
 
