@@ -110,11 +110,10 @@ void require_no_renamed_option(const CmakeFiles& ours, const CmakeFiles& theirs,
   if (added == settings.end()) return;
   for (const auto& [name, commands] : their_commands) {
     if (cache.contains(name) || our_commands.contains(name) || mentions(name, "$")) continue;
-    throw InputError(
-        fmt::format("you have set {0}, which the baseline revision lacks, and it has {1}, which is "
-                    "gone now. In "
-                    "case that is a rename, configure your build folder with a value for {1} too",
-                    *added, name));
+    throw InputError(fmt::format(
+        "you have set {0}, which the baseline revision lacks, and it has {1}, which is "
+        "gone now. In case that is a rename, configure your build folder with a value for {1} too",
+        *added, name));
   }
 }
 
