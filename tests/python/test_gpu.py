@@ -149,9 +149,12 @@ def test_each_way_to_a_librarys_kernel_is_verified_and_a_slower_callee_is_caught
     gpu.edit("bend.cu", "  return sum;", slower)
     gpu.call("cmake", "-B", "build", "-DCMAKE_BUILD_TYPE=Release", "-DWIDTH=4")
     gpu.call("cmake", "--build", "build", "--parallel")
-    cases = gpu.run("--build-dir", "build", "--against", "HEAD", spec="ways.toml", code=1).values()
-    slower = {case["id"][5:] for case in cases if case["verdict"]["result"] == "regressed"}
-    assert slower == {"call", "name/way=header", "name/way=source", "database", "sources"}
+    paired = "run", "ways.toml", "--build-dir", "build", "--against", "HEAD", "--report", "json"
+    cases = json.loads(gpu.gpubench(*paired, code=1).stdout)["cases"]
+    verdicts = {case["id"][5:]: case["verdict"] for case in cases}
+    slower = {name for name, verdict in verdicts.items() if verdict["result"] == "regressed"}
+    expected = {"call", "name/way=header", "name/way=source", "database", "sources"}
+    assert slower == expected, json.dumps([verdicts[name] for name in slower ^ expected])
 
 
 def test_a_call_gives_its_launches_its_memory_and_only_its_own_kernels(gpu):
@@ -179,7 +182,7 @@ def test_a_kernel_is_held_against_cublas_and_an_edit_is_timed_alone(gpu):
 
     gpu.gpubench("baseline", "update", "sgemm_versus.toml", "--set", "limit=20")
     cases = gpu.run("--ci", "--only-changed", "--set", "limit=20", **versus)
-    assert all(case["not_timed"] for case in cases.values())
+    assert all(case.get("not_timed") for case in cases.values()), json.dumps(cases)
     cases = gpu.run("--only-changed", "--set", "limit=20", "--set", "my_k=4096", code=1, **versus)
     assert cases["impl=mine"]["verdict"]["result"] == "regressed"
 
