@@ -5,6 +5,8 @@
 
 #include <doctest/doctest.h>
 
+#include <set>
+
 #include "model/pattern.hpp"
 #include "support/fake_runner.hpp"
 #include "support/made_results.hpp"
@@ -40,13 +42,17 @@ Tally rank_often(const Field& field, int runs) {
   FakeRunner runner;
   double shared = 0;
   runner.on_round = [&] { shared = field.round_offset * normal(); };
+  std::set<std::string> screened;
+  bool only_first_rounds_screen = true;
   runner.measure = [&](const Task& task) {
+    if (task.timing.screening != screened.insert(task.id).second) only_first_rounds_screen = false;
     const double noise =
         std::clamp(field.spread * (field.heavy_tails ? student() : normal()), -5.0, 5.0);
     return round_of(true_ns(task.id) * std::exp(shared + noise));
   };
   Tally tally;
   for (int run = 0; run < runs; ++run) {
+    screened.clear();
     Results results;
     auto case_runs = measure::start_case_runs(
         [&] {
@@ -76,6 +82,7 @@ Tally rank_often(const Field& field, int runs) {
   }
   MESSAGE(runs, " runs: the best wins in ", tally.first_wins, ", all tie in ", tally.all_tie,
           ", a slow one wins in ", tally.slow_wins, "; rounds for each variant ", tally.rounds);
+  CHECK(only_first_rounds_screen);
   return tally;
 }
 
