@@ -55,9 +55,7 @@ constexpr auto stalls = std::to_array<Symptom>({
 
 constexpr auto units = std::to_array<Symptom>({
     {unit::dram, "busy_dram", "move fewer bytes, or touch them in longer runs", global_traffic},
-    {unit::l2, "busy_l2",
-     "reuse data in L1 or shared memory, and look for volatile or uncached accesses",
-     global_traffic},
+    {unit::l2, "busy_l2", reuse_in_l1, global_traffic},
     {unit::l1, "busy_l1", fewer_accesses,
      "bank_conflicts more_shared shared_atomics strided_loads strided_stores more_loads "
      "more_stores "

@@ -13,6 +13,8 @@ inline constexpr const char* coalesce =
     "let neighbouring threads touch neighbouring addresses, or stage through shared memory";
 inline constexpr const char* pad =
     "pad the tile or swizzle its index, so that a warp's threads use different banks";
+inline constexpr const char* reuse_in_l1 =
+    "reuse data in L1 or shared memory, and look for volatile or uncached accesses";
 inline constexpr const char* spills =
     "keep fewer values live, loosen __launch_bounds__ or -maxrregcount, and index local arrays by "
     "constants only";

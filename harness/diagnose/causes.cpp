@@ -6,6 +6,7 @@
 #include "diagnose/advice.hpp"
 #include "diagnose/diagnosis.hpp"
 #include "diagnose/readings.hpp"
+#include "model/chip_units.hpp"
 #include "util/cpp_text.hpp"
 
 // One change moves many counters: a spill adds instructions, a stride adds DRAM traffic, and both
@@ -34,12 +35,16 @@ class CauseFinder {
         added_(grown(1 - old.time_ns / now.time_ns)),
         causes_(std::max(added_ / 20, 1e-9)),
         instructions_(rise(counter::instructions)),
-        dram_(grown(now.dram_bytes() - old.dram_bytes())) {}
+        dram_(grown(now.dram_bytes() - old.dram_bytes())),
+        split_(now.threads_per_warp() < 0.95 * old.threads_per_warp()
+                   ? old.threads_per_warp() / now.threads_per_warp()
+                   : 1) {}
 
   std::vector<Finding> causes() && {
     local_memory();
     host_memory();
     global_accesses();
+    cache_misses();
     shared_memory();
     divergence();
     busy_units();
@@ -118,18 +123,37 @@ class CauseFinder {
                 access.word, was, is),
             advice::coalesce);
       }
+      // Each part of a warp that has split makes its own request for the same data.
+      const double repeated = std::fmin(
+          more, was * std::fmin(rise(access.requests), old_[access.requests] * (split_ - 1)));
+      if (repeated > 0) {
+        more -= repeated;
+        repeats_share_ += claim_sectors(repeated);
+      }
       if (more > 0.001 * old_[access.sectors]) {
         add(fmt::format("more_{}s", access.word),
             claim_sectors(more) + claim_instructions(rise(access.requests)),
             went(fmt::format("sectors of global {}s", access.word), old_[access.sectors],
                  now_[access.sectors]),
             "look for data that is moved twice, or for a larger problem");
-      } else if (now_[access.requests] > 1.5 * old_[access.requests]) {
+      } else if (now_[access.requests] > 1.5 * split_ * old_[access.requests]) {
         add(fmt::format("narrow_{}s", access.word), claim_instructions(4 * rise(access.requests)),
             went(fmt::format("requests for the same global {}s", access.word),
                  old_[access.requests], now_[access.requests]),
             "restore the vector accesses, and the alignment that they need");
       }
+    }
+  }
+
+  void cache_misses() {
+    const auto& [was, is] = std::pair(old_[counter::l1_hit_pct], now_[counter::l1_hit_pct]);
+    const double sectors = now_[counter::load_sectors];
+    if (is < was - 25 && std::abs(sectors / old_[counter::load_sectors] - 1) < 0.1) {
+      const double from_l2 = sectors * (was - is) / 100 - dram_ / 32;
+      add("busy_l2", std::min(now_.share_of_cycles(from_l2), added_),
+          fmt::format("the same loads now go to L2: L1's hit rate went from {:.0f}% to {:.0f}%",
+                      was, is),
+          advice::reuse_in_l1);
     }
     if (dram_ > 0.05 * old_.dram_bytes() && now_.share_of_dram(dram_) > 0.02) {
       add("cache_misses", now_.share_of_dram(dram_),
@@ -170,11 +194,11 @@ class CauseFinder {
   }
 
   void divergence() {
-    const double was = old_.threads_per_warp();
-    const double is = now_.threads_per_warp();
-    if (!(is < 0.95 * was)) return;
-    add("divergence", claim_instructions(now_[counter::instructions] * (1 - is / was)),
-        fmt::format("warps diverge: active threads went from {:.1f} to {:.1f} of 32", was, is),
+    if (split_ == 1) return;
+    add("divergence",
+        claim_instructions(now_[counter::instructions] * (1 - 1 / split_)) + repeats_share_,
+        fmt::format("warps diverge: active threads went from {:.1f} to {:.1f} of 32",
+                    old_.threads_per_warp(), now_.threads_per_warp()),
         advice::converge);
   }
 
@@ -210,10 +234,16 @@ class CauseFinder {
 
   void arithmetic() {
     if (!(instructions_ > 0.0005 * old_[counter::instructions])) return;
+    const double issuing = now_.share_of_instructions(instructions_);
     // With the rate of issue as it was, the time grows as the instructions do.
-    const double in_step = std::min(added_, instructions_ / now_[counter::instructions]);
-    add("more_instructions",
-        std::fmax(now_.share_of_instructions(instructions_), strongest_ > added_ / 4 ? 0 : in_step),
+    const double issuable = old_[counter::instructions] * now_.time_ns / old_.time_ns;
+    const double in_step =
+        std::min(added_, instructions_ / std::max(issuable, now_[counter::instructions]));
+    const double share = std::fmax(issuing, strongest_ > added_ / 4 ? 0 : in_step);
+    // If that leaves most of the new time, the rate has fallen, and a stall may say why.
+    strongest_ = std::fmax(strongest_, share > added_ / 3 ? share : issuing);
+    causes_.add(
+        "more_instructions", share,
         went("executed instructions", old_[counter::instructions], now_[counter::instructions]),
         "look for extra arithmetic or checks in the inner loop");
   }
@@ -228,20 +258,22 @@ class CauseFinder {
   void other_units() {
     const auto before = old_.units();
     const auto after = now_.units();
-    for (const auto& unit : advice::of_units()) {
-      if (!before.contains(unit.name) || !after.contains(unit.name)) continue;
-      const auto [was, is] = std::pair(before.at(unit.name), after.at(unit.name));
-      const double share = rise_of_share(was, is);
+    for (const auto& part : advice::of_units()) {
+      if (!before.contains(part.name) || !after.contains(part.name)) continue;
+      const auto [was, is] = std::pair(before.at(part.name), after.at(part.name));
+      // An SM's units work for each part of a warp that has split.
+      const bool is_in_sm = !contains(Strings{unit::dram, unit::l2}, part.name);
+      const double share = rise_of_share(is_in_sm ? was * split_ : was, is);
       // The percentages come from a replay, and differ by some points from run to run.
       const bool is_clear = is > was + 5 || added_ > 2 * large_share;
-      if (is < 50 || !is_clear || share < added_ / 2 || causes_.has_any(split(unit.causes, ' ')))
+      if (is < 50 || !is_clear || share < added_ / 2 || causes_.has_any(split(part.causes, ' ')))
         continue;
-      add(unit.kind, std::min(share, added_),
+      add(part.kind, std::min(share, added_),
           fmt::format(
               "the busy time of the unit {} went from {} to {}, which is {:.0f}% of the time",
-              unit.name, format_time(was / 100 * old_.time_ns),
+              part.name, format_time(was / 100 * old_.time_ns),
               format_time(is / 100 * now_.time_ns), is),
-          unit.fix);
+          part.fix);
     }
   }
 
@@ -325,6 +357,8 @@ class CauseFinder {
   Findings causes_;
   double instructions_;  ///< The growth that no cause has claimed yet, as is the next.
   double dram_;
+  double split_;              ///< By what factor the active threads of a warp have become fewer.
+  double repeats_share_ = 0;  ///< Of the accesses that this has added.
   double strongest_ = 0;
 };
 

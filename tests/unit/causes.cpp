@@ -154,6 +154,53 @@ TEST_CASE("a large regression has a cause whichever stall grows, or says that no
   CHECK_HAS(join(unexplained.notes, "\n"), "the cause may lie outside the kernels");
 }
 
+TEST_CASE("loads that stop hitting L1 are a cause, though no unit is near its limit") {
+  const auto run = recorded("examples.json");
+  auto old = case_of(run, "reach=2/shape=square");
+  old.evidence[counter::load_sectors] = 4e7;
+  old.evidence[counter::l1_hit_pct] = 95;
+  auto now = slowed(old, 3);
+  now.evidence[counter::l1_hit_pct] = 0;
+  for (const char* metric : {counter::memory_pct, counter::l2_pct}) now.metrics[metric] = 31;
+  const auto cause = verdict_between(old, now, run.device).causes.at(0);
+  CHECK_EQ(cause.kind, "busy_l2");
+  CHECK_HAS(cause.measured, "from 95% to 0%");
+}
+
+TEST_CASE("more instructions are not blamed for a time that has grown far more than they have") {
+  const auto run = recorded("examples.json");
+  const auto first = [&](double factor) {
+    const auto& old = case_of(run, "saxpy");
+    auto now = slowed(old, factor);
+    for (const char* metric : {counter::instructions, counter::thread_instructions})
+      now.evidence.at(metric) *= 1.8;
+    for (const char* metric : {counter::memory_pct, counter::l2_pct}) now.metrics[metric] /= factor;
+    now.evidence.at(replace_all(counter::stalls, "*", "long_scoreboard")) *= factor / 1.8;
+    return verdict_between(old, now, run.device).causes.at(0).kind;
+  };
+  CHECK_EQ(first(5.4), "stall_long_scoreboard");
+  CHECK_EQ(first(1.8), "more_instructions");
+}
+
+TEST_CASE("the loads that each half of a warp repeats belong to its divergence") {
+  const auto run = recorded("examples.json");
+  const auto kinds = [&](double thread_growth) {
+    const auto& old = case_of(run, "saxpy");
+    auto now = slowed(old, 2);
+    for (const char* metric :
+         {counter::instructions, counter::load_sectors, counter::load_requests})
+      now.evidence.at(metric) *= 2;
+    now.evidence.at(counter::thread_instructions) *= thread_growth;
+    for (const char* metric : {counter::memory_pct, counter::l2_pct}) now.metrics[metric] /= 2;
+    Strings all;
+    for (const auto& cause : verdict_between(old, now, run.device).causes)
+      all.push_back(cause.kind);
+    return all;
+  };
+  CHECK(kinds(1) == Strings{"divergence"});
+  CHECK(contains(kinds(2), "more_loads"));
+}
+
 TEST_CASE("atomics on shared memory and reads of host memory are causes of their own") {
   const auto run = recorded("examples.json");
   auto old = case_of(run, "kernel=transpose_padded");
