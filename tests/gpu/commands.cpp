@@ -42,6 +42,16 @@ TEST_CASE("a command is timed by its kernels or by a range, with its children") 
   CHECK_EQ(run_program(box, "fork", "counters = []").timing.value().launches, 60);
 }
 
+TEST_CASE("a command's peak memory and launches can be gated") {
+  const auto result = run_program(
+      Sandbox(), "steps",
+      "counters = []\ngate = { peak_memory_bytes = { max = '100MiB' }, launches = { max = 99 } }",
+      1);
+  CHECK_EQ(result.metrics.at("peak_memory_bytes"), 128 << 20);
+
+  CHECK_EQ(result.metrics.at("launches"), 30);
+}
+
 TEST_CASE("a command that fails, matches nothing or loses records is a failure with its cause") {
   const Sandbox box;
   CHECK_HAS(run_program(box, "fail", "", 3).reason, "exit status 7");

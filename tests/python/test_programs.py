@@ -104,6 +104,39 @@ def test_a_pair_builds_and_runs_each_revisions_own_program(gbench):
     assert "in the baseline revision, s/b: there is no program" in done.stderr
 
 
+def test_bisect_names_the_commit_that_slowed_a_benchmark(gbench):
+    shutil.copy(HERE / "cases/gbench_program.cpp", gbench.folder / "bench.cpp")
+    (gbench.folder / "bench").unlink()
+    gbench.spec("gbench = ['bench']\nbuild = 'c++ bench.cpp -o bench -lbenchmark'")
+    gbench.commit()
+    gbench.edit("bench.cpp", '"SLOW", "1"', '"SLOW", "1.05"')
+    gbench.commit()
+    slower = gbench.call("git", "rev-parse", "HEAD").stdout[:7]
+    gbench.write("README", "A later commit.")
+    gbench.commit()
+    done = gbench.gpubench("bisect", "s.toml", "--good", "HEAD~2", "--bad", "HEAD")
+    assert f"the first slow commit is\n  {slower}" in done.stdout
+
+
+def test_ctest_has_a_test_for_each_benchmark(gbench, tmp_path_factory):
+    prefix = tmp_path_factory.mktemp("installed")
+    gbench.call("cmake", "--install", gbench.build, "--prefix", prefix)
+    gbench.write(
+        "CMakeLists.txt",
+        """cmake_minimum_required(VERSION 3.22)
+        project(benchmarks LANGUAGES NONE)
+        enable_testing()
+        find_package(gpubench REQUIRED)
+        gpubench_discover_tests(s.toml DEVICE host EXTRA_ARGS --ci)""",
+    )
+    gbench.update()
+    gbench.call("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}")
+    gbench.call("ctest", "--test-dir", "build")
+    gbench.env["SLOW"] = "1.05"
+    failed = gbench.call("ctest", "--test-dir", "build", code=8).stdout.split("FAILED:")[1]
+    assert ROW in failed and failed.count("(Failed)") == 1
+
+
 def test_a_report_of_the_tools_own_json_is_no_gate(gbench):
     gbench.call("./bench", "--benchmark_out=old.json", "--benchmark_min_time=0.01")
     gbench.call(gbench.program, "report", "old.json")
