@@ -32,6 +32,15 @@ class Catalog {
   virtual std::string suggest(const std::string& metric) = 0;
 };
 
+/// Work whose counters are read apart from all else in its pass.
+struct Range {
+  std::function<void()> before;  ///< Not counted.
+  std::function<void()> work;
+};
+
+/// The most ranges in one pass.
+inline constexpr std::size_t max_ranges = 16;
+
 /// Reads counters around work, one pass at a time. Faults are thrown as `CounterError`.
 class Profiler {
  public:
@@ -40,10 +49,10 @@ class Profiler {
   virtual Catalog& catalog() = 0;
   /// Starts a measurement.
   virtual void begin(const Strings& metrics) = 0;
-  /// Counts `work` once; returns whether that was the last pass.
-  virtual bool pass(const std::function<void()>& work) = 0;
-  /// The values, in the order of the metrics; only after the last pass.
-  virtual std::vector<double> decode() = 0;
+  /// Counts each range once; returns whether that was the last pass.
+  virtual bool pass(const std::vector<Range>& ranges) = 0;
+  /// The values of each range, in the order of the metrics; only after the last pass.
+  virtual std::vector<std::vector<double>> decode() = 0;
   /// Drops an unfinished measurement, which would otherwise spoil the next.
   virtual void abandon() = 0;
 };

@@ -15,7 +15,17 @@ namespace {
 
 // A range holds up to 130 us of idle time, which is then under 2% of it.
 constexpr double range_ns = 8 * millisecond;
+// Most of that is the first launch of a graph in the pass, which a warm-up takes out of the range.
+constexpr double warmed_batch_ns = 1 * millisecond;
+constexpr std::int64_t warmed_batches = 4;
 constexpr double max_range_operations = 1 << 15;
+constexpr std::int64_t max_graph_operations = 1024;
+/// Counts from patched code are exact, and each launch of it costs the host some 40 us.
+constexpr std::int64_t max_patched_operations = 32;
+
+std::int64_t divide_up(std::int64_t count, std::int64_t parts) {
+  return (count + parts - 1) / parts;
+}
 
 Metrics by_name(const Strings& names, const std::vector<double>& values) {
   if (std::ranges::all_of(values, [](double value) { return value == 0; })) {
@@ -28,9 +38,20 @@ Metrics by_name(const Strings& names, const std::vector<double>& values) {
   return sample;
 }
 
-/// One diagnostic sample, by CUPTI name.
-Metrics take_sample(Profiler& profiler, const Strings& names, const Replay& replay,
-                    std::int64_t cap, std::int64_t& passes) {
+/// One diagnostic sample of each replay, by CUPTI name.
+std::vector<Metrics> take_sample(Profiler& profiler, const Strings& names,
+                                 const std::vector<Replay>& replays, std::int64_t cap,
+                                 std::int64_t& passes) {
+  std::vector<Range> ranges;
+  for (const auto& replay : replays) {
+    const auto before = [&replay] {
+      if (!replay.warm_up) return;
+      replay.reset();
+      replay.warm_up();
+      replay.reset();
+    };
+    ranges.push_back({before, replay.work});
+  }
   profiler.begin(names);
   passes = 0;
   for (bool last = false; !last; ++passes) {
@@ -40,10 +61,12 @@ Metrics take_sample(Profiler& profiler, const Strings& names, const Replay& repl
                                      "metrics were left out; raise max_passes",
                                      cap));
     }
-    replay.reset();
-    last = profiler.pass(replay.work);
+    if (!replays.at(0).warm_up) replays[0].reset();
+    last = profiler.pass(ranges);
   }
-  return by_name(names, profiler.decode());
+  std::vector<Metrics> samples;
+  for (const auto& values : profiler.decode()) samples.push_back(by_name(names, values));
+  return samples;
 }
 
 void summarise(const std::string& metric, const std::string& name,
@@ -107,9 +130,26 @@ void summarise_all(const PassPlan& plan, const std::vector<Metrics>& samples, co
 
 }  // namespace
 
-std::int64_t operations_per_range(double time_ns) {
-  return static_cast<std::int64_t>(
-      std::clamp(std::ceil(range_ns / std::max(time_ns, 1.0)), 1.0, max_range_operations));
+bool replays_graphs(const TimingSettings& timing, const CounterSettings& counters) {
+  return timing.method == Method::graph && std::ranges::none_of(counters.metrics, patches_code);
+}
+
+RangeShape shape_of_range(const TimingSettings& timing, const CounterSettings& counters,
+                          double time_ns) {
+  if (timing.each_operation_alone()) return {};
+  const auto filling = [&](double ns) {
+    return static_cast<std::int64_t>(
+        std::clamp(std::ceil(ns / std::max(time_ns, 1.0)), 1.0, max_range_operations));
+  };
+  if (replays_graphs(timing, counters) && time_ns <= warmed_batch_ns) {
+    const auto each = std::min(filling(warmed_batch_ns), max_graph_operations);
+    return {divide_up(filling(warmed_batches * warmed_batch_ns), each), each, true};
+  }
+  auto wanted = filling(range_ns);
+  if (std::ranges::all_of(counters.metrics, patches_code))
+    wanted = std::min(wanted, max_patched_operations);
+  const auto batches = divide_up(wanted, max_graph_operations);
+  return {batches, divide_up(wanted, batches)};
 }
 
 CounterReading reading_of(const PassPlan& plan, const std::vector<double>& values) {
@@ -118,25 +158,29 @@ CounterReading reading_of(const PassPlan& plan, const std::vector<double>& value
   return reading;
 }
 
-CounterReading replay_counters(Profiler& profiler, const CounterSettings& settings,
-                               const Replay& replay) {
-  CounterReading reading;
+std::vector<CounterReading> replay_counters(Profiler& profiler, const CounterSettings& settings,
+                                            const std::vector<Replay>& replays) {
+  CounterReading common;
+  std::vector<CounterReading> readings(replays.size());
   try {
     const auto plan = plan_passes(profiler.catalog(), settings);
-    reading.problems = plan.problems;
-    if (plan.metrics.empty()) return reading;
-
-    std::vector<Metrics> samples;
-    while (std::ssize(samples) < settings.samples) {
-      samples.push_back(
-          take_sample(profiler, plan.request, replay, settings.max_passes, reading.passes));
+    common.problems = plan.problems;
+    std::vector<std::vector<Metrics>> samples(replays.size());
+    for (std::int64_t taken = 0; !plan.metrics.empty() && taken < settings.samples; ++taken) {
+      const auto each =
+          take_sample(profiler, plan.request, replays, settings.max_passes, common.passes);
+      for (std::size_t i = 0; i < replays.size(); ++i) samples[i].push_back(each.at(i));
     }
-    summarise_all(plan, samples, replay, reading);
+    for (std::size_t i = 0; i < replays.size(); ++i) {
+      readings[i] = common;
+      if (!samples[i].empty()) summarise_all(plan, samples[i], replays[i], readings[i]);
+    }
   } catch (const CounterError& error) {
     profiler.abandon();
-    reading.problems.push_back({error.fault, error.what()});
+    common.problems.push_back({error.fault, error.what()});
+    std::ranges::fill(readings, common);
   }
-  return reading;
+  return readings;
 }
 
 }  // namespace gpubench::counters

@@ -137,13 +137,14 @@ std::string ChipCatalog::suggest(const std::string& metric) {
   return base + (suffix.empty() ? usual_suffixes.at(types_[base]) : suffix);
 }
 
-std::vector<double> ChipCatalog::evaluate(const Image& data, const Strings& metrics) {
+std::vector<double> ChipCatalog::evaluate(const Image& data, const Strings& metrics,
+                                          std::size_t range) {
   auto info = GPUBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_GetCounterDataInfo_Params);
   info.pCounterDataImage = data.data();
   info.counterDataImageSize = data.size();
   GPUBENCH_CUPTI(cuptiRangeProfilerGetCounterDataInfo)(CounterFault::collection, &info);
   // Evaluating a range that is not there crashes.
-  if (info.numTotalRanges == 0)
+  if (info.numTotalRanges <= range)
     throw counters::CounterError(
         CounterFault::collection,
         "the profiler recorded no range; stop any other profiler of this GPU");
@@ -153,6 +154,7 @@ std::vector<double> ChipCatalog::evaluate(const Image& data, const Strings& metr
   evaluation.pHostObject = host_.get();
   evaluation.pCounterDataImage = data.data();
   evaluation.counterDataImageSize = data.size();
+  evaluation.rangeIndex = range;
   evaluation.ppMetricNames = names.data();
   evaluation.numMetrics = names.size();
   evaluation.pMetricValues = values.data();

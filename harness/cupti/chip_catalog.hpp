@@ -29,8 +29,8 @@ class ChipCatalog final : public counters::Catalog {
 
   /// The schedule of these metrics for the profiler; empty if the chip lacks one of them.
   Image& configuration(const Strings& metrics);
-  /// The metrics' values in the first range of a counter data image.
-  std::vector<double> evaluate(const Image& data, const Strings& metrics);
+  /// The metrics' values in one range of a counter data image.
+  std::vector<double> evaluate(const Image& data, const Strings& metrics, std::size_t range = 0);
 
  private:
   using Host = std::shared_ptr<CUpti_Profiler_Host_Object>;

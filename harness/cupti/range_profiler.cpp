@@ -51,15 +51,20 @@ bool RangeProfiler::stop() {
   return stop.isAllPassSubmitted != 0;
 }
 
-bool RangeProfiler::pass(const std::function<void()>& work) {
+bool RangeProfiler::pass(const std::vector<counters::Range>& ranges) {
+  ranges_ = ranges.size();
   start();
-  auto push = own(GPUBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_PushRange_Params));
-  push.pRangeName = "case";
-  auto pop = own(GPUBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_PopRange_Params));
-  // Pushing waits for earlier work and popping for the range's, so nothing here synchronises.
-  GPUBENCH_CUPTI(cuptiRangeProfilerPushRange)(in_pass, &push);
-  work();
-  GPUBENCH_CUPTI(cuptiRangeProfilerPopRange)(in_pass, &pop);
+  for (std::size_t i = 0; i < ranges.size(); ++i) {
+    const auto name = std::to_string(i);
+    auto push = own(GPUBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_PushRange_Params));
+    push.pRangeName = name.c_str();
+    auto pop = own(GPUBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_PopRange_Params));
+    ranges[i].before();
+    // Pushing waits for earlier work and popping for the range's, so nothing here synchronises.
+    GPUBENCH_CUPTI(cuptiRangeProfilerPushRange)(in_pass, &push);
+    ranges[i].work();
+    GPUBENCH_CUPTI(cuptiRangeProfilerPopRange)(in_pass, &pop);
+  }
   return stop();
 }
 
@@ -69,7 +74,12 @@ const Image& RangeProfiler::collect() {
   return data_;
 }
 
-std::vector<double> RangeProfiler::decode() { return catalog_.evaluate(collect(), metrics_); }
+std::vector<std::vector<double>> RangeProfiler::decode() {
+  collect();
+  std::vector<std::vector<double>> values(ranges_);
+  for (std::size_t i = 0; i < ranges_; ++i) values[i] = catalog_.evaluate(data_, metrics_, i);
+  return values;
+}
 
 void RangeProfiler::abandon() {
   if (profiler_ == nullptr) return;
@@ -83,8 +93,8 @@ void RangeProfiler::make_data_image() {
   auto size = own(GPUBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_GetCounterDataSize_Params));
   size.pMetricNames = names.data();
   size.numMetrics = names.size();
-  size.maxNumOfRanges = 1;
-  size.maxNumRangeTreeNodes = 1;
+  size.maxNumOfRanges = room();
+  size.maxNumRangeTreeNodes = static_cast<std::uint32_t>(room());
   GPUBENCH_CUPTI(cuptiRangeProfilerGetCounterDataSize)(at_start, &size);
   data_.assign(size.counterDataSize, 0);
   auto image = own(GPUBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_CounterDataImage_Initialize_Params));
@@ -102,7 +112,7 @@ void RangeProfiler::configure(std::size_t pass) {
   config.pCounterDataImage = data_.data();
   config.range = mode_ == Mode::our_work ? CUPTI_UserRange : CUPTI_AutoRange;
   config.replayMode = mode_ == Mode::kernel_replay ? CUPTI_KernelReplay : CUPTI_UserReplay;
-  config.maxRangesPerPass = 1;
+  config.maxRangesPerPass = room();
   config.numNestingLevels = 1;
   config.minNestingLevel = 1;
   config.passIndex = pass;

@@ -9,7 +9,7 @@ namespace gpubench::cupti {
 /// Starts CUPTI's profiling, and returns the name of a GPU's chip.
 std::string start_profiling(int device_index);
 
-/// CUPTI's range profiler, for one range at a time.
+/// CUPTI's range profiler.
 class RangeProfiler final : public counters::Profiler {
  public:
   /// What a range is, and who repeats it for each pass.
@@ -24,8 +24,8 @@ class RangeProfiler final : public counters::Profiler {
 
   counters::Catalog& catalog() override { return catalog_; }
   void begin(const Strings& metrics) override { resume(metrics, 0, {}); }
-  bool pass(const std::function<void()>& work) override;
-  std::vector<double> decode() override;
+  bool pass(const std::vector<counters::Range>& ranges) override;
+  std::vector<std::vector<double>> decode() override;
   void abandon() override;
 
   /// Begins at a later pass, with what the earlier ones counted.
@@ -42,6 +42,7 @@ class RangeProfiler final : public counters::Profiler {
     params.pRangeProfilerObject = profiler_;
     return params;
   }
+  std::size_t room() const { return mode_ == Mode::our_work ? counters::max_ranges : 1; }
   void make_data_image();
   void configure(std::size_t pass);
 
@@ -50,6 +51,7 @@ class RangeProfiler final : public counters::Profiler {
   Mode mode_;
   CUpti_RangeProfiler_Object* profiler_ = nullptr;
   Strings metrics_;
+  std::size_t ranges_ = 1;
   Image data_;
 };
 

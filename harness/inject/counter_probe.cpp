@@ -36,7 +36,7 @@ class CounterProbe final : public Probe {
       write_atomically(image_file(pick, 0),
                        {reinterpret_cast<const char*>(image.data()), image.size()});
     } else {
-      probed.counters = counters::reading_of(plan_, profiler_.decode());
+      probed.counters = counters::reading_of(plan_, profiler_.decode().at(0));
     }
     // An enabled profiler would go on to the next pass.
     if (one_pass_) profiler_.abandon();

@@ -18,6 +18,9 @@
 namespace gpubench::measure {
 namespace {
 
+/// A mean below this multiple of the time has no far slower samples in it.
+constexpr double even_mean = 1.1;
+
 /// Which cases may share a process.
 std::string group_of(const Case& bench, const Built& built, TaskKind kind, Method method) {
   if (bench.isolate) return fmt::format("alone {} {}", bench.id, bench.old_side);
@@ -118,6 +121,10 @@ Task CaseRun::task(TaskKind kind) const {
     task.rounds_to_come =
         std::max<std::int64_t>(bench_.rounds.rounds.value_or(taken + 5) - taken, 1);
   }
+  // Code that does extra work now and then shows that only in the mean of a full round.
+  const auto& so_far = result_.timing;
+  task.timing.may_end_early = built_.load.builtin || settings_.screening ||
+                              (so_far && so_far->least_mean_ns < even_mean * so_far->time_ns);
   task.settled = settled_;
   std::erase_if(task.counters.metrics, is_launch_metric);
   task.kernels = kernels_;

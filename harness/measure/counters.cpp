@@ -55,11 +55,17 @@ void take_counters(const std::vector<CaseRun*>& own, const std::vector<CaseRun*>
   Job job;
   std::set<const CaseRun*> cases;
   for (const auto& request : requests) {
-    job.tasks.push_back(request.task);
+    job.tasks.emplace_back(request.task).may_share_passes = true;
     cases.insert(request.case_run);
   }
   progress.stage("counters: " + count_of(cases.size(), "case"));
-  const auto outcomes = runner.run(job);
+  auto outcomes = runner.run(job);
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    // The fault may have been that of another case in the same passes.
+    if (outcomes.at(i).status != Status::ok && requests[i].task.workload.is_plain_launches() &&
+        !requests[i].task.server)
+      outcomes[i] = runner.run({{requests[i].task}}).at(0);
+  }
   const bool under_mps = smi::is_mps_running();
   for (std::size_t i = 0; i < requests.size(); ++i) {
     auto& case_run = *requests[i].case_run;

@@ -46,8 +46,8 @@ std::string fingerprint_of(const Case& bench, const Built& built, const DeviceIn
   parts.push_back(fmt::format(
       "{} {} {} {} {} {} {} {} {} {} {} {} {}", name_of(timing.method), name_of(timing.cache),
       name_of(timing.pace), name_of(timing.restore), timing.restore_is_explicit,
-      timing.chunk.value_or(0), timing.samples.value_or(0), timing.warmup_ns, timing.timeout_ns,
-      bench.data.seed, bench.work.bytes, bench.work.flops, bench.work.items));
+      timing.chunk.value_or(0), timing.samples.value_or(0), timing.warmup_ns.value_or(-1),
+      timing.timeout_ns, bench.data.seed, bench.work.bytes, bench.work.flops, bench.work.items));
   parts.push_back(fmt::format("{} {} {}", device.sm_count, device.l2_bytes, device.peak_gib_s));
   for (const auto& metric : bench.metrics) append(parts, {metric.name, metric.definition});
   append(parts, tuning_variables());

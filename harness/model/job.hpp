@@ -51,6 +51,7 @@ struct Task {
   bool audit = false;    ///< Check that what is timed is what one operation does on fresh data.
   bool settled = false;  ///< The baseline has these settings, so it takes more to change them.
   std::string chip;      ///< To plan for.
+  bool may_share_passes = false;     ///< With its neighbours; a fault is then not surely its own.
   std::vector<KernelGroup> kernels;  ///< Of a command, once it has been timed.
   std::string group;                 ///< Tasks of different groups never share a process.
   bool old_side = false;

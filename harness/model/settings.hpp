@@ -37,12 +37,13 @@ struct TimingSettings {
   Restore restore = Restore::sample;
   std::optional<std::int64_t> chunk;    ///< Chosen by the worker if absent.
   std::optional<std::int64_t> samples;  ///< Bounded by time if absent.
-  double warmup_ns = 3 * millisecond;
+  std::optional<double> warmup_ns;      ///< Chosen by the worker if absent.
   double timeout_ns = 30 * second;
   bool chunk_is_inherited = false;   ///< So it gives way if the operation has become far slower.
   bool fence = false;                ///< Wait for all streams before the stop event.
   bool restore_is_explicit = false;  ///< The spec sets `restore`, so it is not chosen anew.
-  bool screening = false;  ///< The round sorts out clear losers, and takes the fewest samples.
+  bool screening = false;      ///< The round sorts out clear losers, and takes the fewest samples.
+  bool may_end_early = false;  ///< No rare slow sample is looked for, so a few that agree will do.
 
   /// Whether something untimed must happen before each operation, and not only each sample.
   bool each_operation_alone() const {

@@ -111,6 +111,10 @@ struct WorkerLoad {
   std::string executable;  ///< Set if one of the libraries is a program, which is then the worker.
 
   bool is_call() const { return program && program->is_call; }
+  /// Whether it is only launches that gpubench makes itself, with no host code of the user's.
+  bool is_plain_launches() const {
+    return !python && (!program || (program->library.empty() && !program->launches_more));
+  }
   bool has_buffer(Role role) const { return std::ranges::count(buffers, role, &Buffer::role) > 0; }
 };
 

@@ -161,9 +161,10 @@ void fields(auto& field, TimingSettings& v) {
   field("restore", v.restore);
   field("chunk", v.chunk);
   field("samples", v.samples);
-  field("warmup_ns", v.warmup_ns, Presence::always);
+  field("warmup_ns", v.warmup_ns);
   field("timeout_ns", v.timeout_ns, Presence::always);
   field("screening", v.screening);
+  field("may_end_early", v.may_end_early);
   field("fence", v.fence);
   field("restore_is_explicit", v.restore_is_explicit);
   field("chunk_is_inherited", v.chunk_is_inherited);
@@ -189,6 +190,7 @@ void fields(auto& field, Task& v) {
   field("settled", v.settled);
   field("watched", v.watched);
   field("chip", v.chip);
+  field("may_share_passes", v.may_share_passes);
 }
 
 void fields(auto& field, Job& v) {

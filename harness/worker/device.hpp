@@ -48,6 +48,8 @@ class Device {
   virtual void open() = 0;
   /// The longest that the device was taken from us while it was watched for a while.
   virtual double longest_absence_ns(double watch_ns) = 0;
+  /// The SM clock during the latest such watch.
+  virtual double unloaded_mhz() { return 0; }
   /// Null if there is not enough memory.
   virtual Allocation allocate(std::size_t bytes, Memory memory) = 0;
   virtual std::size_t free_bytes() = 0;

@@ -24,21 +24,38 @@ inline std::string disturbance_of(double absent_ns) {
              : "";
 }
 
-/// Watches before and after each round of one process. A quiet watch that has only just ended one
+/// Watches before and after the rounds of one process. A quiet watch that has only just ended one
 /// round also opens the next.
 class Lookout {
  public:
-  /// Takes a round, and returns what disturbed it. `watch` gives the longest gap of one watch.
-  std::string around(const std::function<void()>& round, const std::function<double()>& watch,
-                     const std::function<double()>& now) {
-    const double before = now() - quiet_at_ns_ < watch_ns ? 0 : watch();
+  /// `watch` gives the longest gap of one watch.
+  Lookout(std::function<double()> watch, std::function<double()> now)
+      : watch_(std::move(watch)), now_(std::move(now)) {}
+
+  /// Whether the latest watch, however long ago, saw no other process.
+  bool was_quiet() {
+    if (!has_watched_) look();
+    return quiet_at_ns_ > -HUGE_VAL;
+  }
+
+  /// Takes a round, and returns what disturbed it.
+  std::string around(const std::function<void()>& round) {
+    const double before = now_() - quiet_at_ns_ < watch_ns ? 0 : look();
     round();
-    const double after = watch();
-    quiet_at_ns_ = disturbance_of(after).empty() ? now() : -HUGE_VAL;
-    return disturbance_of(std::max(before, after));
+    return disturbance_of(std::max(before, look()));
   }
 
  private:
+  double look() {
+    const double gap_ns = watch_();
+    has_watched_ = true;
+    quiet_at_ns_ = disturbance_of(gap_ns).empty() ? now_() : -HUGE_VAL;
+    return gap_ns;
+  }
+
+  std::function<double()> watch_;
+  std::function<double()> now_;
+  bool has_watched_ = false;
   double quiet_at_ns_ = -HUGE_VAL;
 };
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "model/counter_sets.hpp"
-
 namespace gpubench::worker {
 
 void Runnable::run_once(const Operation& operation) {
@@ -39,30 +37,32 @@ double Runnable::run_plain(std::int64_t count) {
   return enqueued - start;
 }
 
+double Runnable::enqueue_ns(std::int64_t count) {
+  // Our own launches all cost the host the same.
+  const auto tried = workload().is_plain_launches() ? std::min<std::int64_t>(count, 128) : count;
+  return run_plain(tried) * static_cast<double>(count) / static_cast<double>(tried);
+}
+
 std::unique_ptr<Timer> Runnable::timer(Method method, std::int64_t count) {
   if (!task_.timing.fence) return device_.timer(batch(count), method);
   return device_.timer([this, count] { run_plain(count); }, method);
 }
 
 counters::Replay Runnable::replay() {
-  constexpr std::int64_t max_graph_operations = 1024;
   const auto& timing = task_.timing;
   reset();
   run_plain(1);
-  const auto wanted =
-      timing.each_operation_alone() ? 1 : counters::operations_per_range(task_.time_ns);
-  const auto graphs = (wanted + max_graph_operations - 1) / max_graph_operations;
-  const auto each = (wanted + graphs - 1) / graphs;
-
-  const bool patched = std::ranges::any_of(task_.counters.metrics, patches_code);
-  const bool fused = timing.method == Method::graph && !patched;
-  auto work = batch(each);
+  const auto shape = counters::shape_of_range(timing, task_.counters, task_.time_ns);
+  const bool fused = counters::replays_graphs(timing, task_.counters);
+  auto work = batch(shape.operations);
   if (fused) work = device_.fuse(work);
   // The first pass must find the cache as warm as the later ones do.
   reset();
   work();
   device_.synchronize();
-  counters::Replay replay{[this] { reset(); }, repeated(work, graphs), graphs * each};
+  counters::Replay replay{[this] { reset(); }, repeated(work, shape.batches),
+                          shape.batches * shape.operations};
+  if (shape.warms_up) replay.warm_up = work;
   // The stream method's time has the gaps between launches in it too.
   if (timing.each_operation_alone() || (!fused && timing.method != Method::stream))
     replay.busy_ns = task_.time_ns;

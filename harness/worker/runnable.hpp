@@ -33,6 +33,8 @@ class Runnable : public AuditedSubject {
   void evict() override;
   void reset() override;
   double run_plain(std::int64_t count) override;
+  double enqueue_ns(std::int64_t count) override;
+  double unloaded_mhz() override { return device_.unloaded_mhz(); }
   std::unique_ptr<Timer> timer(Method method, std::int64_t count) override;
   /// The same workload, sized for a counter pass.
   counters::Replay replay();

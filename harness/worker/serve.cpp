@@ -14,6 +14,7 @@
 #include "cupti/cupti.hpp"
 #include "store/protocol.hpp"
 #include "util/files.hpp"
+#include "worker/shared_passes.hpp"
 #include "worker/tasks.hpp"
 
 namespace gpubench::worker {
@@ -40,6 +41,16 @@ Job read_job() {
   return request.empty() ? Job{} : store::parse_job(request);
 }
 
+/// Does the first task, and those that go with it.
+std::vector<TaskResult> run_next(Device& device, std::span<const Task> tasks) {
+  if (const auto sharing = count_sharing(tasks, device.info()); sharing > 1)
+    return count_together(device, tasks.first(sharing));
+  double longest_ns = tasks[0].timing.timeout_ns / 100;
+  return {run_task(device, cupti::open_catalog, tasks[0], [&](double ns) {
+    if (ns > longest_ns) emit({.kind = EventKind::slow, .step_ns = longest_ns = ns});
+  })};
+}
+
 void serve(const std::string& selector) {
   try {
     const auto& device = open_device(selector).info();
@@ -48,16 +59,16 @@ void serve(const std::string& selector) {
     return emit({.kind = EventKind::no_device, .message = error.what()});
   }
   if (std::string line; !std::getline(std::cin, line)) return;
-  open_device(selector).open();
+  auto& device = open_device(selector);
+  device.open();
   emit({.kind = EventKind::ready});
-  for (const auto& task : read_job().tasks) {
-    double longest_ns = task.timing.timeout_ns / 100;
-    const auto result = run_task(open_device(selector), cupti::open_catalog, task, [&](double ns) {
-      if (ns > longest_ns) emit({.kind = EventKind::slow, .step_ns = longest_ns = ns});
-    });
-    emit({.kind = EventKind::finished, .result = result});
+  const auto job = read_job();
+  for (std::span tasks(job.tasks); !tasks.empty();) {
+    const auto results = run_next(device, tasks);
+    for (const auto& result : results) emit({.kind = EventKind::finished, .result = result});
     // A fault can leave the context broken for good, so the other cases get a new worker.
-    if (result.status != Status::ok || result.ends_worker) break;
+    if (results.back().status != Status::ok || results.back().ends_worker) break;
+    tasks = tasks.subspan(results.size());
   }
   emit({.kind = EventKind::done});
 }

@@ -13,11 +13,11 @@ TimingSettings settings_for(const Runnable& runnable) {
 
 void take_round(Runnable& runnable, TaskResult& result) {
   Clock clock;
-  static Lookout lookout;
-  auto why = lookout.around(
-      [&] { result.round = time_round(runnable, settings_for(runnable), clock, result.notes); },
-      [&] { return runnable.device().longest_absence_ns(watch_ns); }, now_ns);
-  if (!why.empty()) result.round->disturbance = std::move(why);
+  static std::map<Device*, Lookout> lookouts;
+  auto* device = &runnable.device();
+  const auto watch = [device] { return device->longest_absence_ns(watch_ns); };
+  auto& lookout = lookouts.try_emplace(device, watch, now_ns).first->second;
+  result.round = time_round(runnable, settings_for(runnable), clock, lookout, result.notes);
 }
 
 void audit_case(Runnable& runnable, TaskResult& result) {

@@ -77,7 +77,8 @@ void run_case(Device& device, const Task& task, const StepListener& on_step, Tas
     std::ranges::set_difference(libraries(), libraries_before,
                                 std::back_inserter(result.files_used));
     if (task.kind == TaskKind::count)
-      result.counters = counters::replay_counters(*profiler, task.counters, instance.replay());
+      result.counters =
+          counters::replay_counters(*profiler, task.counters, {instance.replay()}).at(0);
     if (task.kind == TaskKind::trace) result.seen_work = trace_operation(instance);
     if (task.kind == TaskKind::capture) result.seen_work = trace_capture(instance);
     if (task.kind == TaskKind::exec) run_plainly(instance);

@@ -22,6 +22,8 @@ struct Reading {
   std::optional<double> clock_mhz;  ///< The SM clock in effect.
   bool interrupted = false;         ///< Another program had the core for part of it.
   double waited_ns = 0;             ///< For how long it had.
+  /// How much longer than `ns` the host waited for queued work, as for a turn on the GPU.
+  std::optional<double> delay_ns;
 };
 
 /// Runs a fixed number of operations and times them.

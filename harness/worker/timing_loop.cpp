@@ -26,12 +26,20 @@ constexpr std::int64_t max_chunk_alone = 8;
 constexpr std::size_t max_samples = 60;
 constexpr double long_sample_ns = 20 * millisecond;
 constexpr double max_inherited_ns = 500 * millisecond;
+constexpr double default_warmup_ns = 3 * millisecond;
 constexpr int blocker_tries = 3;
 constexpr double rest_ns = 10 * millisecond;
 constexpr double sustained_load_ns = 1 * second;
 constexpr double coarse_step_ns = 512;
 /// The steps of a coarse timer that one reading must span to be precise.
 constexpr double least_steps = 200;
+/// A short round ends when the standard error of its samples is down to this.
+constexpr double steady_error_pct = 0.04;
+constexpr double least_steady_samples = 3;
+constexpr double most_steady_samples = 12;
+constexpr double least_clock_share = 0.99;
+/// Another process holds the GPU for longer than this whenever it gets a turn.
+constexpr double max_delay_ns = 100 * microsecond;
 
 /// Only so many plain launches fit behind a blocking kernel.
 bool one_at_a_time(const TimingSettings& settings) {
@@ -82,7 +90,8 @@ class ChunkTimer {
       readings_ns_.push_back(reading->ns);
       if (reading->clock_mhz) cycle_times_us_.push_back(1 / *reading->clock_mhz);
       total = {total.ns + reading->ns, reading->clock_mhz,
-               total.interrupted || reading->interrupted, total.waited_ns + reading->waited_ns};
+               total.interrupted || reading->interrupted, total.waited_ns + reading->waited_ns,
+               reading->delay_ns};
     }
     return total;
   }
@@ -128,14 +137,14 @@ bool keeps_chunk(Subject& subject, const TimingSettings& settings, const Effort&
   return false;
 }
 
-bool has_enough(const std::vector<double>& samples_ns, double elapsed_ns,
+bool has_enough(const std::vector<Reading>& samples, double elapsed_ns,
                 const TimingSettings& settings, const Effort& effort) {
-  if (settings.samples) return std::ssize(samples_ns) >= *settings.samples;
-  const std::size_t least = !samples_ns.empty() && samples_ns.back() > long_sample_ns ? 3 : 7;
+  if (settings.samples) return std::ssize(samples) >= *settings.samples;
+  const std::size_t least = !samples.empty() && samples.back().ns > long_sample_ns ? 3 : 7;
   // The host's samples scatter too much for a few to tell.
   const bool is_brief = settings.screening && settings.method != Method::host;
-  return samples_ns.size() >= max_samples ||
-         (samples_ns.size() >= least && (is_brief || elapsed_ns >= effort.sampling_ns));
+  return samples.size() >= max_samples ||
+         (samples.size() >= least && (is_brief || elapsed_ns >= effort.sampling_ns));
 }
 
 /// A coarse timer cannot resolve one short operation. But the operation starts anywhere within a
@@ -161,51 +170,102 @@ void average_over_steps(ChunkTimer& timer, double step_ns, Clock& clock, Round& 
   round.tick_ns = is_spread ? step_ns / static_cast<double>(readings.size()) : step_ns;
 }
 
-Round time_with_method(Subject& subject, const TimingSettings& settings, Clock& clock) {
+/// The samples of a short round, if they leave no doubt; else none. They must agree closely. None
+/// may have waited for the GPU, so no other process has run since the first. And none may have
+/// lowered the clock, as the time of such work depends on how long it has been drawing power.
+std::vector<Reading> steady_readings(ChunkTimer& timer, double unloaded_mhz) {
+  const double warming_ns = timer.sample().ns;
+  timer.forget();
+  if (warming_ns > default_warmup_ns || warming_ns < least_steps * 2 * coarse_step_ns) return {};
+  for (std::vector<Reading> readings;;) {
+    const auto reading = readings.emplace_back(timer.sample());
+    if (reading.delay_ns.value_or(HUGE_VAL) > max_delay_ns ||
+        reading.clock_mhz.value_or(0) < least_clock_share * unloaded_mhz)
+      return {};
+    const double needed = std::pow(stats::spread_pct(timer.readings_ns()) / steady_error_pct, 2);
+    if (!(needed <= most_steady_samples)) return {};
+    if (static_cast<double>(readings.size()) >= std::max(needed, least_steady_samples))
+      return readings;
+  }
+}
+
+/// Whether the spec leaves it to us how long a round is, and one graph holds the chunk.
+bool may_be_short(const TimingSettings& settings, bool is_one_batch) {
+  return settings.may_end_early && settings.method == Method::graph &&
+         settings.pace == Pace::burst && !settings.samples && !settings.warmup_ns &&
+         !settings.each_operation_alone() && is_one_batch;
+}
+
+std::vector<Reading> warm_up_and_sample(ChunkTimer& timer, const TimingSettings& settings,
+                                        const Effort& effort, Clock& clock) {
+  const double load_ns = std::max(settings.warmup_ns.value_or(default_warmup_ns),
+                                  settings.pace == Pace::sustained ? sustained_load_ns : 0);
+  for (const double end = clock.now() + load_ns; clock.now() < end;) timer.sample();
+  timer.forget();
+  std::vector<Reading> readings;
+  for (const double start = clock.now();
+       !has_enough(readings, clock.now() - start, settings, effort);) {
+    if (settings.pace == Pace::rested) clock.sleep(rest_ns);
+    readings.push_back(timer.sample());
+  }
+  return readings;
+}
+
+/// Puts the readings of whole chunks into a round, as times of one operation.
+void take_in(const std::vector<Reading>& readings, Round& round) {
+  const auto chunk = static_cast<double>(round.chunk);
+  const bool all_interrupted = std::ranges::all_of(readings, &Reading::interrupted);
+  if (all_interrupted) round.disturbance = "other programs took the CPU during every sample";
+  std::vector<double> clocks_mhz;
+  for (const auto& reading : readings) {
+    if (all_interrupted || !reading.interrupted) round.samples_ns.push_back(reading.ns / chunk);
+    round.mean_ns += (reading.ns - reading.waited_ns) / chunk;
+    if (reading.clock_mhz) clocks_mhz.push_back(*reading.clock_mhz);
+  }
+  round.mean_ns /= static_cast<double>(readings.size());
+  if (!clocks_mhz.empty()) round.clock_mhz = stats::interquartile_mean(clocks_mhz);
+}
+
+void allow_for_steps(ChunkTimer& timer, const TimingSettings& settings, Clock& clock,
+                     Round& round) {
+  const double step_ns = stats::timer_step(timer.readings_ns());
+  round.tick_ns = step_ns / static_cast<double>(timer.batch());
+  if (step_ns < coarse_step_ns || stats::median(timer.readings_ns()) >= least_steps * step_ns)
+    return;
+  if (timer.batch() == 1 && !settings.samples && settings.pace != Pace::rested)
+    average_over_steps(timer, step_ns, clock, round);
+  round.clock_mhz = timer.mean_mhz();
+}
+
+Round time_with_method(Subject& subject, const TimingSettings& settings, Clock& clock,
+                       Lookout& lookout) {
   const bool on_host = settings.method == Method::host;
   const auto& effort = on_host ? host_effort : gpu_effort;
   Round round{settings.method, keeps_chunk(subject, settings, effort)
                                    ? *settings.chunk
                                    : choose_chunk(subject, settings, effort)};
-  const auto chunk = static_cast<double>(round.chunk);
   ChunkTimer timer(subject, settings, round.chunk, effort);
+  const double start = clock.now();
   if (!on_host && settings.method != Method::activity) {
     subject.reset();
-    round.enqueue_ns =
-        subject.enqueue_ns(timer.batch()) * chunk / static_cast<double>(timer.batch());
+    round.enqueue_ns = subject.enqueue_ns(timer.batch()) * static_cast<double>(round.chunk) /
+                       static_cast<double>(timer.batch());
   }
+  const auto finish = [&](const std::vector<Reading>& readings) {
+    take_in(readings, round);
+    if (!on_host) allow_for_steps(timer, settings, clock, round);
+  };
 
-  const double load_ns =
-      std::max(settings.warmup_ns, settings.pace == Pace::sustained ? sustained_load_ns : 0);
-  for (const double end = clock.now() + load_ns; clock.now() < end;) timer.sample();
-  timer.forget();
-  const double start = clock.now();
-  std::vector<double> clocks_mhz;
-  std::vector<double> uninterrupted_ns;
-  while (!has_enough(round.samples_ns, clock.now() - start, settings, effort)) {
-    if (settings.pace == Pace::rested) clock.sleep(rest_ns);
-    const auto reading = timer.sample();
-    round.samples_ns.push_back(reading.ns);
-    round.mean_ns += (reading.ns - reading.waited_ns) / chunk;
-    if (!reading.interrupted) uninterrupted_ns.push_back(reading.ns);
-    if (reading.clock_mhz) clocks_mhz.push_back(*reading.clock_mhz);
+  // One more sample would be dear if the plain run has taken long.
+  if (may_be_short(settings, timer.batch() == round.chunk) &&
+      clock.now() - start < long_sample_ns && lookout.was_quiet()) {
+    if (const auto readings = steady_readings(timer, subject.unloaded_mhz()); !readings.empty()) {
+      finish(readings);
+      return round;
+    }
   }
-  round.mean_ns /= static_cast<double>(round.samples_ns.size());
-  if (!clocks_mhz.empty()) round.clock_mhz = stats::interquartile_mean(clocks_mhz);
-  if (uninterrupted_ns.empty()) {
-    round.disturbance = "other programs took the CPU during every sample";
-  } else {
-    round.samples_ns = uninterrupted_ns;
-  }
-
-  const double step_ns = on_host ? 0 : stats::timer_step(timer.readings_ns());
-  round.tick_ns = step_ns / static_cast<double>(timer.batch());
-  for (double& ns : round.samples_ns) ns /= chunk;
-  if (step_ns >= coarse_step_ns && stats::median(timer.readings_ns()) < least_steps * step_ns) {
-    if (timer.batch() == 1 && !settings.samples && settings.pace != Pace::rested)
-      average_over_steps(timer, step_ns, clock, round);
-    round.clock_mhz = timer.mean_mhz();
-  }
+  auto why = lookout.around([&] { finish(warm_up_and_sample(timer, settings, effort, clock)); });
+  if (!why.empty()) round.disturbance = std::move(why);
   return round;
 }
 
@@ -217,20 +277,21 @@ void Clock::sleep(double ns) {
   std::this_thread::sleep_for(std::chrono::duration<double, std::nano>(ns));
 }
 
-Round time_round(Subject& subject, const TimingSettings& settings, Clock& clock, Strings& notes) {
+Round time_round(Subject& subject, const TimingSettings& settings, Clock& clock, Lookout& lookout,
+                 Strings& notes) {
   // Lazy loading and first-use compilation wait for the GPU, so they would deadlock behind a
   // blocking kernel.
   subject.reset();
   subject.run_plain(1);
   try {
-    return time_with_method(subject, settings, clock);
+    return time_with_method(subject, settings, clock, lookout);
   } catch (const MethodUnavailable& reason) {
     if (settings.method != Method::graph && settings.method != Method::queued) throw;
     notes.push_back(std::string("timed by the stream method, since ") + reason.what());
   }
   auto fallback = settings;
   fallback.method = Method::stream;
-  return time_with_method(subject, fallback, clock);
+  return time_with_method(subject, fallback, clock, lookout);
 }
 
 }  // namespace gpubench::worker

@@ -38,6 +38,27 @@ TEST_CASE("counts are exact for one operation, and agree with the declared work"
   CHECK_EQ(saxpy.metrics.at("sm__ctas_launched.sum"), 4096);
 }
 
+TEST_CASE("cases that share their passes read what they read alone") {
+  const Sandbox box;
+  box.write("s.toml", R"([[bench]]
+name = "b"
+kernel = "builtin:saxpy"
+axes.n = ["64Mi", "1Mi", "4Ki"]
+rounds = 1
+counters = ["default", "sm__ctas_launched.sum", "dram__bytes_read.sum"]
+)");
+  const auto together = box.results({"run", "s.toml"}).cases;
+  const auto alone = box.results({"run", "s.toml", "--isolate"}).cases;
+  for (std::size_t i = 0; i < 3; ++i) {
+    const auto& metrics = together.at(i).metrics;
+    CHECK_EQ(metrics.at("sm__ctas_launched.sum"), std::array{262144, 4096, 16}.at(i));
+    for (const auto* share : {"gpu_memory_peak_pct", "gpu_sm_peak_pct"})
+      CHECK(std::abs(metrics.at(share) - alone.at(i).metrics.at(share)) < 3);
+  }
+  // The case before it has emptied the cache in each pass.
+  CHECK(together.at(1).metrics.at("dram__bytes_read.sum") < 8192);
+}
+
 TEST_CASE("under a cap, what fits is right and what does not is named") {
   const Sandbox box;
   const auto all = count(box, large_copy).metrics;

@@ -277,4 +277,21 @@ TEST_CASE("a call's resources are those of the kernels that it launches, where t
   CHECK(checked(gpu.code) == Outcome::regressed);
 }
 
+TEST_CASE("a user's code gets short rounds only once a full one has had no far slower samples") {
+  const auto rounds = [](double mean_ns) {
+    FakeRunner runner;
+    std::string log;
+    runner.measure = [&](const Task& task) {
+      log += task.timing.may_end_early ? 's' : 'f';
+      auto round = round_of(1000);
+      round.mean_ns = mean_ns;
+      return round;
+    };
+    runner.take({{.id = "s/b", .rounds = {.rounds = 3}}}, {});
+    return log;
+  };
+  CHECK_EQ(rounds(1010), "fss");
+  CHECK_EQ(rounds(5000), "fff");
+}
+
 }  // namespace gpubench::test

@@ -37,11 +37,7 @@ class PaperCard final : public worker::Subject, public worker::Clock {
     operation_ns_ = operation_ns * (1 + 0.004 * (uniform() - 0.5)) * 2000 / mhz_;
     clock_ns_ += uniform() * 4 * millisecond;
     Strings notes;
-    Round round;
-    round.disturbance = lookout_.around(
-        [&] { round = worker::time_round(*this, task.timing, *this, notes); },
-        [&] { return occupy(worker::watch_ns) - worker::watch_ns; }, [&] { return now(); });
-    return round;
+    return worker::time_round(*this, task.timing, *this, lookout_, notes);
   }
 
   void reset() override { clock_ns_ += (20 + 10 * uniform()) * microsecond; }
@@ -49,6 +45,7 @@ class PaperCard final : public worker::Subject, public worker::Clock {
   std::unique_ptr<worker::Timer> timer(Method /*method*/, std::int64_t count) override {
     return std::make_unique<Events>(*this, count);
   }
+  double unloaded_mhz() override { return 2000; }
   double now() override { return clock_ns_; }
   void sleep(double ns) override { clock_ns_ += ns; }
 
@@ -77,11 +74,13 @@ class PaperCard final : public worker::Subject, public worker::Clock {
     const double start = stamp();
     const double true_ns = occupy(static_cast<double>(count) * operation_ns_);
     const double ns = stamp() - start + (uniform() < card_.stray_share ? 32 : 0);
-    return {ns, mhz_ * true_ns / std::max(ns, 1.0)};
+    return {
+        .ns = ns, .clock_mhz = mhz_ * true_ns / std::max(ns, 1.0), .delay_ns = 10 * microsecond};
   }
 
   Card card_;
-  worker::Lookout lookout_;
+  worker::Lookout lookout_{[this] { return occupy(worker::watch_ns) - worker::watch_ns; },
+                           [this] { return now(); }};
   double clock_ns_ = 0;
   double operation_ns_ = 0;
   double mhz_ = 0;
@@ -132,18 +131,21 @@ TEST_CASE("a coarse timer and a display give verdicts, and only true ones") {
 }
 
 TEST_CASE("neighbours share a watch, unless it saw another process or is long past") {
-  worker::Lookout lookout;
   double now = 0;
-  const auto steps = [&](double pause_ns, std::vector<double> gaps_ns) {
-    std::string log;
+  std::string log;
+  std::vector<double> gaps_ns;
+  const auto watch = [&] {
+    log += 'w';
+    const double gap = gaps_ns.back();
+    gaps_ns.pop_back();
+    return gap;
+  };
+  worker::Lookout lookout(watch, [&] { return now; });
+  const auto steps = [&](double pause_ns, std::vector<double> gaps) {
+    log.clear();
+    gaps_ns = std::move(gaps);
     now += pause_ns;
-    const auto watch = [&] {
-      log += 'w';
-      const double gap = gaps_ns.back();
-      gaps_ns.pop_back();
-      return gap;
-    };
-    const auto why = lookout.around([&] { log += 'r'; }, watch, [&] { return now; });
+    const auto why = lookout.around([&] { log += 'r'; });
     return log + (why.empty() ? "" : " disturbed");
   };
   CHECK_EQ(steps(0, {0, 0}), "wrw");

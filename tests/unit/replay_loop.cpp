@@ -8,6 +8,7 @@
 #include "model/chip_units.hpp"
 #include "model/counter_sets.hpp"
 #include "support/sandbox.hpp"
+#include "worker/shared_passes.hpp"
 
 namespace gpubench::test {
 namespace {
@@ -37,22 +38,31 @@ struct FakeProfiler final : counters::Profiler, counters::Catalog {
     metrics = names;
     done = 0;
   }
-  bool pass(const std::function<void()>& work) override {
+  bool pass(const std::vector<counters::Range>& ranges) override {
     if (++done == fail_at) throw counters::CounterError(CounterFault::collection, "pass failed");
-    work();
+    for (const auto& range : ranges) {
+      range.before();
+      range.work();
+    }
+    last_ranges = ranges.size();
     return !endless && done == passes(metrics);
   }
-  std::vector<double> decode() override {
+  std::vector<std::vector<double>> decode() override {
     log += 'd';
-    std::vector<double> result(metrics.size(), values.at(decoded++ % values.size()));
-    if (first_value) result[0] = *first_value;
-    return result;
+    std::vector<std::vector<double>> all(last_ranges);
+    for (auto& result : all) {
+      result.assign(metrics.size(), values.at(decoded++ % values.size()));
+      if (first_value) result[0] = *first_value;
+    }
+    return all;
   }
   void abandon() override { log += 'a'; }
 
+  counters::Replay replay(char name, std::int64_t operations) {
+    return {[this] { log += 'r'; }, [this, name] { log += name; }, operations};
+  }
   CounterReading read(const CounterSettings& settings) {
-    return counters::replay_counters(*this, settings,
-                                     {[this] { log += 'r'; }, [this] { log += 'w'; }, 10});
+    return counters::replay_counters(*this, settings, {replay('w', 10)}).at(0);
   }
 
   bool denied = false;
@@ -63,6 +73,7 @@ struct FakeProfiler final : counters::Profiler, counters::Catalog {
   Strings metrics;
   int done = 0;
   std::size_t decoded = 0;
+  std::size_t last_ranges = 0;
   std::string log;
 };
 
@@ -160,13 +171,64 @@ TEST_CASE("a range that had to idle is scaled to the time for which the GPU was 
   profiler.values = {4000};
   profiler.first_value = 20;
   const std::string metric = "u__1.avg.pct_of_peak_sustained_elapsed";
-  const auto reading = counters::replay_counters(profiler, {{metric}}, {[] {}, [] {}, 1, 1000});
+  const auto reading =
+      counters::replay_counters(profiler, {{metric}}, {{[] {}, [] {}, 1, 1000}}).at(0);
   CHECK_EQ(reading.values.at(metric), 80);
 }
 
 TEST_CASE("a range holds milliseconds of work") {
-  CHECK_EQ(counters::operations_per_range(16000), 500);
-  CHECK_EQ(counters::operations_per_range(second), 1);
+  const auto shape = [](const TimingSettings& timing, const char* metric, double ns) {
+    const auto [batches, operations, warms_up] = counters::shape_of_range(timing, {{metric}}, ns);
+    return fmt::format("{} x {}{}", batches, operations, warms_up ? ", warmed" : "");
+  };
+  CHECK_EQ(shape({}, "u__1.sum", 10000), "4 x 100, warmed");
+  CHECK_EQ(shape({}, "u__1.sum", 500), "8 x 1024, warmed");
+  CHECK_EQ(shape({}, "u__1.sum", 2 * millisecond), "1 x 4");
+  CHECK_EQ(shape({}, "u__1.sum", second), "1 x 1");
+  CHECK_EQ(shape({.method = Method::stream}, "u__1.sum", 16000), "1 x 500");
+  CHECK_EQ(shape({.cache = Cache::cold}, "u__1.sum", 16000), "1 x 1");
+  CHECK_EQ(shape({}, "u__sass_1.sum", 16000), "1 x 32");
+}
+
+TEST_CASE("cases that share passes each warm up before their range, and keep their own values") {
+  FakeProfiler profiler;
+  profiler.values = {500, 80};
+  std::vector replays{profiler.replay('x', 10), profiler.replay('y', 4)};
+  for (auto& replay : replays) replay.warm_up = [&] { profiler.log += 'u'; };
+  const auto readings = counters::replay_counters(profiler, {{"u__2.sum"}}, replays);
+  CHECK_EQ(profiler.log, "rurxruryrurxruryd");
+  CHECK(readings.at(0).values == Metrics{{"u__2.sum", 50}});
+  CHECK(readings.at(1).values == Metrics{{"u__2.sum", 20}});
+
+  profiler.fail_at = 2;
+  for (const auto& reading : counters::replay_counters(profiler, {{"u__2.sum"}}, replays)) {
+    CHECK(reading.values.empty());
+    CHECK_HAS(problems_of(reading), "pass failed");
+  }
+}
+
+TEST_CASE("only plain launches with the same counters share passes, as far as memory allows") {
+  const Task plain{.kind = TaskKind::count,
+                   .workload = {.program = BuiltProgram{}, .buffers = {{.count = 1 << 18}}},
+                   .counters = {{"u__1.sum"}},
+                   .time_ns = 10000,
+                   .may_share_passes = true};
+  std::vector tasks(40, plain);
+  const auto sharing = [&](std::int64_t mebibytes) {
+    return worker::count_sharing(tasks, {.memory_bytes = mebibytes << 20});
+  };
+  CHECK_EQ(sharing(1000), counters::max_ranges);
+  CHECK_EQ(sharing(80), 5);
+  CHECK_EQ(sharing(1), 1);
+  auto& third = tasks[2];
+  SUBCASE("host code") { third.workload.program->library = "lib.so"; }
+  SUBCASE("child kernels") { third.workload.program->launches_more = true; }
+  SUBCASE("other counters") { third.counters.metrics = {"u__2.sum"}; }
+  SUBCASE("another cap") { third.counters.max_passes = 3; }
+  SUBCASE("a cold cache") { third.timing.cache = Cache::cold; }
+  SUBCASE("a long operation") { third.time_ns = second; }
+  SUBCASE("a second try") { third.may_share_passes = false; }
+  CHECK_EQ(sharing(1000), 2);
 }
 
 TEST_CASE("the traffic that comes with each profiled launch is not shown as a kernel's") {

@@ -26,7 +26,7 @@ struct FakeSubject final : worker::Subject, worker::Clock {
     const double ns = fixed_ns + static_cast<double>(count) * operation_ns(clock_ns);
     clock_ns += ns;
     if (method == Method::graph && expiries-- > 0) return std::nullopt;
-    return worker::Reading{ns};
+    return worker::Reading{.ns = ns, .clock_mhz = loaded_mhz, .delay_ns = delay_ns};
   }
 
   void reset() override { log += 'r'; }
@@ -39,6 +39,7 @@ struct FakeSubject final : worker::Subject, worker::Clock {
       throw worker::MethodUnavailable("it cannot be captured");
     return std::make_unique<FakeTimer>(*this, method, count);
   }
+  double unloaded_mhz() override { return 2000; }
   double now() override { return clock_ns; }
   void sleep(double ns) override {
     log += 's';
@@ -46,7 +47,7 @@ struct FakeSubject final : worker::Subject, worker::Clock {
   }
 
   Round round(const TimingSettings& settings) {
-    return worker::time_round(*this, settings, *this, notes);
+    return worker::time_round(*this, settings, *this, lookout, notes);
   }
 
   std::function<double(double)> operation_ns = [](double /*at*/) { return 10000.0; };
@@ -57,7 +58,25 @@ struct FakeSubject final : worker::Subject, worker::Clock {
   std::int64_t largest = 0;
   std::string log;
   Strings notes;
+  double loaded_mhz = 2000;
+  std::optional<double> delay_ns;
+  double gap_ns = 0;  ///< What a watch for other processes sees.
+  int watches = 0;
+  worker::Lookout lookout{[this] {
+                            ++watches;
+                            return gap_ns;
+                          },
+                          [this] { return clock_ns; }};
 };
+
+const TimingSettings short_round{.chunk = 50, .may_end_early = true};
+
+/// One whose rounds can be short.
+std::unique_ptr<FakeSubject> calm_subject() {
+  auto subject = std::make_unique<FakeSubject>();
+  subject->delay_ns = 10 * microsecond;
+  return subject;
+}
 
 }  // namespace
 
@@ -129,6 +148,47 @@ TEST_CASE("sampling is bounded by time") {
   FakeSubject slow;
   slow.operation_ns = [](double) { return second; };
   CHECK_EQ(slow.round({.chunk = 1}).samples_ns.size(), 3);
+}
+
+TEST_CASE("samples that agree end a round at once, and such rounds share one watch") {
+  const auto subject = calm_subject();
+  subject->operation_ns = [](double at) { return at == 0 ? 20000.0 : 10000.0; };
+  for (int rounds = 0; rounds < 3; ++rounds)
+    CHECK(subject->round(short_round).samples_ns == std::vector<double>(3, 10000));
+  CHECK_EQ(subject->watches, 1);
+}
+
+TEST_CASE("the more its samples scatter, the more a round takes") {
+  const auto taken = [](double scatter_ns) {
+    const auto subject = calm_subject();
+    subject->operation_ns = [&](double) { return 10000 + (scatter_ns = -scatter_ns); };
+    return subject->round(short_round).samples_ns.size();
+  };
+  CHECK_EQ(taken(4), 3);
+  CHECK_EQ(taken(9), 7);
+  CHECK(taken(30) >= 20);
+}
+
+TEST_CASE("a round is never short where its first samples could mislead") {
+  const auto subject = calm_subject();
+  auto settings = short_round;
+  SUBCASE("a rare slow sample is looked for") { settings.may_end_early = false; }
+  SUBCASE("a sample had to wait for the GPU") { subject->delay_ns = 2 * millisecond; }
+  SUBCASE("the latest watch saw another process") { subject->gap_ns = 2 * millisecond; }
+  SUBCASE("the work lowers the clock") { subject->loaded_mhz = 1800; }
+  SUBCASE("the time drifts") {
+    subject->operation_ns = [](double at) { return 10000 + at / 10000; };
+  }
+  SUBCASE("a coarse timer could make the samples agree") { settings.chunk = 10; }
+  SUBCASE("a sample outlasts the warm-up") { settings.chunk = 400; }
+  SUBCASE("the spec sets a warm-up") { settings.warmup_ns = 3 * millisecond; }
+  SUBCASE("the spec sets the samples") { settings.samples = 7; }
+  SUBCASE("the spec sets a pace") { settings.pace = Pace::rested; }
+  SUBCASE("the host's delays enter the time") { settings.method = Method::stream; }
+  const auto round = subject->round(settings);
+  CHECK(round.samples_ns.size() >= 7);
+  CHECK(subject->watches >= 2);
+  CHECK_EQ(round.disturbance.empty(), subject->gap_ns == 0);
 }
 
 TEST_CASE("a round that screens variants takes the fewest samples, but not on the host") {

@@ -36,6 +36,8 @@ class CudaDevice final : public Device {
     return static_cast<double>(flags()->longest_gap_ns);
   }
 
+  double unloaded_mhz() override { return flags()->canary_mhz; }
+
   Allocation allocate(std::size_t bytes, Memory memory) override {
     return cuda::allocate(bytes, memory);
   }

@@ -29,12 +29,16 @@ __global__ void stamp(volatile BlockerFlags* flags) {
 
 __global__ void canary(volatile BlockerFlags* flags, std::uint64_t watch_ns) {
   const auto start = global_timer_ns();
+  const auto first_cycle = clock64();
   std::uint64_t longest = 0;
-  for (auto last = start; last - start < watch_ns;) {
+  auto last = start;
+  while (last - start < watch_ns) {
     const auto now = global_timer_ns();
     longest = max(longest, now - last);
     last = now;
   }
+  flags->canary_mhz =
+      1000 * static_cast<float>(clock64() - first_cycle) / static_cast<float>(last - start);
   flags->longest_gap_ns = longest;
 }
 

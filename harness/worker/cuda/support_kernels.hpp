@@ -21,6 +21,7 @@ struct BlockerFlags {
   Stamp start;  ///< When the blocking kernel opened.
   Stamp stop;
   std::uint64_t longest_gap_ns;
+  float canary_mhz;
 };
 
 /// Holds the stream until the host opens the blocking kernel; at the deadline it gives up and says

@@ -90,8 +90,10 @@ class QueuedTimer final : public Timer {
     span_.enqueue();
     clock_.enqueue_stop();
     flags_->open = 1;
+    const double opened = now_ns();
     const double ns = span_.wait_ns();
-    return flags_->expired == 0 ? std::optional(Reading{ns, clock_.mhz()}) : std::nullopt;
+    if (flags_->expired != 0) return std::nullopt;
+    return Reading{.ns = ns, .clock_mhz = clock_.mhz(), .delay_ns = now_ns() - opened - ns};
   }
 
  private:

@@ -155,7 +155,8 @@ TaskResult run_python_task(PythonOperation& operation) {
     if (task.kind == TaskKind::count) {
       auto& profiler = device.profiler();
       operation.settle();
-      result.counters = counters::replay_counters(profiler, task.counters, operation.replay());
+      result.counters =
+          counters::replay_counters(profiler, task.counters, {operation.replay()}).at(0);
     }
     operation.restore();
     // A test goes on with the last result, which must not be that of a capture.
