@@ -326,6 +326,7 @@ std::vector<Built> GuardedRunner::build(const std::vector<Case*>& cases, const D
     if (!bench->relocation.other.empty()) old_cases_[{bench->id, bench->old_side}] = bench;
   }
   if (one_tree_) require_own_builds(cases);
+  leftovers_ = {};
   return build_sides(cases, device, device_is_absent, progress_.announcer(), *guard_);
 }
 
@@ -364,6 +365,7 @@ std::vector<TaskResult> GuardedRunner::run(const Job& job) {
                       "'build' has changed the Python environment, so install the project again",
                       task.id, display_path(results[i].files_used[0])));
     }
+    for (const auto& file : results[i].files_used) leftovers_.refuse(task.id, file);
   }
   if (!job.tasks.empty() && job.tasks[0].kind == TaskKind::time && std::exchange(one_tree_, false))
     require_a_difference(job, results);

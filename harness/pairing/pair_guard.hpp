@@ -2,6 +2,7 @@
 
 #include "measure/measurement.hpp"
 #include "measure/workers.hpp"
+#include "workload/leftovers.hpp"
 
 namespace gpubench::pairing {
 
@@ -28,6 +29,7 @@ class GuardedRunner final : public measure::Runner {
   measure::Progress& progress_;
   std::unique_ptr<PairGuard> guard_;
   bool one_tree_;
+  Leftovers leftovers_;  ///< For the files that only running a case shows, as behind a script.
   std::map<std::pair<std::string, bool>, const Case*> old_cases_;  ///< By id and `old_side`.
 };
 

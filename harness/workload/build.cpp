@@ -158,22 +158,17 @@ class Builder {
 
   void require_no_leftovers() const {
     Leftovers leftovers;
-    std::set<fs::path> seen;
     std::set<compile::Inputs> seen_inputs;
     for (std::size_t i = 0; i < cases_.size(); ++i) {
       if (!cases_[i]->skip_reason.empty()) continue;
       auto files = cases_[i]->workload->named_code();
+      files.push_back(built_[i].binary);
       for (const auto& inputs : built_[i].inputs) {
         if (seen_inputs.insert(inputs).second)
           files.insert(files.end(), inputs->begin(), inputs->end());
       }
-      for (const auto& file : files) {
-        if (seen.insert(file).second && leftovers.include(file))
-          throw InputError(fmt::format(
-              "{} uses {}, which is old code: the CMake build no longer makes it. Delete it, and "
-              "name the file that its target makes now",
-              cases_[i]->id, display_path(file.lexically_normal())));
-      }
+      for (const auto& file : files)
+        leftovers.refuse(cases_[i]->id, file, !cases_[i]->undiscovered);
     }
   }
 

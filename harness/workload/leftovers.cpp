@@ -1,23 +1,16 @@
 #include "workload/leftovers.hpp"
 
+#include <fmt/core.h>
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <chrono>
 
 #include "util/cpp_text.hpp"
-#include "util/text.hpp"
+#include "util/error.hpp"
 
 namespace gpubench {
 namespace {
-
-constexpr const char* list_of_targets = "CMakeFiles/TargetDirectories.txt";
-
-/// The CMake build folder that a file lies in; empty if there is none.
-fs::path build_folder_of(const fs::path& file) {
-  for (auto at = file.parent_path(); at.has_relative_path(); at = at.parent_path()) {
-    if (std::error_code ignored; fs::exists(at / list_of_targets, ignored)) return at;
-  }
-  return {};
-}
 
 /// The target that makes a file of this name by default; empty for a source.
 std::string target_of(const std::string& name) {
@@ -26,78 +19,114 @@ std::string target_of(const std::string& name) {
   return end == std::string::npos ? name : name.substr(3, end - 3);
 }
 
-/// What the rules of Make or Ninja in a file say that they make.
-Strings outputs_in(const fs::path& rules) {
-  const bool is_ninja = rules.extension() == ".ninja";
-  Strings outputs;
-  for (const auto& line : split(read_if_present(rules), '\n')) {
-    if (!mentions(line, ":") || mentions(line, ": phony") ||
-        (is_ninja ? !line.starts_with("build ") : line.starts_with('\t')))
-      continue;
-    const auto names = replace_all(line.substr(0, line.find(':')), is_ninja ? "$ " : "\\ ", "\t");
-    for (const auto& name : split(names, ' ')) outputs.push_back(replace_all(name, "\t", " "));
-  }
-  return outputs;
-}
-
 /// The target in whose folder an object lies; empty for any other file.
 std::string owner_of(const fs::path& file) {
   const auto folder = std::ranges::find(file, ".dir", &fs::path::extension);
   return file.extension() == ".o" && folder != file.end() ? folder->stem() : "";
 }
 
+/// Whether a file was written where it is, and was not unpacked there with an earlier date.
+bool was_made_in_place(const fs::path& file) {
+  struct stat status{};
+  return ::stat(file.c_str(), &status) == 0 && status.st_ctime - status.st_mtime <= 1;
+}
+
 }  // namespace
 
-Leftovers::Build Leftovers::read_build(const fs::path& folder) {
-  Build build;
+Leftovers::Build::Build(const fs::path& place) : folder(place), rules(place) {
+  const auto outputs = rules.outputs();
+  if (outputs.empty()) return;
   std::error_code ignored;
-  std::vector rules{folder / "build.ninja"};
-  for (const auto& entry : fs::directory_iterator(folder / "CMakeFiles", ignored)) {
-    if (entry.path().extension() == ".ninja") rules.push_back(entry);
-  }
-  const auto targets = split(trim(read_if_present(folder / list_of_targets)), '\n');
-  for (const auto& target : targets) rules.push_back(fs::path(target) / "build.make");
-  for (const auto& file : rules) {
-    for (const auto& output : outputs_in(file))
-      build.outputs.insert((folder / output).lexically_normal());
-  }
-  // Another generator's rules cannot be read.
-  if (build.outputs.empty()) return build;
   // Each target leaves a folder of its name, even once it is gone.
   for (fs::recursive_directory_iterator at(folder, fs::directory_options::skip_permission_denied,
                                            ignored);
        at != fs::end(at); at.increment(ignored)) {
-    if (at->path().extension() == ".dir")
-      build.compiled[at->path().stem()] = fs::file_time_type::max();
-    if (at->path().extension() == ".dir" || fs::exists(at->path() / list_of_targets, ignored))
+    if (at->path().extension() == ".dir") compiled[at->path().stem()] = fs::file_time_type::max();
+    if (at->path().extension() == ".dir" ||
+        (at->is_directory(ignored) && BuildRules::folder_of(at->path() / "") != folder))
       at.disable_recursion_pending();
   }
-  for (const auto& target : targets)
-    build.compiled[fs::path(target).stem()] = fs::file_time_type::min();
-  for (const auto& output : build.outputs) {
-    if (const auto own = build.compiled.find(owner_of(output)); own != build.compiled.end())
-      own->second = std::max(own->second, fs::last_write_time(output, ignored));
+  for (const auto& target : rules.target_folders())
+    compiled[fs::path(target).stem()] = fs::file_time_type::min();
+  for (const auto& output : outputs) {
+    const auto own = compiled.find(owner_of(output));
+    if (own == compiled.end()) continue;
+    const auto written = fs::last_write_time(output, ignored);
+    own->second = std::max(own->second, written);
+    last_compiled = std::max(last_compiled, written);
   }
-  return build;
 }
 
-bool Leftovers::include(const fs::path& file) {
-  const auto target = target_of(file.filename());
-  std::error_code ignored;
-  if (target.empty() || !fs::is_regular_file(file, ignored)) return false;
-  const auto real = resolved(file);
-  const auto folder = build_folder_of(real);
-  if (folder.empty()) return false;
-  if (!builds_.contains(folder)) builds_[folder] = read_build(folder);
-  const auto& [outputs, compiled] = builds_[folder];
-  if (outputs.contains(real) || !compiled.contains(target)) return false;
-  const auto start = read_if_present(real).substr(0, 4);
-  if (start != "\177ELF" && start != "!<ar" && start != "!<th") return false;
+bool Leftovers::Build::has_dropped(const fs::path& file) const {
+  if (compiled.empty() || rules.makes(file)) return false;
   // A copy that is kept up to date has no rule either. Installing drops the fraction of its second.
-  auto written = fs::last_write_time(real);
+  auto written = fs::last_write_time(file);
   if (written == std::chrono::floor<std::chrono::seconds>(written))
     written += std::chrono::seconds(1);
-  return written < compiled.at(target);
+  const auto target = compiled.find(target_of(file.filename()));
+  if ((target == compiled.end() || written >= target->second) && !rules.has_logged(file))
+    return false;
+  const auto start = read_if_present(file).substr(0, 4);
+  return start == "\177ELF" || start == "!<ar" || start == "!<th";
+}
+
+/// A source that is newer than the whole build proves nothing: a build that comes from another
+/// machine meets a fresh checkout, and may be configured there again.
+fs::path Leftovers::Build::passed_over(const fs::path& file) {
+  std::error_code ignored;
+  if (!fs::exists(file, ignored)) return {};
+  const auto made = fs::last_write_time(file);
+  auto last_run = last_compiled;
+  if (was_made_in_place(file))
+    last_run =
+        std::max(last_run, fs::last_write_time(folder / "CMakeFiles/cmake.check_cache", ignored));
+  std::set<fs::path> met;
+  for (std::vector open{file}; !open.empty();) {
+    const auto product = std::move(open.back());
+    open.pop_back();
+    const auto inputs = rules.inputs_of(product);
+    const bool is_object = !owner_of(product).empty();
+    // Any command but a compiler or a linker may leave its output alone if that would be the same.
+    if (!is_object && std::ranges::all_of(inputs, &std::string::empty, owner_of)) continue;
+    for (const auto& input : inputs) {
+      if (!met.insert(input).second) continue;
+      if (input.extension() == ".o" || input.extension() == ".a") {
+        open.push_back(input);
+      } else if (is_object) {
+        const auto changed = fs::last_write_time(input, ignored);
+        if (made < changed && changed < last_run && !is_below(resolved(input), folder))
+          return input;
+      } else if (mentions(input.filename().string(), ".so") && libraries.insert(input).second) {
+        // It is loaded anew each time, so only its own date counts.
+        if (auto source = passed_over(resolved(input)); !source.empty()) return source;
+      }
+    }
+  }
+  return {};
+}
+
+void Leftovers::refuse(const std::string& id, const fs::path& file, bool is_run) {
+  std::error_code ignored;
+  if (target_of(file.filename()).empty() || !seen_.emplace(file, is_run).second ||
+      !fs::is_regular_file(file, ignored))
+    return;
+  const auto real = resolved(file);
+  const auto folder = BuildRules::folder_of(real);
+  if (folder.empty()) return;
+  auto& build = builds_.try_emplace(folder, folder).first->second;
+  const auto old_code = [&](const std::string& why) {
+    return InputError(fmt::format("{} uses {}, which is old code: {}", id,
+                                  display_path(file.lexically_normal()), why));
+  };
+  if (build.has_dropped(real))
+    throw old_code(
+        "the CMake build no longer makes it. Delete it, and name the file that its target makes "
+        "now");
+  if (const auto source = is_run ? build.passed_over(real) : fs::path(); !source.empty())
+    throw old_code(fmt::format(
+        "{} has changed, and CMake has run since without making it again. Build its target, by "
+        "name if it has EXCLUDE_FROM_ALL",
+        display_path(source)));
 }
 
 }  // namespace gpubench

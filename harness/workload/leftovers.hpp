@@ -3,26 +3,36 @@
 #include <map>
 #include <set>
 
-#include "util/files.hpp"
+#include "workload/build_rules.hpp"
 
 namespace gpubench {
 
-/// Knows the programs and libraries that a CMake build no longer makes, as their target has been
-/// renamed, moved or given another type. No build deletes or updates such a file.
+/// Knows the programs and libraries that a CMake build has left behind: it no longer makes them, or
+/// it has run since their sources changed and has passed them over.
 class Leftovers {
  public:
-  bool include(const fs::path& file);
+  /// Throws an `InputError` if a file that a case uses is one of them. One that is only a
+  /// candidate to be run, as those of a pattern are, may be out of date.
+  void refuse(const std::string& id, const fs::path& file, bool is_run = true);
 
  private:
   struct Build {
-    std::set<fs::path> outputs;  ///< Of today's rules.
+    explicit Build(const fs::path& place);
+
+    bool has_dropped(const fs::path& file) const;
+    /// A source that changed between the making of a file and a later build; empty if none did.
+    fs::path passed_over(const fs::path& file);
+
+    fs::path folder;
+    BuildRules rules;
     /// By target, when its newest object was compiled; the latest time of all for one that is gone.
     std::map<std::string, fs::file_time_type> compiled;
+    fs::file_time_type last_compiled = fs::file_time_type::min();
+    std::set<fs::path> libraries;  ///< The shared ones that have been looked at.
   };
 
-  static Build read_build(const fs::path& folder);
-
   std::map<fs::path, Build> builds_;
+  std::set<std::pair<fs::path, bool>> seen_;
 };
 
 }  // namespace gpubench

@@ -244,6 +244,65 @@ def test_a_library_that_the_build_no_longer_makes_is_refused(project, generator)
     check_after(kept_name, by_path, 0)
 
 
+def test_so_is_one_whose_output_name_has_changed(project):
+    named = "set_target_properties(clock PROPERTIES OUTPUT_NAME tick)\nenable_t"
+    project.edit("CMakeLists.txt", "enable_t", named)
+    project.spec("setup = 'void spin(int);'\ncall = 'spin(1)'\nlink = ['build/libtick.a']")
+    project.make("-G", "Ninja")
+    project.gpubench("check", "s.toml")
+    project.edit("CMakeLists.txt", "tick", "tock")
+    project.make()
+    assert "libtick.a, which is old code" in project.gpubench("check", "s.toml", code=2).stderr
+
+
+@pytest.fixture
+def programs(box):
+    """Two benchmark programs with a header in common, of which only `other` is built by default."""
+    box.defaults = "rounds = 1\ngate.time = false\n"
+    box.write("CMakeLists.txt", """
+        cmake_minimum_required(VERSION 3.22)
+        project(p CXX)
+        link_libraries(benchmark)
+        add_executable(bench_own EXCLUDE_FROM_ALL bench.cpp)
+        add_executable(bench_other bench.cpp)""")
+    box.write("my work.hpp", "inline int work() { return 1; }\n")
+    box.write("bench.cpp", """
+        #include <benchmark/benchmark.h>
+        #include "my work.hpp"
+        void row(benchmark::State& state) { for (auto _ : state) benchmark::DoNotOptimize(work()); }
+        BENCHMARK(row);
+        BENCHMARK_MAIN();""")
+    return box
+
+
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
+def test_a_program_that_the_build_has_passed_over_is_refused(programs, generator):
+    programs.spec("gbench = ['build/bench_*']")
+    programs.call("cmake", "-B", "build", "-G", generator)
+    build = ["cmake", "--build", "build", "--target", "all"]
+    programs.call(*build, "bench_own")
+    programs.run()
+    # A source is also newer when a build from elsewhere meets a fresh checkout.
+    programs.edit("my work.hpp", "1", "5")
+    programs.run()
+    programs.call(*build)
+    refusal = programs.gpubench("run", "s.toml", code=2).stderr
+    assert "bench_own, which is old code: my work.hpp has changed" in refusal
+    programs.run("--filter", "s/b/bench_other/*")
+    programs.call(*build, "bench_own")
+    programs.run()
+
+
+def test_a_script_cannot_start_the_program_of_a_renamed_target(programs):
+    programs.write("run.sh", '#!/bin/sh\nexec build/bench_other "$@"\n')
+    (programs.folder / "run.sh").chmod(0o755)
+    programs.spec("gbench = ['./run.sh']\nbuild = 'cmake -B build && cmake --build build'")
+    programs.run()
+    programs.edit("CMakeLists.txt", "bench_other", "renamed")
+    refusal = programs.gpubench("run", "s.toml", code=2).stderr
+    assert "bench_other, which is old code: the CMake build no longer makes it" in refusal
+
+
 def test_a_source_of_a_unity_build_gets_its_own_targets_flags(project):
     unity = "set_target_properties(waits PROPERTIES UNITY_BUILD ON)"
     project.edit("CMakeLists.txt", "enable_t", f"{unity}\nenable_t")
