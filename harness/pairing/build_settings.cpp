@@ -8,7 +8,6 @@
 #include "util/error.hpp"
 
 namespace gpubench::pairing {
-namespace {
 
 bool may_change_speed(const std::string& name, const CacheEntry& entry) {
   if (entry.is_internal()) return false;
@@ -24,8 +23,6 @@ bool may_change_speed(const std::string& name, const CacheEntry& entry) {
                                          "warning", "fetchcontent", "cpack"},
                               is_in_name);
 }
-
-}  // namespace
 
 void require_same_settings(const Case& old, const Strings& todays_command, const fs::path& folder,
                            Origins& origins) {

@@ -1,5 +1,8 @@
 #include "pairing/cmake_cache.hpp"
 
+#include <algorithm>
+
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace gpubench::pairing {
@@ -43,6 +46,24 @@ CmakeFiles cmake_files_in(const fs::path& tree, const fs::path& other_tree) {
       files[path.lexically_relative(tree)] = read_if_present(path);
   }
   return files;
+}
+
+CacheCommands cache_commands_in(const CmakeFiles& files) {
+  static const Regex start(R"(^\s*(set|option|cmake_dependent_option)\s*\(\s*(\w*))");
+  CacheCommands commands;
+  for (const auto& [path, text] : files) {
+    std::string command;
+    for (const auto& line : split(text, '\n')) {
+      if (command.empty() && !start.is_in(lower(line.substr(0, 200)))) continue;
+      command += trim(line) + " ";
+      if (std::ranges::count(command, '(') > std::ranges::count(command, ')')) continue;
+      const auto name = split(trim(command.substr(command.find('(') + 1)), ' ')[0];
+      if (!lower(command).starts_with("set") || mentions(command, " CACHE "))
+        commands[name].insert(command);
+      command.clear();
+    }
+  }
+  return commands;
 }
 
 }  // namespace gpubench::pairing

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "util/files.hpp"
 
@@ -27,6 +28,11 @@ using CmakeFiles = std::map<fs::path, std::string>;
 
 /// Those of a tree, without those of another tree that lies within it.
 CmakeFiles cmake_files_in(const fs::path& tree, const fs::path& other_tree);
+
+/// By variable, the commands with which a project's own files put it in the cache.
+using CacheCommands = std::map<std::string, std::set<std::string>>;
+
+CacheCommands cache_commands_in(const CmakeFiles& files);
 
 /// Whether a folder is a build, or is hidden and not named for CMake, and so holds no sources.
 bool is_beside_the_sources(const fs::path& folder);

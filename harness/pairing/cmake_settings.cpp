@@ -8,29 +8,9 @@
 #include "pairing/cmake_defaults.hpp"
 #include "store/cmake_presets.hpp"
 #include "util/error.hpp"
-#include "util/regex.hpp"
 
 namespace gpubench::pairing {
 namespace {
-
-/// By variable, the commands with which a project's own files put it in the cache.
-std::map<std::string, std::set<std::string>> cache_commands_in(const CmakeFiles& files) {
-  static const Regex start(R"(^\s*(set|option|cmake_dependent_option)\s*\(\s*(\w*))");
-  std::map<std::string, std::set<std::string>> commands;
-  for (const auto& [path, text] : files) {
-    std::string command;
-    for (const auto& line : split(text, '\n')) {
-      if (command.empty() && !start.is_in(lower(line.substr(0, 200)))) continue;
-      command += trim(line) + " ";
-      if (std::ranges::count(command, '(') > std::ranges::count(command, ')')) continue;
-      const auto name = split(trim(command.substr(command.find('(') + 1)), ' ')[0];
-      if (!lower(command).starts_with("set") || mentions(command, " CACHE "))
-        commands[name].insert(command);
-      command.clear();
-    }
-  }
-  return commands;
-}
 
 /// A build folder does not say which preset made it, so none may have changed the variable, and a
 /// new one that may have made it must give a value that an old one did.

@@ -6,6 +6,7 @@
 
 #include "compile/option_words.hpp"
 #include "pairing/build_settings.hpp"
+#include "pairing/kept_defaults.hpp"
 #include "pairing/origins.hpp"
 #include "pairing/python_sides.hpp"
 #include "pairing/set_sides.hpp"
@@ -327,7 +328,18 @@ std::vector<Built> GuardedRunner::build(const std::vector<Case*>& cases, const D
   }
   if (one_tree_) require_own_builds(cases);
   leftovers_ = {};
-  return build_sides(cases, device, device_is_absent, progress_.announcer(), *guard_);
+  auto built = build_sides(cases, device, device_is_absent, progress_.announcer(), *guard_);
+  for (const auto* bench : cases) {
+    if (!bench->relocation.other.empty() || !bench->skip_reason.empty()) continue;
+    for (const auto& path : bench->workload->named_code()) check_defaults_of(path);
+  }
+  return built;
+}
+
+void GuardedRunner::check_defaults_of(const fs::path& path) {
+  if (!checked_paths_.insert(path).second) return;
+  if (const auto folder = BuildRules::folder_of(resolved(path) / ""); !folder.empty())
+    require_todays_defaults(folder);
 }
 
 measure::Resources GuardedRunner::resources() {
@@ -365,7 +377,10 @@ std::vector<TaskResult> GuardedRunner::run(const Job& job) {
                       "'build' has changed the Python environment, so install the project again",
                       task.id, display_path(results[i].files_used[0])));
     }
-    for (const auto& file : results[i].files_used) leftovers_.refuse(task.id, file);
+    for (const auto& file : results[i].files_used) {
+      leftovers_.refuse(task.id, file);
+      if (!old_cases_.contains({task.id, task.old_side})) check_defaults_of(file);
+    }
   }
   if (!job.tasks.empty() && job.tasks[0].kind == TaskKind::time && std::exchange(one_tree_, false))
     require_a_difference(job, results);

@@ -25,10 +25,14 @@ class GuardedRunner final : public measure::Runner {
   Strings finish() override { return workers_.finish(); }
 
  private:
+  /// Of the CMake build folder that a path of today's lies in, if there is one.
+  void check_defaults_of(const fs::path& path);
+
   measure::Workers& workers_;
   measure::Progress& progress_;
   std::unique_ptr<PairGuard> guard_;
   bool one_tree_;
+  std::set<fs::path> checked_paths_;
   Leftovers leftovers_;  ///< For the files that only running a case shows, as behind a script.
   std::map<std::pair<std::string, bool>, const Case*> old_cases_;  ///< By id and `old_side`.
 };

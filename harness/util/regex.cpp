@@ -24,4 +24,13 @@ Strings Regex::search(const std::string& text) const {
   return {match.begin(), match.end()};
 }
 
+std::string literal_pattern(const std::string& text) {
+  std::string pattern;
+  for (const char c : text) {
+    if (mentions(R"(.[\()*+?{|^$)", {&c, 1})) pattern += '\\';
+    pattern += c;
+  }
+  return pattern;
+}
+
 }  // namespace gpubench

@@ -22,4 +22,7 @@ class Regex {
   std::shared_ptr<const Compiled> compiled_;
 };
 
+/// The pattern that matches just this text.
+std::string literal_pattern(const std::string& text);
+
 }  // namespace gpubench

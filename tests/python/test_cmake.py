@@ -303,6 +303,36 @@ def test_a_script_cannot_start_the_program_of_a_renamed_target(programs):
     assert "bench_other, which is old code: the CMake build no longer makes it" in refusal
 
 
+@pytest.mark.parametrize("was, now", [
+    ('option(SLOW "Wait longer")', 'option(SLOW "Wait longer" True)'),
+    ('set(SLOW 0 CACHE STRING "")', 'set(SLOW 5 CACHE STRING "")'),
+])
+def test_an_old_default_that_the_cache_has_kept_is_refused(project, was, now):
+    def check(code):
+        return project.gpubench("run", "s.toml", "--build-dir", "build", code=code)
+
+    project.edit("CMakeLists.txt", 'option(SLOW "Wait longer" OFF)', was)
+    project.make("-G", "Ninja")
+    check(0)
+    project.edit("CMakeLists.txt", was, now)
+    project.make()
+    assert "cmake -U SLOW build" in check(2).stderr
+    assert "the default of SLOW" in paired(project, 2).stderr
+    project.make("-U", "SLOW")
+    check(0)
+    project.make("-DSLOW=OFF")
+    check(0)
+
+
+def test_but_not_if_a_script_gives_that_value(project):
+    project.write("ci.sh", "cmake -B build -DSLOW=OFF\n")
+    project.make("-G", "Ninja", "-DSLOW=OFF")
+    project.run("--build-dir", "build")
+    project.edit("CMakeLists.txt", "OFF", "ON")
+    project.make("-DSLOW=OFF")
+    project.run("--build-dir", "build")
+
+
 def test_a_source_of_a_unity_build_gets_its_own_targets_flags(project):
     unity = "set_target_properties(waits PROPERTIES UNITY_BUILD ON)"
     project.edit("CMakeLists.txt", "enable_t", f"{unity}\nenable_t")

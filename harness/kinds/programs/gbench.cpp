@@ -5,6 +5,7 @@
 
 #include "kinds/programs/program.hpp"
 #include "store/tool_results.hpp"
+#include "util/regex.hpp"
 
 namespace gpubench::kinds {
 namespace {
@@ -13,15 +14,6 @@ constexpr std::int64_t default_repetitions = 3;
 constexpr const char* repetition_seconds = "0.01";
 /// `std::regex` takes only so long a pattern, and the kernel only so long an argument.
 constexpr std::size_t longest_filter = 16'000;
-
-std::string literal_pattern(const std::string& name) {
-  std::string pattern;
-  for (const char c : name) {
-    if (mentions(R"(.[\()*+?{|^$)", {&c, 1})) pattern += '\\';
-    pattern += c;
-  }
-  return pattern;
-}
 
 class GoogleBenchmark final : public BenchmarkProgram {
  public:
