@@ -21,18 +21,36 @@ const std::vector<store::CompileCommand>& database_at(const fs::path& path) {
   return read[key];
 }
 
+std::string file_of(const store::CompileCommand& entry) {
+  return (fs::path(entry.directory) / entry.file).lexically_normal();
+}
+
+/// The other side of a pair may use today's database, which names today's sources.
+std::array<std::string, 3> names_of(const fs::path& source, const Relocation& relocation) {
+  return {source, fs::weakly_canonical(source), relocation.origin_of(source)};
+}
+
+/// The lines with which an entry's file includes others.
+const std::string& include_lines_of(const store::CompileCommand& entry) {
+  static std::map<std::pair<std::string, std::string>, std::string> known;
+  const auto file = file_of(entry);
+  const auto [lines, added] = known.try_emplace({file, stamp_of(file)});
+  for (const auto& line : added ? split(read_if_present(file), '\n') : Strings{}) {
+    if (trim(line).starts_with('#') && mentions(line, "include")) lines->second += line;
+  }
+  return lines->second;
+}
+
 const store::CompileCommand& entry_for(const Sources& sources, bool for_nvcc) {
   const auto database = database_of(sources);
   const auto& entries = database_at(database);
   if (entries.empty()) throw InputError(display_path(database) + " lists no files");
-  const fs::path source = sources.files.empty() ? sources.folder : sources.files[0];
-  // The other side of a pair may use today's file, which names today's sources.
-  const std::array<std::string, 3> wanted{source, fs::weakly_canonical(source),
-                                          sources.relocation.origin_of(source)};
+  const auto wanted =
+      names_of(sources.files.empty() ? sources.folder : sources.files[0], sources.relocation);
   // A unity build lists only the files that include the sources.
   const auto includes_it = [&](const store::CompileCommand& candidate) {
     if (!mentions(fs::path(candidate.file).filename().string(), "unity")) return false;
-    const auto text = read_if_present(fs::path(candidate.directory) / candidate.file);
+    const auto& text = include_lines_of(candidate);
     return std::ranges::any_of(wanted, [&](const auto& name) {
       return mentions(text, '"' + name + '"') || mentions(text, '<' + name + '>');
     });
@@ -40,13 +58,32 @@ const store::CompileCommand& entry_for(const Sources& sources, bool for_nvcc) {
   if (const auto unit = std::ranges::find_if(entries, includes_it); unit != entries.end())
     return *unit;
   return *std::ranges::max_element(entries, {}, [&](const store::CompileCommand& candidate) {
-    const auto file = (fs::path(candidate.directory) / candidate.file).lexically_normal().string();
+    const auto file = file_of(candidate);
     std::ptrdiff_t shared = 0;
     for (const auto& name : wanted)
       shared = std::max(shared, std::ranges::mismatch(file, name).in1 - file.begin());
     return std::tuple(contains(wanted, file), file.ends_with(".cu") == for_nvcc,
                       !file.ends_with(".c"), shared);
   });
+}
+
+/// Whether the project compiles a source, by itself or within another file.
+bool is_built(const fs::path& source, const Sources& sources) {
+  const auto& entries = database_at(database_of(sources));
+  static std::map<std::pair<const void*, fs::path>, bool> known;
+  const auto [answer, added] = known.try_emplace({&entries, source});
+  if (!added) return answer->second;
+  const auto names = names_of(source, sources.relocation);
+  const auto is_it = [&](const auto& entry) {
+    return contains(names, file_of(entry)) || contains(names, resolved(file_of(entry)).string());
+  };
+  const auto includes_it = [&, name = source.filename().string()](const auto& entry) {
+    return std::ranges::any_of(std::string_view("/\"<"), [&](char before) {
+      return mentions(include_lines_of(entry), before + name);
+    });
+  };
+  return answer->second =
+             std::ranges::any_of(entries, is_it) || std::ranges::any_of(entries, includes_it);
 }
 
 /// Whether a flag of the host's compiler chooses warnings, or would undo how a library is built.
@@ -164,7 +201,7 @@ class FlagReader {
       return flags_.push_back("--param=" + *setting);
     const auto& word = words[i];
     if (word.starts_with('-') && !word.starts_with("-o") && !is_unwanted_on_host(word) &&
-        is_accepted(compiler_, word))
+        (compiler_.empty() || is_accepted(compiler_, word)))
       flags_.push_back(word);
   }
 
@@ -179,6 +216,22 @@ class FlagReader {
   bool for_nvcc_;
   Strings flags_;
 };
+
+/// The flags that the project gives one of a unit's sources, and not the first. Paths are left out,
+/// and so are the macros that it does not name, such as one with the commit's hash.
+Strings flags_only_of(const std::string& file, const Sources& sources) {
+  auto alone = sources;
+  alone.files = {file};
+  auto flags = project_flags(alone, "", file.ends_with(".cu"));
+  const auto used = project_flags(sources, "", file.ends_with(".cu"));
+  const auto text = read_if_present(file);
+  std::erase_if(flags, [&](const std::string& flag) {
+    return contains(used, flag) || mentions(flag, "/") || flag == "-I" || flag.starts_with("-i") ||
+           (flag.starts_with("-D") && !mentions(text, split(flag.substr(2), '=')[0]));
+  });
+  std::ranges::sort(flags);
+  return flags;
+}
 
 }  // namespace
 
@@ -206,12 +259,23 @@ std::string project_optimisation(const Sources& sources) {
   return level;
 }
 
+std::map<std::string, std::string> project_sources(const Sources& sources, bool as_one_unit) {
+  std::map<std::string, std::string> found;
+  for (const auto& file : sources.compile_commands.empty() ? Strings{} : sources.files) {
+    if (kind_of_source(file) > SourceKind::cpp) continue;
+    auto& state = found[fs::path(file).filename()] = is_built(file, sources) ? as_built : not_built;
+    if (state == as_built && as_one_unit && file != sources.files[0])
+      state = join(flags_only_of(file, sources), " ");
+  }
+  return found;
+}
+
 Strings project_cuda_files(const Sources& sources) {
   if (sources.compile_commands.empty()) return {};
   Strings files;
   for (const auto& entry : database_at(database_of(sources))) {
-    const auto file = (fs::path(entry.directory) / entry.file).lexically_normal();
-    if (file.extension() == ".cu") files.push_back(sources.relocation.moved(file));
+    const auto file = file_of(entry);
+    if (file.ends_with(".cu")) files.push_back(sources.relocation.moved(file));
   }
   std::ranges::stable_sort(files, std::greater{}, [&](const std::string& file) {
     return std::ranges::mismatch(file, sources.files.at(0)).in1 - file.begin();

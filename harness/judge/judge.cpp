@@ -237,6 +237,7 @@ TimeRule rule_for(const CaseResult& result, const CaseResult* old, const Results
 bool can_judge_unchanged(const CaseResult& now, const CaseResult& old, const Results& run,
                          bool paired) {
   if (!paired && (!old.timing || !old.timing->disturbance.empty())) return false;
+  if (!unseen_build_change(old, now).empty()) return false;
   const OldCases::Entry entry{old};
   // Until it has run, a call may be held to the resources of a kernel that it never launches.
   return std::ranges::all_of(

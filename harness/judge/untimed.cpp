@@ -30,6 +30,31 @@ double launch_ns(const CaseResult& result) {
 
 }  // namespace
 
+std::string unseen_build_change(const CaseResult& old, const CaseResult& now) {
+  if (!old.code || !now.code) return {};
+  if (now.code->optimisation == no_optimisation && old.code->optimisation.starts_with("-O"))
+    return fmt::format(
+        "the project compiled this code with {} and now has no -O flag, which gpubench's own -O3 "
+        "hides; check its build type",
+        old.code->optimisation);
+  for (const auto& [name, flags] : now.code->sources) {
+    const auto was = old.code->sources.find(name);
+    if (was == old.code->sources.end() || was->second == flags || was->second == not_built)
+      continue;
+    if (flags == not_built)
+      return fmt::format(
+          "the project no longer compiles {}; name the source that it has now, or 'link' its "
+          "library",
+          name);
+    if (flags == as_built || was->second == as_built) continue;
+    return fmt::format(
+        "the project's own flags for {} went from '{}' to '{}', and it is timed with those of the "
+        "first source; put it first, or 'link' the project's library",
+        name, was->second, flags);
+  }
+  return {};
+}
+
 std::string untimed_growth(const CaseResult& old, const CaseResult& now, double accepted_pct) {
   const double accepted = 1 + accepted_pct / 100;
   const auto has_grown = [&](double was_ns, double is_ns) {
@@ -37,12 +62,7 @@ std::string untimed_growth(const CaseResult& old, const CaseResult& now, double 
   };
   const auto& was = old.timing.value();
   const auto& is = now.timing.value();
-  if (old.code && now.code && now.code->optimisation == no_optimisation &&
-      old.code->optimisation.starts_with("-O"))
-    return fmt::format(
-        "the project compiled this code with {} and now has no -O flag, which gpubench's own -O3 "
-        "hides; check its build type",
-        old.code->optimisation);
+  if (auto change = unseen_build_change(old, now); !change.empty()) return change;
   if (is.rounds_ns.size() < least_readings) return {};
   // The code's hash leaves out data and indirectly loaded libraries, so it excuses none of these.
   if (const double was_ns = std::max(was.least_mean_ns, was.time_ns);

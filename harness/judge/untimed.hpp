@@ -4,6 +4,10 @@
 
 namespace gpubench::judge {
 
+/// How the project's own build has changed in a way that the code which was timed does not show;
+/// empty if it has not.
+std::string unseen_build_change(const CaseResult& old, const CaseResult& now);
+
 /// The time leaves out outliers, the very first operation and, in a graph, the host's launches. If
 /// one has grown so much that an equal time proves nothing, this says so; else it is empty. Each
 /// may also grow by `accepted_pct`.

@@ -200,6 +200,8 @@ struct Makeup {
 };
 
 inline constexpr const char* no_optimisation = "none";
+inline constexpr const char* as_built = "as built";
+inline constexpr const char* not_built = "not built";
 
 /// What a case ran.
 struct Code {
@@ -207,6 +209,9 @@ struct Code {
   std::string launch;  ///< The launch shapes, for a person.
   std::string compiler;
   std::string optimisation;  ///< The project's `-O` flag for host code, if that is known.
+  /// By the name of each source, `as_built` if it has the project's flags, `not_built`, or else the
+  /// flags that it lacks.
+  std::map<std::string, std::string> sources;
   std::vector<KernelUse> kernels;
   std::optional<KernelLaunch> main;  ///< The longest launch or, before any has run, the largest.
   std::optional<Makeup> makeup;

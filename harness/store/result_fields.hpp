@@ -157,6 +157,7 @@ void fields(auto& field, Code& v) {
   field("launch", v.launch);
   field("compiler", v.compiler);
   field("optimisation", v.optimisation);
+  field("sources", v.sources);
   field("kernels", v.kernels);
   field("main_launch", v.main);
   field("makeup", v.makeup);

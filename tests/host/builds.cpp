@@ -196,4 +196,37 @@ TEST_CASE("a project that loses its optimisation does not pass") {
   CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(4).out, "compiled this code with -O3");
 }
 
+TEST_CASE("nor does one that drops a source, or gives it flags that are not used") {
+  const HostBox box;
+  box.write("a.cpp", "int other() { return 1; }\n");
+  box.write("k.cpp",
+            "#ifndef REPEATS\n#define REPEATS 1\n#endif\nint value() { return REPEATS; }\n");
+  box.write("all.cpp", "#include \"k.cpp\"\n");
+  box.write("s.toml", std::string(steady_defaults) +
+                          "[[bench]]\nname = 'b'\nsource = ['a.cpp', 'k.cpp']\ncall = "
+                          "'value()'\ncompile_commands = '.'\ngate.time = '9000%'\n");
+  const auto configure = [&](const std::string& second, const std::string& flags) {
+    const auto entry = [&](const std::string& file, const std::string& own) {
+      return R"({"directory": ")" + box.path().string() + R"(", "file": ")" + file +
+             R"(", "command": "c++ -O2 )" + own + R"("})";
+    };
+    box.write("compile_commands.json", "[" + entry("a.cpp", "") + "," + entry(second, flags) + "]");
+  };
+  const auto gate = [&](int code) {
+    return box.host({"run", "s.toml", "--ci", "--only-changed"}).exits(code).out;
+  };
+  configure("k.cpp", "-DCOMMIT=1");
+  box.host({"baseline", "update", "s.toml"}).exits(0);
+  configure("k.cpp", "-DCOMMIT=2 -Iinclude");
+  gate(0);
+  configure("all.cpp", "");
+  gate(0);
+  configure("k.cpp", "-DREPEATS=5");
+  CHECK_HAS(gate(4), "flags for k.cpp went from '' to '-DREPEATS=5'");
+  configure("k2.cpp", "");
+  CHECK_HAS(gate(4), "no longer compiles k.cpp");
+  box.host({"baseline", "update", "s.toml"}).exits(0);
+  gate(0);
+}
+
 }  // namespace gpubench::test

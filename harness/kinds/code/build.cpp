@@ -42,6 +42,8 @@ class CodeBuilder {
       load.program->library = library.product.file;
       if (code_.is_call()) describe_call(library);
     }
+    built_.code.sources = compile::project_sources(
+        main.sources, code_.is_call() || !compile::links_device_code_apart(main.sources));
     check_symbols();
     load.seed = bench_.data.seed;
     built_.fingerprint = fingerprint_of(load, ingredients_);
