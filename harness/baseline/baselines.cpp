@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "baseline/stored_cases.hpp"
+#include "baseline/submodules.hpp"
 #include "judge/differences.hpp"
 #include "process/git.hpp"
 #include "store/baseline_store.hpp"
@@ -235,6 +236,7 @@ judge::OldCases read_baselines(const spec::Specs& specs, const spec::Options& op
       std::erase_if(baseline->cases, [&](const CaseResult& result) {
         return (!file.of_a_suite && stored.claims(result.id)) || !stored.answers_for(result, file);
       });
+      append(baseline->cases, absent_suites(*baseline, file.root, specs));
     }
     if (in_use.contains(file.path) || (baseline && !baseline->cases.empty()))
       run.compared_with.push_back({display_path(file.path), baseline.has_value(), false,
@@ -319,7 +321,8 @@ std::vector<BaselineEdit> update_baselines(const std::vector<Suite>& suites, con
     }
     const auto path = store::baseline_path(suite.baselines, run.device.key, suite.name);
     store::edit_baseline(path, [&](Results& baseline) {
-      return update_file(baseline, part, suite, choice, path, edits);
+      const bool noted = note_submodule_specs(baseline, suite, suites);
+      return update_file(baseline, part, suite, choice, path, edits) || noted;
     });
   }
   return edits;

@@ -309,6 +309,8 @@ struct Results {
   std::optional<Engine> engine;  ///< Set in a profile, whose cases have no verdicts.
   std::vector<GpuSample> telemetry;
   std::vector<CaseResult> cases;
+  /// In a baseline, by suite, the specs in submodules that were stored along with it.
+  std::map<std::string, std::string> submodule_specs;
   std::string unknown;
 
   /// The circumstances in which one of the cases was measured.

@@ -60,6 +60,13 @@ std::vector<fs::path> specs_below(const fs::path& folder) {
   return search(folder, notes);
 }
 
+bool is_in_absent_submodule(const fs::path& file) {
+  auto folder = file.parent_path();
+  for (std::error_code ignored; folder.has_relative_path() && !fs::exists(folder, ignored);)
+    folder = folder.parent_path();
+  return is_absent_submodule(folder);
+}
+
 FoundSpecs find_specs(const std::vector<fs::path>& paths) {
   FoundSpecs found;
   std::set<fs::path> seen;

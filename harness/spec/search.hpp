@@ -20,6 +20,9 @@ FoundSpecs find_specs(const std::vector<fs::path>& paths);
 /// Whether a TOML file seems to be a spec, and not another tool's.
 bool looks_like_a_spec(const fs::path& file);
 
+/// Whether a file would lie in a submodule that is not checked out.
+bool is_in_absent_submodule(const fs::path& file);
+
 /// The specs in and below a folder, if it has any.
 std::vector<fs::path> specs_below(const fs::path& folder);
 

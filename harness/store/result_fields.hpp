@@ -241,6 +241,7 @@ void fields(auto& field, Results& v) {
   field("engine", v.engine);
   field("telemetry", v.telemetry);
   field("cases", v.cases, Presence::required);
+  field("submodule_specs", v.submodule_specs);
 }
 
 }  // namespace gpubench::store

@@ -96,6 +96,24 @@ TEST_CASE("a folder's search follows links, and names the specs that it leaves o
   CHECK_HAS(listed.err, "a/.hidden is hidden");
 }
 
+TEST_CASE("a submodule that held specs is missing if it is not checked out") {
+  const StoredRepo box;
+  box.write(".gitmodules",
+            "[submodule \"lib\"]\n\tpath = a/lib\n[submodule \"fmt\"]\n\tpath = a/fmt\n");
+  fs::create_directory(box.path("a/fmt"));
+  box.write("a/lib/specs/inner.toml", StoredRepo::bench("x"));
+  box.git({"init", "-q", "a/lib"});
+  box.host({"baseline", "update", "a"}).exits(0);
+  CHECK_EQ(box.missing({"a"}), "");
+  fs::remove_all(box.path("a/lib"));
+  fs::create_directory(box.path("a/lib"));
+  box.host({"baseline", "update", "a"}).exits(0);
+  CHECK_EQ(box.missing({"a"}), "inner/not-checked-out");
+  for (const char* other : {"a/deep", "a/kept.toml"}) CHECK_EQ(box.missing({other}), "");
+  fs::remove(box.path("a/lib"));
+  CHECK_EQ(box.missing({"a"}), "");
+}
+
 TEST_CASE("a spec that went while its folder was renamed is missing from the new one") {
   const StoredRepo box;
   fs::rename(box.path("a"), box.path("c"));
