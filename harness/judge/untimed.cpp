@@ -63,6 +63,13 @@ std::string untimed_growth(const CaseResult& old, const CaseResult& now, double 
   const auto& was = old.timing.value();
   const auto& is = now.timing.value();
   if (auto change = unseen_build_change(old, now); !change.empty()) return change;
+  // This is CPU time, which no delay adds to.
+  if (is.left_behind_ns > least_mean_growth * accepted * (was.time_ns + was.left_behind_ns)) {
+    return fmt::format(
+        "each operation leaves {} of work to another thread, which is not timed; wait for that "
+        "thread in the call",
+        format_time(is.left_behind_ns));
+  }
   if (is.rounds_ns.size() < least_readings) return {};
   // The code's hash leaves out data and indirectly loaded libraries, so it excuses none of these.
   if (const double was_ns = std::max(was.least_mean_ns, was.time_ns);

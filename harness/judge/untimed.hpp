@@ -8,9 +8,9 @@ namespace gpubench::judge {
 /// empty if it has not.
 std::string unseen_build_change(const CaseResult& old, const CaseResult& now);
 
-/// The time leaves out outliers, the very first operation and, in a graph, the host's launches. If
-/// one has grown so much that an equal time proves nothing, this says so; else it is empty. Each
-/// may also grow by `accepted_pct`.
+/// The time leaves out outliers, the very first operation, other threads' work and, in a graph, the
+/// host's launches. If one has grown so much that an equal time proves nothing, this says so; else
+/// it is empty. Each may also grow by `accepted_pct`.
 std::string untimed_growth(const CaseResult& old, const CaseResult& now, double accepted_pct);
 
 }  // namespace gpubench::judge

@@ -150,6 +150,7 @@ void CaseRun::add_notes(const Strings& notes) {
 void CaseRun::set_aside(const TaskResult& outcome) {
   add_notes(outcome.notes);
   add_description(outcome);
+  left_behind_ns_ = std::max(left_behind_ns_, outcome.left_behind_ns);
   if (outcome.round) {
     verified_ = true;
     // A disturbed round chooses too small a chunk.
@@ -209,6 +210,7 @@ void CaseRun::add_round(const TaskResult& outcome, const std::string& disturbanc
   timing.time_ns = stored(stats::median(timing.rounds_ns));
   if (!disturbance.empty()) timing.disturbance = disturbance;
   timing.launches = round.launches;
+  timing.left_behind_ns = round_digits(left_behind_ns_, 3);
   if (timing.first_ns == 0 || round.first_ns < timing.first_ns)
     timing.first_ns = round_digits(round.first_ns, 3);
   if (timing.least_mean_ns == 0 || round.mean_ns < timing.least_mean_ns)

@@ -109,6 +109,7 @@ class CaseRun {
   double spent_ns_ = 0;
   double retried_ns_ = 0;
   double mean_ns_ = 0;
+  double left_behind_ns_ = 0;
   std::string adjusted_;
   Strings choices_;
   bool settled_ = false;

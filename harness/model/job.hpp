@@ -146,6 +146,7 @@ struct TaskResult {
   Strings files_used;  ///< The libraries that the case's code loaded, and the watched files.
   std::optional<Audit> audit;  ///< Absent if none was asked for, or if it was disturbed.
   bool ends_worker = false;    ///< The case left the process in another state than it found it in.
+  double left_behind_ns = 0;   ///< The work that an operation leaves to another thread.
   std::optional<CounterReading> counters;
   std::optional<SeenWork> seen_work;
   std::vector<MetricInfo> metrics;

@@ -72,10 +72,11 @@ struct Timing {
   std::string disturbance;            ///< What disturbed the rounds, if retrying did not end it.
   double round_s = 0;                 ///< The wall time of a round, by which shards are balanced.
   std::int64_t launches = 0;          ///< Of a command, in the last round.
-  double first_ns = 0;       ///< On the host device, the least that a first operation took.
-  double least_mean_ns = 0;  ///< The least of the rounds' means, which count every outlier.
-  double other_cores = 0;    ///< On the host device, the cores that other programs kept busy.
-  bool imported = false;     ///< From another tool's files, each of which is one round.
+  double first_ns = 0;        ///< On the host device, the least that a first operation took.
+  double least_mean_ns = 0;   ///< The least of the rounds' means, which count every outlier.
+  double left_behind_ns = 0;  ///< The work that an operation leaves to another thread.
+  double other_cores = 0;     ///< On the host device, the cores that other programs kept busy.
+  bool imported = false;      ///< From another tool's files, each of which is one round.
   std::string unknown;
 };
 
@@ -308,9 +309,9 @@ struct Results {
   std::string imported;          ///< The other tool that measured it.
   std::optional<Engine> engine;  ///< Set in a profile, whose cases have no verdicts.
   std::vector<GpuSample> telemetry;
-  std::vector<CaseResult> cases;
   /// In a baseline, by suite, the specs in submodules that were stored along with it.
   std::map<std::string, std::string> submodule_specs;
+  std::vector<CaseResult> cases;
   std::string unknown;
 
   /// The circumstances in which one of the cases was measured.

@@ -264,6 +264,7 @@ void fields(auto& field, TaskResult& v) {
   field("files_used", v.files_used);
   field("audit", v.audit);
   field("ends_worker", v.ends_worker);
+  field("left_behind_ns", v.left_behind_ns);
   field("exact", v.exact);
   field("frameworks", v.frameworks);
   field("python", v.python);

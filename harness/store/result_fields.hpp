@@ -55,6 +55,7 @@ void fields(auto& field, Timing& v) {
   field("imported", v.imported);
   field("first_ns", v.first_ns);
   field("least_mean_ns", v.least_mean_ns);
+  field("left_behind_ns", v.left_behind_ns);
   field("other_cores", v.other_cores);
 }
 
@@ -240,8 +241,8 @@ void fields(auto& field, Results& v) {
   field("imported", v.imported);
   field("engine", v.engine);
   field("telemetry", v.telemetry);
-  field("cases", v.cases, Presence::required);
   field("submodule_specs", v.submodule_specs);
+  field("cases", v.cases, Presence::required);
 }
 
 }  // namespace gpubench::store

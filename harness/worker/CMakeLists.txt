@@ -1,5 +1,5 @@
 gpubench_module(worker UNIT worker SOURCES
-  audit.cpp buffers.cpp comparison.cpp device.cpp instance.cpp library.cpp
+  audit.cpp buffers.cpp comparison.cpp device.cpp instance.cpp left_behind.cpp library.cpp
   process_state.cpp runnable.cpp shared_passes.cpp steps.cpp tasks.cpp timing_loop.cpp
   tolerance.cpp tracing.cpp verification.cpp
   USES model stats counters)

@@ -3,6 +3,7 @@
 #include "counters/replay_loop.hpp"
 #include "worker/audit.hpp"
 #include "worker/buffers.hpp"
+#include "worker/left_behind.hpp"
 #include "worker/library.hpp"
 #include "worker/runnable.hpp"
 #include "worker/timing_loop.hpp"
@@ -31,6 +32,11 @@ class Instance final : public Runnable {
   /// Whether `verify.check` holds for the buffers as they are.
   bool condition_holds();
 
+  /// What a call leaves to threads of its own, once it has run.
+  double work_left_ns() {
+    return workload().is_call() ? left_behind_ns(*this, earlier_threads_) : 0;
+  }
+
   void refresh() override { refill(seed_); }
   Operation batch(std::int64_t count) const override { return repeated(operation_, count); }
   /// Puts `inout` buffers and symbols back.
@@ -48,6 +54,7 @@ class Instance final : public Runnable {
 
   Buffers buffers_;
   std::uint64_t seed_;
+  ThreadIds earlier_threads_ = own_threads();
 
   const Library* library_ = nullptr;
   const Library* reference_library_ = nullptr;

@@ -37,6 +37,7 @@ void time_case(Instance& instance, const Task& task, TaskResult& result) {
   if (task.verify) {
     result.audit = verify_before_timing(instance, settings_for(instance).method);
     if (result.audit) return;
+    result.left_behind_ns = instance.work_left_ns();
   }
   take_round(instance, result);
   check_untouched(instance, "while it was timed, the operation");

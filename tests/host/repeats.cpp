@@ -39,6 +39,44 @@ TEST_CASE("a counter that is used up is restored for each operation, and the bas
             "restore was sample, now operation, since the work changes");
 }
 
+TEST_CASE("work that is left to another thread does not pass, and a pool that only spins does") {
+  const HostBox box;
+  // The thread goes on for `LINGER` steps after its last job. It takes no core from the caller.
+  box.write("pool.cpp", R"(
+#include <sched.h>
+#include <atomic>
+#include <thread>
+std::atomic<int> jobs;
+void steps(int count) { for (int i = 0; i < count; ++i) asm volatile(""); }
+void serve() {
+  const sched_param none{};
+  sched_setscheduler(0, SCHED_BATCH, &none);
+  for (;;) {
+    for (int i = 0; i < LINGER && jobs == 0; ++i) {}
+    jobs.wait(0);
+    steps(STEPS);
+    --jobs;
+  }
+}
+void submit() {
+  static const bool started = (std::thread(serve).detach(), true);
+  ++jobs;
+  jobs.notify_one();
+})");
+  const auto use = [&](const std::string& defines) {
+    box.write("s.toml", std::string(steady_defaults) +
+                            "[[bench]]\nname = 'b'\nsource = 'pool.cpp'\ncall = 'submit()'\n"
+                            "rounds = 3\ngate.time = '900000%'\ndefines = { " +
+                            defines + " }\n");
+  };
+  use("STEPS = 0, LINGER = 5000000");
+  const auto spinning = box.results({"run", "s.toml", "--device", "host"}).cases.at(0);
+  CHECK_EQ(spinning.timing.value().left_behind_ns, 0);
+  box.host({"baseline", "update", "s.toml"}).exits(0);
+  use("STEPS = 5000000, LINGER = 0");
+  CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(4).out, "of work to another thread");
+}
+
 TEST_CASE("state that no restore reaches fails with the remedy") {
   const HostBox box;
   box.write("wait.cpp", waiter("100"));
