@@ -183,7 +183,7 @@ ExitCode Output::deliver(std::span<Results> runs, bool stored) const {
       continue;
     }
     const auto counters = report::counter_table(run, style);
-    print_text("\n" + report::case_table(run, style) + "\n" +
+    print_text("\n" + (run.cases.empty() ? "" : report::case_table(run, style) + "\n") +
                (counters.empty() ? "" : counters + "\n") + report::summary(run, style) +
                (stored || !run.imported.empty() ? "" : report::next_step(run, invocation_)));
   }

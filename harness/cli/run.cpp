@@ -13,11 +13,12 @@ ExitCode run_command(const RunOptions& options) {
   StatusLine status;
   measure::Aim aim;
   aim.only_changed = options.only_changed;
-  aim.only_missing = options.only_missing;
   aim.find_lines = true;
   const auto session = output.guarded([&] {
+    auto specs = options.spec_options();
+    specs.only_missing = options.only_missing;
     return std::make_unique<commands::Session>(
-        options.spec_options(), options.device_choice(), aim,
+        specs, options.device_choice(), aim,
         pairing::OtherSide{options.against, options.against_sets}, status);
   });
   output.begin(session->header(), session->why_no_gpu());

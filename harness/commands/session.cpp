@@ -24,19 +24,6 @@ spec::Specs load_selected(const spec::Options& options, const DeviceInfo* device
   return specs;
 }
 
-/// The baseline revision's cases that would run, and that none of today's pairs with.
-std::vector<Case*> without_counterpart(std::vector<Case*> old, const std::vector<Case*>& today) {
-  std::map<std::string, Case*> unpaired;
-  for (auto* bench : old) unpaired[bench->id] = bench;
-  for (const auto* bench : today) {
-    if (bench->skip_reason.empty()) take_counterpart(unpaired, *bench);
-  }
-  std::erase_if(old, [&](const Case* bench) {
-    return !bench->skip_reason.empty() || !unpaired.contains(bench->id);
-  });
-  return old;
-}
-
 /// Takes in how a case that regressed fared beside its baseline's own commit.
 void note_pairing(const CaseResult& paired, const std::string& commit, CaseResult& result) {
   const auto outcome = paired.verdict ? paired.verdict->result : Outcome::undecided;
@@ -73,8 +60,7 @@ Session::Session(const spec::Options& options, const measure::DeviceChoice& choi
   // An update changes the costs, which would change the split for the next shard.
   if (options.shard)
     baseline::keep_shard(specs_, *options.shard, purpose == judge::Purpose::verdict);
-  specs_.selection.only_missing = aim.only_missing;
-  if (specs_.selection.family > 0 || aim.only_missing || !options.filters.empty() ||
+  if (specs_.selection.family > 0 || options.only_missing || !options.filters.empty() ||
       !specs_.selection.set_axes.empty())
     header_.selection = specs_.selection;
   if (against_) {
@@ -151,11 +137,11 @@ measure::Resources Session::with_lines(measure::Resources resources, const measu
 }
 
 Results Session::measure() {
-  if (aim_.only_missing) {
+  if (options_.only_missing) {
     auto results = header_;
     Results old{.device = header_.device};
-    for (const auto* bench : without_counterpart(against_.value().specs().cases(), specs_.cases()))
-      old.cases.push_back({.id = bench->id});
+    const Counterparts counterparts(specs_.cases(), against_.value().specs().cases());
+    for (const auto& [id, bench] : counterparts.missing) old.cases.push_back({.id = id});
     judge::judge_run(results, judge::OldCases::paired(std::move(old)));
     return results;
   }

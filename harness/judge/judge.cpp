@@ -11,6 +11,7 @@
 #include "judge/metric_gates.hpp"
 #include "judge/siblings.hpp"
 #include "judge/untimed.hpp"
+#include "model/case.hpp"
 #include "model/counter_sets.hpp"
 #include "stats/summary.hpp"
 
@@ -203,12 +204,10 @@ bool is_from_before_rename(const CaseResult& stored, const std::string& was) {
 }
 
 const OldCases::Entry* OldCases::find(const CaseResult& now) const {
-  auto found = entries_.find(now.id);
-  const bool may_be_anothers =
-      found == entries_.end() ||
-      (paired_ ? found->second.result.was != now.was
-               : renamed_.contains(now.id) || is_from_before_rename(found->second.result, now.was));
-  if (may_be_anothers && entries_.contains(now.was)) found = entries_.find(now.was);
+  const auto found = entries_.find(id_among(entries_, now.id, now.was, [&](const Entry& own) {
+    return paired_ ? own.result.was != now.was
+                   : renamed_.contains(now.id) || is_from_before_rename(own.result, now.was);
+  }));
   return found == entries_.end() ? nullptr : &found->second;
 }
 

@@ -243,15 +243,12 @@ Results measure_paired(const std::vector<Case*>& reported, const std::vector<Cas
                        const Provenance& old_side, Results header, const Resources& resources,
                        const Aim& aim) {
   const auto cases = with_references(reported, aim.purpose);
-  std::map<std::string, Case*> unpaired;
-  for (auto* bench : old_cases) unpaired[bench->id] = bench;
+  const Counterparts counterparts(cases, old_cases);
   auto all = cases;
   std::vector<std::optional<std::size_t>> partners;
   for (const auto* bench : cases) {
+    auto* old = counterparts.of_today[partners.size()];
     partners.emplace_back();
-    // One that is skipped now stays unpaired, so that it is missing if the old side runs it.
-    if (!bench->skip_reason.empty()) continue;
-    auto* old = take_counterpart(unpaired, *bench);
     if (old == nullptr) continue;
     partners.back() = all.size();
     auto& partner = *all.emplace_back(old);
@@ -277,9 +274,8 @@ Results measure_paired(const std::vector<Case*>& reported, const std::vector<Cas
     for (const auto& sides : pairs) {
       if (sides.old != nullptr && !sides.is_extra) old.cases.push_back(*sides.old);
     }
-    for (const auto& [id, bench] : unpaired) {
-      if (bench->skip_reason.empty()) old.cases.push_back({.id = id, .was = bench->was});
-    }
+    for (const auto& [id, bench] : counterparts.missing)
+      old.cases.push_back({.id = id, .was = bench->was});
     judge::judge_run(run, judge::OldCases::paired(std::move(old)));
   });
 }

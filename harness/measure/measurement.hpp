@@ -29,7 +29,6 @@ struct Aim {
 
   judge::Purpose purpose;
   bool only_changed = false;
-  bool only_missing = false;
   bool find_lines = false;  ///< Somebody will read where a regression lies.
   judge::RankBy rank_by;
 };

@@ -101,15 +101,34 @@ struct Case {
   Gates gates;
 };
 
-/// Takes a case's counterpart out of another revision's cases; null if there is none. One of the
-/// same id is some other bench if the rename came later.
+/// The id under which another revision or a baseline has a case. An entry of the case's own id
+/// gives way to that of its former one if it `is_anothers`, as when the rename came later.
+std::string id_among(const auto& others, const std::string& id, const std::string& was,
+                     const auto& is_anothers) {
+  const auto own = others.find(id);
+  return others.contains(was) && (own == others.end() || is_anothers(own->second)) ? was : id;
+}
+
+/// Takes a case's counterpart out of another revision's cases; null if there is none.
 inline Case* take_counterpart(std::map<std::string, Case*>& others, const Case& bench) {
-  const auto own = others.find(bench.id);
-  const bool by_id =
-      own != others.end() && (own->second->was == bench.was || !others.contains(bench.was));
-  const auto found = others.extract(by_id ? bench.id : bench.was);
+  const auto found = others.extract(id_among(
+      others, bench.id, bench.was, [&](const Case* own) { return own->was != bench.was; }));
   return found ? found.mapped() : nullptr;
 }
+
+/// How the cases of two revisions go together.
+struct Counterparts {
+  Counterparts(const std::vector<Case*>& today, const std::vector<Case*>& old) {
+    for (auto* bench : old) missing[bench->id] = bench;
+    // One that is skipped now stays unpaired, so that it is missing if the old side runs it.
+    for (const auto* bench : today)
+      of_today.push_back(bench->skip_reason.empty() ? take_counterpart(missing, *bench) : nullptr);
+    std::erase_if(missing, [](const auto& each) { return !each.second->skip_reason.empty(); });
+  }
+
+  std::vector<Case*> of_today;           ///< For each of today's, the old one or null.
+  std::map<std::string, Case*> missing;  ///< By id, the other old ones that would run.
+};
 
 /// The cases of one spec file.
 struct Suite {

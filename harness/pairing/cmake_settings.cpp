@@ -47,7 +47,7 @@ void require_same_presets(store::CmakePresets ours, const store::CmakePresets& t
 void require_same_initial_cache(const CmakeFiles& ours, const CmakeFiles& theirs,
                                 const CmakeCache& cache) {
   for (const auto& [path, text] : ours) {
-    if (path.extension() != ".cmake" || !theirs.contains(path)) continue;
+    if (path.extension() != ".cmake" || !theirs.contains(path) || theirs.at(path) == text) continue;
     const auto commands = cache_commands_in({{path, text}});
     const auto took_effect = [&](const auto& each) {
       const auto entry = cache.find(each.first);
@@ -78,10 +78,9 @@ void require_same_initial_cache(const CmakeFiles& ours, const CmakeFiles& theirs
 }
 
 /// A setting whose option has been renamed would not reach the baseline revision.
-void require_no_renamed_option(const CmakeFiles& ours, const CmakeFiles& theirs,
-                               const CmakeCache& cache, const std::set<std::string>& settings) {
-  const auto our_commands = cache_commands_in(ours);
-  const auto their_commands = cache_commands_in(theirs);
+void require_no_renamed_option(const CacheCommands& our_commands,
+                               const CacheCommands& their_commands, const CmakeCache& cache,
+                               const std::set<std::string>& settings) {
   const auto is_new = [&](const std::string& name) {
     return our_commands.contains(name) && !their_commands.contains(name) &&
            !name.starts_with("CMAKE_");
@@ -113,11 +112,11 @@ Strings cmake_settings(const fs::path& build_dir, const Relocation& relocation) 
       our_files == their_files ? EntryOrigins{}
                                : origins_of_entries(build_dir, relocation.today, our_files);
   require_same_initial_cache(our_files, their_files, cache);
-  require_no_renamed_option(our_files, their_files, cache, settings);
-  const auto our_presets = store::read_cmake_presets(source);
-  const auto their_presets = store::read_cmake_presets(relocation.counterpart(source));
   const auto ours = cache_commands_in(our_files);
   auto theirs = cache_commands_in(their_files);
+  require_no_renamed_option(ours, theirs, cache, settings);
+  const auto our_presets = store::read_cmake_presets(source);
+  const auto their_presets = store::read_cmake_presets(relocation.counterpart(source));
   Strings arguments{"-G", cache["CMAKE_GENERATOR"].value};
   for (const auto& [name, entry] : cache) {
     // The commands tell of an entry that a fresh configuration did not reach.

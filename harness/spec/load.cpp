@@ -38,6 +38,7 @@ class Loader {
   Loader(const Options& options, const DeviceInfo* device) : options_(options), device_(device) {
     specs_.selection.filters = options.filters;
     specs_.selection.only_case = options.only_case;
+    specs_.selection.only_missing = options.only_missing;
     if (!options.build.path.empty())
       link_sets_ = link_sets_in(options.build.path, options.build.link_set);
   }

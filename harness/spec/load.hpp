@@ -38,6 +38,7 @@ struct Options {
   std::optional<CounterOverride> counters;
   bool no_counters = false;
   std::string only_case;  ///< An exact id.
+  bool only_missing = false;
   bool isolate = false;
   std::optional<Shard> shard;  ///< For `keep_shard`.
   Kinds kinds;

@@ -48,9 +48,10 @@ fs::path cache_folder() {
   throw InputError("there is no folder for the build cache; set GPUBENCH_CACHE or HOME");
 }
 
-fs::path find_program(const std::string& name) {
-  for (const auto& folder : mentions(name, "/") ? Strings{""} : split(env("PATH"), ':')) {
-    auto path = fs::path(folder) / name;
+fs::path find_program(const std::string& name, const std::string& search_path,
+                      const fs::path& start) {
+  for (const auto& folder : mentions(name, "/") ? Strings{""} : split(search_path, ':')) {
+    auto path = start / folder / name;
     std::error_code ignored;
     if (fs::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0) return path;
   }

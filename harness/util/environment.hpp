@@ -18,7 +18,9 @@ std::vector<std::filesystem::path> toolkit_roots();
 std::filesystem::path find_toolkit_program(const std::string& name);
 /// Where builds and work trees are kept: `GPUBENCH_CACHE`, or else the user's cache folder.
 std::filesystem::path cache_folder();
-/// The program as `PATH` finds it; empty if it does not.
-std::filesystem::path find_program(const std::string& name);
+/// The program as a `PATH` finds it from the folder `start`; empty if it does not.
+std::filesystem::path find_program(const std::string& name,
+                                   const std::string& search_path = env("PATH"),
+                                   const std::filesystem::path& start = {});
 
 }  // namespace gpubench

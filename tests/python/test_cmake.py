@@ -345,7 +345,7 @@ def test_a_source_of_a_unity_build_gets_its_own_targets_flags(project):
 def test_ctest_reports_a_case_that_only_the_baseline_revision_has(project):
     project.make("-G", "Ninja", "-DFLAGS=--ci;--against;HEAD")
     ctest = ["ctest", "--test-dir", "build", "-R", ":missing", "--no-tests=error", "-V"]
-    project.call(*ctest)
+    assert ": case\n" not in project.call(*ctest).stdout
     project.write("s.toml", "[[bench]]\nname = 'other'\nkernel = 'builtin:empty'\n")
     assert "1 missing" in project.call(*ctest, code=8).stdout
 

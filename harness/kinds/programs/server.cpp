@@ -102,11 +102,8 @@ class ProgramServer final : public Server {
   fs::path file_of(const std::string& word) const {
     if (mentions(word, "/")) return command_.folder / word;
     const auto own = command_.environment.find("PATH");
-    for (const auto& folder :
-         split(own != command_.environment.end() ? own->second : env("PATH"), ':')) {
-      if (auto file = find_program(command_.folder / folder / word); !file.empty()) return file;
-    }
-    return {};
+    return find_program(word, own != command_.environment.end() ? own->second : env("PATH"),
+                        command_.folder);
   }
 
   /// One process, which gives a result to at least one of the open cases.
