@@ -28,7 +28,7 @@ std::vector<CaseResult> absent_suites(const Results& baseline, const fs::path& r
     const auto file = resolved(root) / place;
     const auto holds_it = [&](const fs::path& folder) { return is_below(file, folder); };
     if (std::ranges::any_of(specs.folders, holds_it) && spec::is_in_absent_submodule(file))
-      cases.push_back({.id = name + "/not-checked-out"});
+      cases.push_back({.id = name + absent_suite});
   }
   return cases;
 }

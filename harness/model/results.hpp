@@ -200,6 +200,9 @@ struct Makeup {
   }
 };
 
+/// After its name, the id that stands for a suite whose submodule is not checked out.
+inline constexpr const char* absent_suite = "/not-checked-out";
+
 inline constexpr const char* no_optimisation = "none";
 inline constexpr const char* as_built = "as built";
 inline constexpr const char* not_built = "not built";

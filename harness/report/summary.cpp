@@ -86,6 +86,9 @@ std::string next_step(const Results& run, const Invocation& invocation) {
   if (has(Outcome::is_new) || has(Outcome::incomparable) || has(Outcome::stale)) {
     return update("to store a baseline", invocation.filters);
   }
+  if (std::ranges::any_of(run.cases,
+                          [](const auto& each) { return each.id.ends_with(absent_suite); }))
+    return "next, to get the specs of the submodules:\n  git submodule update --init --recursive\n";
   if (has(Outcome::missing)) return line("to drop the cases that are gone", "baseline prune", "");
   if (const auto open = with_outcome(run, Outcome::undecided); !open.empty()) {
     if (open[0]->timing && open[0]->timing->rounds_ns.size() == 1)

@@ -109,6 +109,7 @@ TEST_CASE("a submodule that held specs is missing if it is not checked out") {
   fs::create_directory(box.path("a/lib"));
   box.host({"baseline", "update", "a"}).exits(0);
   CHECK_EQ(box.missing({"a"}), "inner/not-checked-out");
+  CHECK_HAS(box.host({"run", "a"}).out, "git submodule update --init");
   for (const char* other : {"a/deep", "a/kept.toml"}) CHECK_EQ(box.missing({other}), "");
   fs::remove(box.path("a/lib"));
   CHECK_EQ(box.missing({"a"}), "");
