@@ -11,7 +11,7 @@ from setuptools import setup
 from setuptools.command.build_py import build_py
 
 
-class BuildWithPrograms(build_py):  # type: ignore[misc]
+class BuildWithPrograms(build_py):
     def run(self) -> None:
         super().run()
         build = os.environ.get("GPUBENCH_BUILD_DIR", "build")
