@@ -6,6 +6,25 @@
 #include "util/text.hpp"
 
 namespace gpubench::pairing {
+namespace {
+
+/// The names, without their folders, that `include` and `file(READ)` are given.
+std::set<fs::path> names_read_by(const CmakeFiles& files) {
+  static const Regex reads(R"re(^\s*(include\s*\(|file\s*\(\s*(read|strings))\s*"?([^\s")]+))re");
+  std::set<fs::path> names;
+  for (const auto& [path, text] : files) {
+    for (const auto& line : split(text, '\n')) {
+      const auto start = lower(line.substr(0, 200));
+      if (!mentions(start, "include") && !mentions(start, "file")) continue;
+      if (const auto found = reads.search(start); !found.empty())
+        names.insert(
+            fs::path(line.substr(found[0].size() - found[3].size(), found[3].size())).filename());
+    }
+  }
+  return names;
+}
+
+}  // namespace
 
 CmakeCache cmake_cache_of(const fs::path& build_dir) {
   CmakeCache entries;
@@ -25,6 +44,11 @@ std::string definition_of(const std::string& name, const CacheEntry& entry) {
   return "-D" + name + ":" + entry.type + "=" + entry.value;
 }
 
+std::string plain_value(const std::string& value) {
+  if (contains(Strings{"on", "true", "yes", "y", "1"}, lower(value))) return "ON";
+  return contains(Strings{"off", "false", "no", "n", "0"}, lower(value)) ? "OFF" : value;
+}
+
 bool is_beside_the_sources(const fs::path& folder) {
   std::error_code ignored;
   const auto name = folder.filename().string();
@@ -34,6 +58,7 @@ bool is_beside_the_sources(const fs::path& folder) {
 
 CmakeFiles cmake_files_in(const fs::path& tree, const fs::path& other_tree) {
   CmakeFiles files;
+  std::vector<fs::path> others;
   std::error_code ignored;
   for (fs::recursive_directory_iterator at(tree, fs::directory_options::skip_permission_denied,
                                            ignored);
@@ -42,7 +67,15 @@ CmakeFiles cmake_files_in(const fs::path& tree, const fs::path& other_tree) {
     if (at->is_directory(ignored) && (is_beside_the_sources(path) || path == other_tree))
       at.disable_recursion_pending();
     if (path.filename() == "CMakeLists.txt" || path.filename() == "CMakePresets.json" ||
-        path.extension() == ".cmake")
+        path.extension() == ".cmake") {
+      files[path.lexically_relative(tree)] = read_if_present(path);
+    } else if (at->is_regular_file(ignored)) {
+      others.push_back(path);
+    }
+  }
+  const auto names = names_read_by(files);
+  for (const auto& path : others) {
+    if (names.contains(path.filename()))
       files[path.lexically_relative(tree)] = read_if_present(path);
   }
   return files;

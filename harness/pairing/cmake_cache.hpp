@@ -23,7 +23,11 @@ CmakeCache cmake_cache_of(const fs::path& build_dir);
 /// The argument of `cmake` that sets an entry.
 std::string definition_of(const std::string& name, const CacheEntry& entry);
 
-/// The contents of CMake files and presets, by their paths within a tree.
+/// A value, with one spelling each for true and false.
+std::string plain_value(const std::string& value);
+
+/// The contents of CMake files and presets, and of the other files that those include or read, by
+/// their paths within a tree.
 using CmakeFiles = std::map<fs::path, std::string>;
 
 /// Those of a tree, without those of another tree that lies within it.

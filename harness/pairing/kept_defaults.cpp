@@ -12,12 +12,6 @@
 namespace gpubench::pairing {
 namespace {
 
-/// A value, with one spelling each for true and false.
-std::string plain_value(const std::string& value) {
-  if (contains(Strings{"on", "true", "yes", "y", "1"}, lower(value))) return "ON";
-  return contains(Strings{"off", "false", "no", "n", "0"}, lower(value)) ? "OFF" : value;
-}
-
 /// The default that a variable's commands spell out; none if it is worked out.
 std::optional<std::string> literal_default(const std::set<std::string>& commands) {
   if (commands.size() != 1) return std::nullopt;

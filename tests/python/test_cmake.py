@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 
 import pytest
 
@@ -144,6 +145,20 @@ def test_nor_is_one_that_follows_from_a_setting(project, condition, setting):
     assert "regressed" in paired(project, 1).stdout
 
 
+@pytest.mark.parametrize("reads, text", [
+    ("include(${CMAKE_SOURCE_DIR}/Usual.txt)", "set(usual OFF)"),
+    ('file(STRINGS "Usual.txt" usual)', "OFF"),
+])
+def test_nor_is_one_from_a_file_that_the_project_reads(project, reads, text):
+    project.write("Usual.txt", text)
+    option = 'option(SLOW "Wait longer" OFF)'
+    project.edit("CMakeLists.txt", option, reads + '\noption(SLOW "" ${usual})')
+    project.commit()
+    project.edit("Usual.txt", "OFF", "ON")
+    project.make("-G", "Ninja")
+    assert "regressed" in paired(project, 1).stdout
+
+
 def test_nor_is_one_from_above_the_projects_folder(box):
     box.write("cmake/options.cmake", 'option(SLOW "" OFF)')
     box.write("cpp/CMakeLists.txt", """
@@ -181,6 +196,54 @@ def test_a_changed_preset_is_refused_whatever_the_others_say(project, was, now):
     project.make("-G", "Ninja", "--preset", "ci")
     name = "CMAKE_CXX_FLAGS" if "CXXFLAGS" in str(now) else "SLOW"
     assert f"CMakePresets.json sets {name}" in paired(project, 2).stderr
+
+
+def write_preset(project, **variables):
+    presets = [{"name": "ci", "cacheVariables": variables}]
+    project.write("CMakePresets.json", json.dumps({"version": 3, "configurePresets": presets}))
+
+
+@pytest.mark.parametrize("name, value", [("SLOW", "OFF"), ("CMAKE_BUILD_TYPE", "Release")])
+def test_so_is_one_that_has_lost_a_variable(project, name, value):
+    project.edit("CMakeLists.txt", "OFF", "ON")
+    write_preset(project, **{name: value})
+    project.commit()
+    write_preset(project)
+    project.make("-G", "Ninja", "--preset", "ci")
+    assert f"CMakePresets.json sets {name}" in paired(project, 2).stderr
+
+
+def test_a_preset_may_gain_what_cannot_change_the_baseline_revisions_code(project):
+    write_preset(project)
+    project.commit()
+    project.edit("CMakeLists.txt", "option(", 'option(FRESH "" OFF)\noption(')
+    write_preset(project, CMAKE_EXPORT_COMPILE_COMMANDS="ON", FRESH="ON")
+    project.make("-G", "Ninja", "--preset", "ci")
+    paired(project, 0)
+
+
+@pytest.mark.parametrize("name, was, now", [
+    ("SLOW", "-DSLOW=OFF", "-DSLOW:BOOL=1"),
+    ("SLOW", "", "-DSLOW=ON"),
+    ("CMAKE_BUILD_TYPE", "-D CMAKE_BUILD_TYPE=Release", ""),
+    ("CMAKE_CXX_FLAGS", '-DCMAKE_CXX_FLAGS="-g -O3"', '-DCMAKE_CXX_FLAGS="-g -O0"'),
+])
+def test_a_changed_script_that_may_have_configured_the_build_is_refused(project, name, was, now):
+    project.write(".ci/configure", f"cmake -B build {was}\n")
+    project.commit()
+    project.write(".ci/configure", f"cmake -B build {now}\n")
+    project.make("-G", "Ninja", *shlex.split(now))
+    assert f".ci/configure gives CMake another {name} " in paired(project, 2).stderr
+
+
+def test_another_jobs_script_may_change(project):
+    project.write("debug.sh", "cmake -B debug -DCMAKE_BUILD_TYPE=Debug\n")
+    project.write("jobs.yml", "cmake -B build -DCMAKE_BUILD_TYPE=Release\n")
+    project.commit()
+    project.edit("debug.sh", "=Debug", "=Debug -DSLOW=ON")
+    project.edit("jobs.yml", "\n", "\ncmake -B small -DCMAKE_BUILD_TYPE=MinSizeRel\n")
+    project.make("-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release")
+    paired(project, 0)
 
 
 def test_a_new_preset_that_did_not_make_the_build_is_no_obstacle(project):
