@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "diagnose/readings.hpp"
 #include "model/chip_units.hpp"
@@ -29,7 +30,11 @@ std::string unit_of(const Readings& read, Bound bound, double throughput_pct) {
   if (bound == Bound::latency) return {};
   std::string busiest;
   double most = 0.8 * throughput_pct;
-  for (auto [name, pct] : read.units()) {
+  auto units = read.units();
+  // All that DRAM delivers passes through the L2, which that alone keeps up to a fifth busier.
+  if (units.contains(unit::l2) && units[unit::dram] > 0.8 * units[unit::l2])
+    units[unit::dram] = std::max(units[unit::dram], std::exchange(units[unit::l2], 0));
+  for (auto [name, pct] : units) {
     // Any busy pipe needs about as many issue slots.
     if (name == unit::issue) pct *= 0.9;
     if (unit::is_memory(name) == (bound == Bound::memory) && pct > most)

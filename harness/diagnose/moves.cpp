@@ -7,12 +7,17 @@ namespace gpubench::diagnose {
 namespace {
 
 constexpr std::size_t most_moves = 3;
+constexpr double idle_pct = 5;
 
 /// Counters near zero swing widely by chance, so a change must also be large for the device.
 bool is_notable(const Move& move, const Readings& now) {
   const double step = std::abs(move.is - move.was);
   if (move.metric == counter::instructions) return step > 0.0005 * move.was;
   if (move.metric == counter::clock_hz || glob_match(counter::stalls, move.metric)) return false;
+  // The hits of an idle cache are mostly the profiler's own.
+  if ((move.metric == counter::l1_hit_pct || move.metric == counter::l2_hit_pct) &&
+      now[counter::memory_pct] < idle_pct)
+    return false;
   if (!is_count(move.metric)) return traits_of(move.metric).unit == "%" && step >= 5;
   const double share = traits_of(move.metric).unit == "bytes" ? now.share_of_dram(step)
                        : mentions(move.metric, "thread_inst") ? now.share_of_instructions(step / 32)

@@ -116,6 +116,32 @@ TEST_CASE("the unit that bounds a case is named, from its own counter or else fr
   CHECK_EQ(diagnose::diagnosis_of(case_of(planted, "small_grid"), planted.device).value().unit, "");
 }
 
+TEST_CASE("a stream is bound by DRAM, also on an H200, whose L2 it keeps busier still") {
+  const auto run = recorded("examples.json");
+  const auto unit_at = [&](double dram_pct) {
+    auto result = case_of(run, "saxpy");
+    result.units = {{unit::dram, dram_pct}};
+    result.metrics[counter::memory_pct] = dram_pct;
+    result.metrics[counter::l2_pct] = 79.1;
+    return diagnose::diagnosis_of(result, run.device).value().unit;
+  };
+  CHECK_EQ(unit_at(71.9), unit::dram);
+  CHECK_EQ(unit_at(50), unit::l2);
+}
+
+TEST_CASE("the hit rate of an idle cache is not listed as having moved") {
+  const auto run = recorded("examples.json");
+  const auto is_listed = [&](const char* id) {
+    const auto& old = case_of(run, id);
+    auto now = slowed(old, 1.05);
+    now.evidence[counter::l2_hit_pct] += 20;
+    return std::ranges::count(verdict_between(old, now, run.device).moved, counter::l2_hit_pct,
+                              &Move::metric) > 0;
+  };
+  CHECK(is_listed("copy"));
+  CHECK_FALSE(is_listed("fma"));
+}
+
 TEST_CASE("a large regression has a cause whichever unit saturates") {
   const auto run = recorded("examples.json");
   for (const auto& gauge : unit::gauges) {
