@@ -6,7 +6,8 @@ from __future__ import annotations
 import importlib.util
 import os
 import sys
-from importlib.machinery import ModuleSpec
+from collections.abc import Iterable
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any
 
@@ -38,10 +39,36 @@ class Redirect:
         return spec
 
 
+class Installed:
+    """A last finder, for what installing the project left in the current tree alone. Without it the
+    code might go on with a fallback, and the program would not learn what it lacks."""
+
+    def __init__(self, today: str, other: str) -> None:
+        self._today, self._other = Path(today), Path(other)
+
+    def _todays(self, folders: Iterable[str]) -> list[str]:
+        reals = (Path(os.path.realpath(folder)) for folder in folders)
+        return [
+            str(self._today / real.relative_to(self._other))
+            for real in reals
+            if real.is_relative_to(self._other)
+        ]
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, self._todays(path or sys.path))
+        return spec if spec and spec.has_location else None
+
+    def find_distributions(self, context: Any) -> Any:
+        from importlib.metadata import DistributionFinder, MetadataPathFinder
+
+        todays = DistributionFinder.Context(name=context.name, path=self._todays(context.path))
+        return MetadataPathFinder().find_distributions(todays)
+
+
 def redirect_imports(today: str, other: str) -> None:
     redirect = Redirect(today, other)
     sys.path[:] = map(redirect.moved, sys.path)
-    sys.meta_path.insert(0, redirect)
+    sys.meta_path[:] = [redirect, *sys.meta_path, Installed(today, other)]
 
 
 def imported_files() -> list[str]:

@@ -109,6 +109,34 @@ def test_a_module_that_only_the_current_tree_has_built_is_refused(box):
     assert "generated.py" in box.gpubench("run", "s.toml", "--against", "HEAD", code=2).stderr
 
 
+def test_so_is_one_that_the_package_can_do_without(box):
+    box.write(slowed_project(box, KINDS[0]) / "mylib.pth", f"{box.folder}/src")
+    box.write("src/mylib/__init__.py", "try: from . import _fast\nexcept ImportError: pass")
+    box.commit()
+    box.write("src/mylib/_fast.py", "")
+    assert "mylib/_fast.py" in box.gpubench("run", "s.toml", "--against", "HEAD", code=2).stderr
+
+
+@pytest.mark.parametrize("code, file, text", [
+    ("from ._version import version", "src/mylib/_version.py", "version = '1.0'"),
+    ("import importlib.metadata as m; m.version('mylib')", "src/mylib.egg-info/PKG-INFO",
+     "Name: mylib\nVersion: 1.0"),
+])
+def test_the_version_that_an_install_has_written_is_shared(box, code, file, text):
+    box.write(slowed_project(box, KINDS[0]) / "mylib.pth", f"{box.folder}/src")
+    box.write("src/mylib/__init__.py", code)
+    box.commit()
+    box.edit("src/mylib/kernels.py", "250", "1250")
+    box.write(file, text)
+    assert list(box.verdicts("--against", "HEAD", code=1).values()) == ["regressed"]
+
+
+def test_a_relative_pythonpath_starts_where_gpubench_does(box):
+    slowed_project(box, KINDS[0] + "\ncwd = 'src/mylib'")
+    box.env["PYTHONPATH"] += ":src"
+    assert list(box.verdicts("--against", "HEAD", code=1).values()) == ["regressed"]
+
+
 def test_bisect_finds_the_commit_that_slowed_a_script(box):
     box.write(slowed_project(box, KINDS[1]) / "mylib.pth", f"{box.folder}/src")
     box.commit()

@@ -23,6 +23,11 @@ PlainProcess PythonLaunch::process(const Machine& machine, const PythonStart& ho
        {std::pair{"MPLBACKEND", "Agg"}, {"XLA_PYTHON_CLIENT_PREALLOCATE", "false"}}) {
     if (env(name).empty()) variables.try_emplace(name, value);
   }
+  // The user's relative entries are not meant to start from the bench's folder.
+  if (auto folders = split(env("PYTHONPATH"), ':'); folders != Strings{""}) {
+    for (auto& entry : folders) entry = fs::current_path() / entry;
+    variables.try_emplace("PYTHONPATH", join(folders, ":"));
+  }
   // PyTorch builds extensions of one name in one folder, whichever revision they are of.
   if (old_side || !start.other.empty())
     variables["TORCH_EXTENSIONS_DIR"] = cache_folder() / "torch-extensions" /
