@@ -274,8 +274,16 @@ Results measure_paired(const std::vector<Case*>& reported, const std::vector<Cas
     for (const auto& sides : pairs) {
       if (sides.old != nullptr && !sides.is_extra) old.cases.push_back(*sides.old);
     }
-    for (const auto& [id, bench] : counterparts.missing)
+    for (const auto& [id, bench] : counterparts.missing) {
       old.cases.push_back({.id = id, .was = bench->was});
+      // A case that the other side could not name is not known to be new.
+      for (std::size_t i = 0; bench->hides_parts && i < reported.size(); ++i) {
+        if (!partners[i] && is_within(cases[i]->id, id) && cases[i]->id != id)
+          old.cases.push_back({.id = cases[i]->id,
+                               .status = Status::failed,
+                               .reason = "its program failed before it had named all its cases"});
+      }
+    }
     judge::judge_run(run, judge::OldCases::paired(std::move(old)));
   });
 }

@@ -83,6 +83,7 @@ struct Case {
   bool isolate = false;
   bool undiscovered = false;  ///< It stands for the parts that its program has yet to name.
   std::shared_ptr<const Selection> selection;  ///< Which of those are wanted.
+  bool hides_parts = false;  ///< It stands for a fault of the program that names the parts.
   Strings notes;
   std::shared_ptr<const Workload> workload;  ///< Null if the case is skipped.
   Strings build;                             ///< The command that runs before it is built.

@@ -217,6 +217,7 @@ class Loader {
       scope.enter_case(result.id, device_);
       read_case(bench, scope, options_, result);
       result.isolate = whole.isolate;
+      result.hides_parts = part.name.empty();
       result.data.twins = part.twins;
       if (part.cold && bench.find("cache") == nullptr) result.timing.cache = Cache::cold;
       if (part.alone) result.timing.restore = Restore::operation;

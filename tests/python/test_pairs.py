@@ -131,6 +131,16 @@ def test_the_version_that_an_install_has_written_is_shared(box, code, file, text
     assert list(box.verdicts("--against", "HEAD", code=1).values()) == ["regressed"]
 
 
+def test_a_case_that_a_broken_baseline_revision_cannot_name_is_not_new(box):
+    box.write(slowed_project(box, KINDS[2]) / "mylib.pth", f"{box.folder}/src")
+    box.write("src/mylib/__init__.py", "import not_installed")
+    box.commit()
+    box.write("src/mylib/__init__.py", "")
+    flags = "--against", "HEAD", "--ci", "--allow", "new", "--filter", "*test_work"
+    done = box.gpubench("run", "s.toml", *flags, code=4)
+    assert "incomparable" in done.stdout and "No module named 'not_installed'" in done.stderr
+
+
 def test_a_relative_pythonpath_starts_where_gpubench_does(box):
     slowed_project(box, KINDS[0] + "\ncwd = 'src/mylib'")
     box.env["PYTHONPATH"] += ":src"

@@ -117,6 +117,7 @@ class PythonServer final : public Server, public std::enable_shared_from_this<Py
         end = {Status::failed, why_no_case()};
       if (!again && end.status != Status::ok) surveyed_[""] = end;
     }
+    if (surveyed_.contains("")) all.reason = surveyed_[""].reason;
     return all;
   }
 
