@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compile/option_words.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"
 
@@ -97,6 +98,19 @@ CacheCommands cache_commands_in(const CmakeFiles& files) {
     }
   }
   return commands;
+}
+
+std::optional<std::string> literal_default(const std::set<std::string>& commands) {
+  if (commands.size() != 1) return std::nullopt;
+  const auto& command = *commands.begin();
+  const auto inside = command.substr(0, command.rfind(')')).substr(command.find('(') + 1);
+  auto words = compile::shell_words(inside);
+  const bool is_set = lower(command).starts_with("set");
+  if (words.size() == 2) words.emplace_back("OFF");
+  if (words.size() < 3 || mentions(inside, "#") || (is_set && words[2] != "CACHE"))
+    return std::nullopt;
+  const auto& value = words[is_set ? 1 : 2];
+  return mentions(value, "$") ? std::nullopt : std::optional(plain_value(value));
 }
 
 }  // namespace gpubench::pairing

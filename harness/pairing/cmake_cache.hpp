@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 
 #include "util/files.hpp"
@@ -37,6 +38,9 @@ CmakeFiles cmake_files_in(const fs::path& tree, const fs::path& other_tree);
 using CacheCommands = std::map<std::string, std::set<std::string>>;
 
 CacheCommands cache_commands_in(const CmakeFiles& files);
+
+/// The default that a variable's commands spell out; none if it is worked out.
+std::optional<std::string> literal_default(const std::set<std::string>& commands);
 
 /// Whether a folder is a build, or is hidden and not named for CMake, and so holds no sources.
 bool is_beside_the_sources(const fs::path& folder);

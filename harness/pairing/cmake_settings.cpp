@@ -45,17 +45,17 @@ Strings cmake_settings(const fs::path& build_dir, const Relocation& relocation) 
   const auto [defaults, settings] =
       our_files == their_files ? EntryOrigins{}
                                : origins_of_entries(build_dir, relocation.today, our_files);
-  require_same_setting_sources(cache, relocation, our_files, their_files);
   const auto ours = cache_commands_in(our_files);
   auto theirs = cache_commands_in(their_files);
   require_no_renamed_option(ours, theirs, cache, settings);
   Strings arguments{"-G", cache["CMAKE_GENERATOR"].value};
+  Definitions copied;
   for (const auto& [name, entry] : cache) {
     // The commands tell of an entry that a fresh configuration did not reach.
     if (entry.is_internal() || defaults.contains(name) ||
         (!settings.contains(name) && ours.contains(name) && ours.at(name) != theirs[name]))
       continue;
-    auto value = entry.value;
+    auto value = copied[name] = entry.value;
     if (mentions(value + "/", cache["CMAKE_CACHEFILE_DIR"].value + "/")) {
       // A package manager leaves its files there. All else is the build's own output.
       if (!contains(Strings{"CMAKE_TOOLCHAIN_FILE", "CMAKE_PREFIX_PATH", "CMAKE_MODULE_PATH"},
@@ -70,6 +70,7 @@ Strings cmake_settings(const fs::path& build_dir, const Relocation& relocation) 
     }
     arguments.push_back(definition_of(name, {entry.type, value}));
   }
+  require_same_setting_sources({cache, copied, our_files, their_files, theirs}, relocation);
   return arguments;
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "compile/option_words.hpp"
 #include "pairing/build_settings.hpp"
 #include "pairing/cmake_cache.hpp"
 #include "process/git.hpp"
@@ -11,20 +10,6 @@
 
 namespace gpubench::pairing {
 namespace {
-
-/// The default that a variable's commands spell out; none if it is worked out.
-std::optional<std::string> literal_default(const std::set<std::string>& commands) {
-  if (commands.size() != 1) return std::nullopt;
-  const auto& command = *commands.begin();
-  const auto inside = command.substr(0, command.rfind(')')).substr(command.find('(') + 1);
-  auto words = compile::shell_words(inside);
-  const bool is_set = lower(command).starts_with("set");
-  if (words.size() == 2) words.emplace_back("OFF");
-  if (words.size() < 3 || mentions(inside, "#") || (is_set && words[2] != "CACHE"))
-    return std::nullopt;
-  const auto& value = words[is_set ? 1 : 2];
-  return mentions(value, "$") ? std::nullopt : std::optional(plain_value(value));
-}
 
 /// Whether a script, a preset or a spec may give the value on purpose.
 bool is_given_in(const fs::path& tree, const std::string& name, const std::string& value) {

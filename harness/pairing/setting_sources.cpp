@@ -3,23 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 
-#include "process/git.hpp"
-#include "store/cmake_presets.hpp"
-#include "util/environment.hpp"
 #include "util/error.hpp"
 
 namespace gpubench::pairing {
 namespace {
 
-using NameTest = std::function<bool(const std::string&)>;
-/// By variable, the values that one file gives with `-D`.
-using Definitions = std::map<std::string, std::set<std::string>>;
-
 bool leaves_the_code_alone(const std::string& name) {
   return std::ranges::any_of(
-      std::array{"CMAKE_EXPORT_*", "CMAKE_INSTALL_*", "CMAKE_VERBOSE_*", "CMAKE_COLOR_*",
+      std::array{"CMAKE_CACHEFILE_DIR", "CMAKE_GENERATOR*", "CMAKE_BUILD_PARALLEL_LEVEL",
+                 "CMAKE_EXPORT_*", "CMAKE_INSTALL_*", "CMAKE_VERBOSE_*", "CMAKE_COLOR_*",
                  "CMAKE_MESSAGE_*", "CMAKE_*_LAUNCHER", "CMAKE_*_CLANG_TIDY", "CPACK_*", "*WERROR",
                  "*_AS_ERROR*", "*BUILD_TEST*", "*BUILD_EXAMPLES", "*BUILD_DOC*"},
       [&](const char* pattern) { return glob_match(pattern, name); });
@@ -31,108 +24,103 @@ bool is_named_in(const CmakeFiles& files, const std::string& name) {
   });
 }
 
-std::string value_in(const CmakeCache& cache, const std::string& name) {
-  return cache.contains(name) ? cache.at(name).value : "";
+/// A variable that only the current project knows does nothing in the baseline revision.
+bool matters(const Configurations& sides, const std::string& name) {
+  return !leaves_the_code_alone(name) &&
+         (name.starts_with("CMAKE_") || is_named_in(sides.theirs, name) ||
+          (sides.cache.contains(name) && !is_named_in(sides.ours, name)));
 }
 
-/// No preset may have changed the variable, and a new one that may have made the build folder must
-/// give a value that an old one did.
-void require_same_in_presets(store::CmakePresets ours, const store::CmakePresets& theirs,
-                             const std::string& name, const std::string& value) {
-  const auto given_by = [&](const auto& preset) {
-    return preset.second.contains(name) ? preset.second.at(name) : "";
-  };
-  std::erase_if(ours, [&](const auto& preset) {
-    const auto its = given_by(preset);
-    const bool is_plain = its.starts_with('"') && its.find_first_of("$\\") == std::string::npos;
-    return !theirs.contains(preset.first) && is_plain &&
-           !mentions(value, its.substr(1, its.size() - 2));
+Strings without_warnings(const std::string& text) {
+  auto flags = split(text, ' ');
+  std::erase_if(flags, [](const std::string& flag) {
+    return flag.empty() || (flag.starts_with("-W") && !mentions(flag, ","));
   });
-  const auto has_its_like = [&](const store::CmakePresets& others) {
-    return [&](const auto& preset) {
-      const auto same = others.find(preset.first);
-      return same != others.end() ? given_by(*same) == given_by(preset)
-                                  : given_by(preset).empty() ||
-                                        std::ranges::count(others, given_by(preset), given_by) > 0;
-    };
-  };
-  if (theirs.empty() || (std::ranges::all_of(ours, has_its_like(theirs)) &&
-                         std::ranges::all_of(theirs, has_its_like(ours))))
-    return;
-  throw InputError(
-      "CMakePresets.json sets " + name +
-      " differently in the baseline revision, which your build folder's settings would hide; "
-      "leave out --build-dir, and give the bench a 'build' command that names its preset");
+  return flags;
 }
 
-void require_same_presets(const CmakeCache& cache, const Relocation& relocation,
-                          const NameTest& matters) {
-  const fs::path source = value_in(cache, "CMAKE_HOME_DIRECTORY");
-  const auto ours = store::read_cmake_presets(source);
-  const auto theirs = store::read_cmake_presets(relocation.counterpart(source));
-  std::set<std::string> names;
-  for (const auto* presets : {&ours, &theirs}) {
-    for (const auto& [preset, variables] : *presets) {
-      for (const auto& [name, value] : variables) names.insert(name);
+/// Whether a cache has a value as it was given. CMake makes a path absolute.
+bool is_cached_as(const std::string& name, const std::string& given, const std::string& cached) {
+  if (mentions(name, "_FLAGS")) return without_warnings(given) == without_warnings(cached);
+  const auto path = (fs::path(given) / "").lexically_normal().string();
+  return plain_value(given) == plain_value(cached) ||
+         (!given.empty() && ("/" + cached + "/").ends_with("/" + path));
+}
+
+/// All that CMake is given goes into the cache, so a debug job or another project's build shows.
+bool may_have_made(const CmakeCache& cache, const Definitions& given) {
+  return std::ranges::all_of(given, [&](const auto& definition) {
+    const auto& [name, value] = definition;
+    if (!cache.contains(name)) return leaves_the_code_alone(name);
+    return mentions(value, "$") || is_cached_as(name, value, cache.at(name).value);
+  });
+}
+
+/// A variable that differs between two sets of definitions, and that the baseline revision would
+/// not get as it was; empty if there is none.
+std::string hidden_change(const Configurations& sides, const Definitions& was,
+                          const Definitions& now) {
+  auto all = was;
+  all.merge(Definitions(now));
+  for (const auto& [name, value] : all) {
+    if ((was.contains(name) && now.contains(name) && now.at(name) == value) ||
+        !matters(sides, name))
+      continue;
+    const auto commands = sides.their_commands.find(name);
+    const auto usual = commands == sides.their_commands.end()
+                           ? ""
+                           : literal_default(commands->second).value_or("$");
+    const auto under = [&, &variable = name](const Definitions& given) {
+      return given.contains(variable) ? given.at(variable) : usual;
+    };
+    if (!is_cached_as(name, under(was), under(sides.copied))) return name;
+  }
+  return {};
+}
+
+[[noreturn]] void refuse_hidden(const fs::path& file, const std::string& name) {
+  throw InputError(fmt::format(
+      "{} sets {} differently than the baseline revision does, which your build folder's settings "
+      "would hide; leave out --build-dir, and give the bench a 'build' command that configures as "
+      "that file does",
+      file.string(), name));
+}
+
+/// A new preset may have taken the place of any old one.
+void require_same_presets(const Configurations& sides, const store::CmakePresets& ours,
+                          const store::CmakePresets& theirs) {
+  for (const auto& [preset, now] : ours) {
+    if (!may_have_made(sides.cache, now)) continue;
+    std::set<std::string> changes;
+    for (const auto& [old_preset, was] : theirs) {
+      if (old_preset == preset || !theirs.contains(preset))
+        changes.insert(hidden_change(sides, was, now));
+    }
+    if (!changes.empty() && !changes.contains(""))
+      refuse_hidden("CMakePresets.json", *changes.begin());
+  }
+}
+
+/// A call may move to another file, and a job may be added or removed. But one that is new may have
+/// taken the place of any that is gone.
+void require_same_calls(const Configurations& sides, const std::vector<CmakeCall>& ours,
+                        std::vector<CmakeCall> gone) {
+  std::vector<CmakeCall> added;
+  for (const auto& call : ours) {
+    if (const auto twin = std::ranges::find(gone, call.definitions, &CmakeCall::definitions);
+        twin != gone.end()) {
+      gone.erase(twin);
+    } else if (may_have_made(sides.cache, call.definitions)) {
+      added.push_back(call);
     }
   }
-  for (const auto& name : names) {
-    if (matters(name)) require_same_in_presets(ours, theirs, name, value_in(cache, name));
-  }
-}
-
-/// By file, for all of a tree but its CMake files and its documents.
-std::map<fs::path, Definitions> definitions_in(const fs::path& tree) {
-  std::map<fs::path, Definitions> files;
-  const auto found = process::git(
-      tree, {"grep", "--no-index", "--exclude-standard", "--no-color", "--no-line-number",
-             "--no-column", "-zoIE", "-e", R"(-D *\w+(:\w+)?=("[^"]*"|'[^']*'|[^]"' ;,)]*))", "--",
-             ":!*.md", ":!*.rst", ":!*.cmake", ":!*CMakeLists.txt"});
-  for (const auto& line : split(found.output, '\n')) {
-    const auto end_of_path = line.find('\0');
-    if (end_of_path == std::string::npos) continue;
-    const auto definition = line.substr(end_of_path + std::string_view("\0-D", 3).size());
-    const auto name = trim(definition.substr(0, definition.find_first_of(":=")));
-    auto value = definition.substr(definition.find('=') + 1);
-    std::erase_if(value, [](char each) { return each == '"' || each == '\''; });
-    files[line.substr(0, end_of_path)][name].insert(plain_value(value));
-  }
-  return files;
-}
-
-/// A script that gives another value than the cache has, as for a debug job, did not make it.
-bool may_have_made(const CmakeCache& cache, const Definitions& script) {
-  return std::ranges::all_of(script, [&](const auto& definition) {
-    return !cache.contains(definition.first) ||
-           std::ranges::any_of(definition.second, [&](const std::string& value) {
-             return mentions(value, "$") || mentions(value, "/") ||
-                    plain_value(value_in(cache, definition.first)).starts_with(value);
-           });
-  });
-}
-
-void require_same_scripts(const CmakeCache& cache, const Relocation& relocation,
-                          const NameTest& matters) {
-  if (find_program("git").empty()) return;
-  auto ours = definitions_in(relocation.today);
-  auto theirs = definitions_in(relocation.other);
-  for (const auto& [path, script] : theirs) ours.try_emplace(path);
-  for (const auto& [path, script] : ours) {
-    if (!fs::exists(relocation.today / path) || !fs::exists(relocation.other / path) ||
-        is_below(relocation.today / path, value_in(cache, "CMAKE_CACHEFILE_DIR")) ||
-        !may_have_made(cache, script))
-      continue;
-    auto& was = theirs[path];
-    for (const auto& [name, values] : script) was.try_emplace(name);
-    for (const auto& [name, values] : was) {
-      if ((script.contains(name) && script.at(name) == values) ||
-          values.contains(plain_value(value_in(cache, name))) || !matters(name))
+  for (const auto& now : added) {
+    for (const auto& was : gone) {
+      const auto is_shared = [&](const auto& each) { return now.definitions.contains(each.first); };
+      if (!(was.is_whole && now.is_whole) && std::ranges::none_of(was.definitions, is_shared))
         continue;
-      throw InputError(fmt::format(
-          "{} gives CMake another {} in the baseline revision, which your build folder's settings "
-          "would hide; leave out --build-dir, and give the bench a 'build' command that "
-          "configures as that file does",
-          path.string(), name));
+      if (const auto name = hidden_change(sides, was.definitions, now.definitions); !name.empty())
+        refuse_hidden(now.file, name);
     }
   }
 }
@@ -174,17 +162,14 @@ void require_same_initial_cache(const CmakeFiles& ours, const CmakeFiles& theirs
 
 }  // namespace
 
-void require_same_setting_sources(const CmakeCache& cache, const Relocation& relocation,
-                                  const CmakeFiles& ours, const CmakeFiles& theirs) {
-  // A variable that only the current project knows does nothing in the baseline revision.
-  const auto matters = [&](const std::string& name) {
-    return !leaves_the_code_alone(name) &&
-           (name.starts_with("CMAKE_") || is_named_in(theirs, name) ||
-            (cache.contains(name) && !is_named_in(ours, name)));
-  };
-  require_same_presets(cache, relocation, matters);
-  require_same_scripts(cache, relocation, matters);
-  require_same_initial_cache(ours, theirs, cache);
+void require_same_setting_sources(const Configurations& sides, const Relocation& relocation) {
+  const fs::path source = sides.cache.at("CMAKE_HOME_DIRECTORY").value;
+  const auto our_presets = store::read_cmake_presets(source);
+  const auto their_presets = store::read_cmake_presets(relocation.counterpart(source));
+  require_same_presets(sides, our_presets, their_presets);
+  require_same_calls(sides, cmake_calls_in(relocation.today, our_presets),
+                     cmake_calls_in(relocation.other, their_presets));
+  require_same_initial_cache(sides.ours, sides.theirs, sides.cache);
 }
 
 }  // namespace gpubench::pairing

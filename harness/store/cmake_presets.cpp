@@ -16,6 +16,12 @@ Json list_in(const Json& object, const char* key) {
   return object[key].is_array() ? object[key] : Json::array({object[key]});
 }
 
+std::string text_of(const Json& value) {
+  if (value.is_object()) return text_of(value.value("value", Json()));
+  if (value.is_null()) return {};
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
 void gather(const fs::path& file, std::set<fs::path>& seen, Presets& presets) {
   if (!fs::exists(file) || !seen.insert(resolved(file)).second) return;
   const auto json = parse_json(read_text(file, std::size_t{1} << 24), display_path(file));
@@ -34,20 +40,33 @@ void inherit(const Presets& presets, const Json& name, std::set<std::string>& se
   if (!name.is_string() || !presets.contains(name) || !seen.insert(name).second) return;
   const auto& preset = presets.at(name);
   for (const auto& own : list_in(preset, "cacheVariables")) {
-    for (const auto& [variable, value] : own.items()) variables.try_emplace(variable, value.dump());
+    for (const auto& [variable, value] : own.items())
+      variables.try_emplace(variable, text_of(value));
   }
   if (preset.contains("toolchainFile"))
-    variables.try_emplace("CMAKE_TOOLCHAIN_FILE", preset["toolchainFile"].dump());
+    variables.try_emplace("CMAKE_TOOLCHAIN_FILE", text_of(preset["toolchainFile"]));
   for (const auto& own : list_in(preset, "environment")) {
     for (const auto& [variable, value] : own.items())
-      environment.try_emplace(variable, value.dump());
+      environment.try_emplace(variable, text_of(value));
   }
   for (const auto& parent : list_in(preset, "inherits"))
     inherit(presets, parent, seen, variables, environment);
 }
 
-/// CMake takes the first values of some cache variables from the environment.
 void fill_from(const Values& environment, Values& variables) {
+  for (const auto& [name, value] : environment) {
+    if (const auto variable = cache_variable_from(name); !variable.empty())
+      variables.try_emplace(variable, value);
+  }
+  for (auto& [variable, text] : variables) {
+    for (const auto& [name, value] : environment)
+      text = replace_all(text, "$env{" + name + "}", value);
+  }
+}
+
+}  // namespace
+
+std::string cache_variable_from(const std::string& name) {
   static const Values filled{{"CC", "CMAKE_C_COMPILER"},
                              {"CXX", "CMAKE_CXX_COMPILER"},
                              {"CUDACXX", "CMAKE_CUDA_COMPILER"},
@@ -57,17 +76,9 @@ void fill_from(const Values& environment, Values& variables) {
                              {"CXXFLAGS", "CMAKE_CXX_FLAGS"},
                              {"CUDAFLAGS", "CMAKE_CUDA_FLAGS"},
                              {"LDFLAGS", "CMAKE_EXE_LINKER_FLAGS"}};
-  for (const auto& [name, value] : environment) {
-    if (filled.contains(name) || name.starts_with("CMAKE_"))
-      variables.try_emplace(filled.contains(name) ? filled.at(name) : name, value);
-  }
-  for (auto& [variable, text] : variables) {
-    for (const auto& [name, value] : environment)
-      text = replace_all(text, "$env{" + name + "}", value);
-  }
+  if (name.starts_with("CMAKE_")) return name;
+  return filled.contains(name) ? filled.at(name) : "";
 }
-
-}  // namespace
 
 CmakePresets read_cmake_presets(const fs::path& folder) {
   Presets presets;

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 
 import pytest
 
@@ -222,28 +221,57 @@ def test_a_preset_may_gain_what_cannot_change_the_baseline_revisions_code(projec
     paired(project, 0)
 
 
-@pytest.mark.parametrize("name, was, now", [
-    ("SLOW", "-DSLOW=OFF", "-DSLOW:BOOL=1"),
-    ("SLOW", "", "-DSLOW=ON"),
-    ("CMAKE_BUILD_TYPE", "-D CMAKE_BUILD_TYPE=Release", ""),
-    ("CMAKE_CXX_FLAGS", '-DCMAKE_CXX_FLAGS="-g -O3"', '-DCMAKE_CXX_FLAGS="-g -O0"'),
-])
-def test_a_changed_script_that_may_have_configured_the_build_is_refused(project, name, was, now):
-    project.write(".ci/configure", f"cmake -B build {was}\n")
+def test_a_preset_that_did_not_make_the_build_may_change(project):
+    write_preset(project, CMAKE_BUILD_TYPE="Debug", SLOW=False)
     project.commit()
-    project.write(".ci/configure", f"cmake -B build {now}\n")
-    project.make("-G", "Ninja", *shlex.split(now))
-    assert f".ci/configure gives CMake another {name} " in paired(project, 2).stderr
-
-
-def test_another_jobs_script_may_change(project):
-    project.write("debug.sh", "cmake -B debug -DCMAKE_BUILD_TYPE=Debug\n")
-    project.write("jobs.yml", "cmake -B build -DCMAKE_BUILD_TYPE=Release\n")
-    project.commit()
-    project.edit("debug.sh", "=Debug", "=Debug -DSLOW=ON")
-    project.edit("jobs.yml", "\n", "\ncmake -B small -DCMAKE_BUILD_TYPE=MinSizeRel\n")
+    write_preset(project, CMAKE_BUILD_TYPE="Debug", SLOW={"type": "BOOL", "value": True})
     project.make("-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release")
     paired(project, 0)
+
+
+RELEASE = "cmake -B build -DCMAKE_BUILD_TYPE=Release"
+DEBUG = "cmake -B build -DCMAKE_BUILD_TYPE=Debug"
+
+
+def test_a_changed_script_that_may_have_configured_the_build_is_refused(project):
+    write_preset(project, SLOW="OFF")
+    project.make("-G", "Ninja", "-DSLOW=ON", "-DCMAKE_CXX_FLAGS=-g -O0")
+    for name, was, now in [
+        ("SLOW", "cmake -B build -DSLOW=OFF", "cmake -B build -DSLOW:BOOL=1"),
+        ("SLOW", "cmake -B build", "cmake -B build \\\n  -D SLOW=ON && c++ -DN=1 a.cpp"),
+        ("SLOW", "cmake --preset ci", 'run: "cmake -B build -DSLOW=ON"'),
+        ("SLOW", 'run(["cmake", "..", "-DSLOW=OFF"])', 'run(["cmake", "..", "-DSLOW=ON"])'),
+        ("CMAKE_BUILD_TYPE", "cmake -B build\n  -DCMAKE_BUILD_TYPE=Release", "cmake -B build"),
+        ("CMAKE_BUILD_TYPE", f"{RELEASE}\ncmake -B build", "cmake -B build\ncmake -B build"),
+        ("CMAKE_CXX_FLAGS", 'CXXFLAGS="-g -O3" cmake ..', 'CXXFLAGS="-g -O0" cmake ..'),
+        ("CMAKE_CXX_COMPILER", "CXX: /opt/old/c++\nrun: cmake ..", "CXX: c++\nrun: cmake .."),
+    ]:
+        project.write(".ci/old", was)
+        project.commit()
+        (project.folder / ".ci/old").unlink()
+        project.write(".ci/new", now)
+        assert f".ci/new sets {name} " in paired(project, 2).stderr
+        (project.folder / ".ci/new").unlink()
+
+
+def test_other_changes_to_scripts_are_no_obstacle(project):
+    project.make("-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_CXX_FLAGS=-Wall")
+    others = [
+        (DEBUG, f"{DEBUG} -DSLOW=ON"),
+        ("cmake -B asan -DSLOW=ON", "cmake -B asan"),
+        ("cmake -B build -A x64 -DSLOW=ON", "cmake -B build -A x64"),
+        ("cmake ../gtest -DCMAKE_CXX_STANDARD=14", "cmake ../gtest -DCMAKE_CXX_STANDARD=17"),
+    ]
+    for was, now in [
+        ("\n".join(each for each, _ in others), "\n".join(each for _, each in others)),
+        (f"{RELEASE}\n{DEBUG}\n# cmake -DSLOW=ON", RELEASE),
+        (f"{RELEASE}\nRUN true", f"{RELEASE}\nRUN cd benchmark && {RELEASE}"),
+        (RELEASE, f"{RELEASE} -DSLOW=OFF -DCMAKE_CXX_FLAGS=-Wall"),
+    ]:
+        project.write("jobs.yml", was)
+        project.commit()
+        project.write("jobs.yml", now)
+        paired(project, 0)
 
 
 def test_a_new_preset_that_did_not_make_the_build_is_no_obstacle(project):
