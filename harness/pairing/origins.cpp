@@ -78,7 +78,7 @@ bool has_third_party_part(const fs::path& path) {
 bool holds_code(const fs::path& file) {
   const auto start = first_bytes(file);
   return is_binary(start) || start.starts_with("#!") || file.extension() == ".py" ||
-         kind_of_source(file.string()) != SourceKind::other;
+         file.extension() == ".pyc" || kind_of_source(file.string()) != SourceKind::other;
 }
 
 Origins::Origins(Relocation relocation)

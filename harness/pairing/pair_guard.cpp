@@ -134,7 +134,6 @@ class PairGuard {
         continue;
       }
       const std::string file = source_of_bytecode(opened);
-      if (is_version_module(file) && !contains(changed_files(old), file)) continue;
       if (origins_of(old).is_installed_copy(file))
         throw InputError(fmt::format(
             "the baseline revision of {} imports {}, which is an installed copy of "

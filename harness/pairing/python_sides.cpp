@@ -35,8 +35,4 @@ fs::path source_of_bytecode(const fs::path& file) {
   return file.parent_path().parent_path() / (split(file.filename().string(), '.')[0] + ".py");
 }
 
-bool is_version_module(const fs::path& file) {
-  return contains(Strings{"_version.py", "version.py", "__version__.py"}, file.filename().string());
-}
-
 }  // namespace gpubench::pairing

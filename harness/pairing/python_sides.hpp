@@ -16,8 +16,4 @@ Strings with_bytecode(Strings files);
 /// The source of a file of cached bytecode; any other file itself.
 fs::path source_of_bytecode(const fs::path& file);
 
-/// Whether a file is named like the one in which setuptools-scm or hatch writes a package's
-/// version.
-bool is_version_module(const fs::path& file);
-
 }  // namespace gpubench::pairing

@@ -11,6 +11,9 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any
 
+# In these, setuptools-scm and hatch write a package's version, which the revisions may share.
+VERSION_FILES = ("/_version.py", "/version.py", "/__version__.py")
+
 
 class Redirect:
     """A finder that asks the others, and moves what they find."""
@@ -32,11 +35,21 @@ class Redirect:
             each for each in sys.meta_path if each is not self and hasattr(each, "find_spec")
         )
         spec = next(filter(None, (each.find_spec(name, path, target) for each in finders)), None)
-        if spec is None or name.partition(".")[0] == "gpubench":
+        if name.partition(".")[0] == "gpubench":
             return spec
-        if spec.has_location and spec.origin and self.moved(spec.origin) != spec.origin:
-            return importlib.util.spec_from_file_location(name, self.moved(spec.origin))
-        return spec
+        origin = spec.origin if spec and spec.has_location else None
+        if origin and self.moved(origin) != origin:
+            return importlib.util.spec_from_file_location(name, self.moved(origin))
+        return self._in_other_layout(name, origin) or spec
+
+    def _in_other_layout(self, name: str, origin: str | None) -> ModuleSpec | None:
+        """A package may have moved into `src` or out of it."""
+        for now, was in ("src", ""), ("", "src"):
+            todays = self._today / now / name / "__init__.py"
+            own = self._other / was / name / "__init__.py"
+            if todays.exists() and own.exists() and Path(origin or todays).resolve() == todays:
+                return importlib.util.spec_from_file_location(name, own)
+        return None
 
 
 class Installed:
@@ -56,7 +69,11 @@ class Installed:
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, self._todays(path or sys.path))
-        return spec if spec and spec.has_location else None
+        if spec is None or spec.origin is None:
+            return None
+        # Any other source is new, and only an entry point of the current install asks for it.
+        is_built = not spec.origin.endswith(".py") or spec.origin.endswith(VERSION_FILES)
+        return spec if is_built else None
 
     def find_distributions(self, context: Any) -> Any:
         from importlib.metadata import DistributionFinder, MetadataPathFinder
@@ -76,7 +93,6 @@ def imported_files() -> list[str]:
     modules = (each for name, each in list(sys.modules.items()) if name.split(".")[0] != "gpubench")
     files = [getattr(each, "__dict__", {}).get("__file__") for each in modules]
     files += [folder for folder in sys.path if str(folder).endswith("-packages")]
-    launcher = str(Path(__file__).parent.with_name("launch.py"))
-    return [
-        file for file in files if isinstance(file, str) and file[:1] == "/" and file != launcher
-    ]
+    left_out = (str(Path(__file__).parent.with_name("launch.py")), *VERSION_FILES)
+    paths = (file for file in files if isinstance(file, str) and file[:1] == "/")
+    return [path for path in paths if not path.endswith(left_out)]

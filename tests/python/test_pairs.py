@@ -42,6 +42,18 @@ def test_an_editable_install_leads_to_each_revisions_own_package(box, keys):
     assert list(box.verdicts("--against", "HEAD", code=1).values()) == ["regressed"]
 
 
+@pytest.mark.parametrize("was, now", [(".", "src"), ("src", ".")])
+def test_so_does_one_of_a_package_that_has_moved_to_the_other_layout(box, was, now):
+    box.write(slowed_project(box, KINDS[0]) / "mylib.pth", str(box.folder / now))
+    (box.folder / "src/mylib").rename(box.folder / was / "mylib")
+    box.spec("python = 'benchmarks/bench.py:case'\ninterpreter = '.venv/bin/python'")
+    box.write("benchmarks/bench.py", BENCH)
+    box.commit()
+    (box.folder / was / "mylib").rename(box.folder / now / "mylib")
+    box.edit(f"{now}/mylib/kernels.py", "250", "1250")
+    assert list(box.verdicts("--against", "HEAD", code=1).values()) == ["regressed"]
+
+
 def test_so_does_one_that_works_through_a_finder(box):
     packages = slowed_project(box, KINDS[0])
     box.write(packages / "mylib_finder.py", FINDER % box.folder)
@@ -109,12 +121,15 @@ def test_a_module_that_only_the_current_tree_has_built_is_refused(box):
     assert "generated.py" in box.gpubench("run", "s.toml", "--against", "HEAD", code=2).stderr
 
 
-def test_so_is_one_that_the_package_can_do_without(box):
+def test_so_is_a_compiled_one_that_the_package_can_do_without(box):
     box.write(slowed_project(box, KINDS[0]) / "mylib.pth", f"{box.folder}/src")
     box.write("src/mylib/__init__.py", "try: from . import _fast\nexcept ImportError: pass")
     box.commit()
     box.write("src/mylib/_fast.py", "")
-    assert "mylib/_fast.py" in box.gpubench("run", "s.toml", "--against", "HEAD", code=2).stderr
+    box.gpubench("run", "s.toml", "--against", "HEAD", code=0)
+    box.call(sys.executable, "-m", "compileall", "-b", "src/mylib/_fast.py")
+    (box.folder / "src/mylib/_fast.py").unlink()
+    assert "mylib/_fast.pyc" in box.gpubench("run", "s.toml", "--against", "HEAD", code=2).stderr
 
 
 @pytest.mark.parametrize("code, file, text", [
