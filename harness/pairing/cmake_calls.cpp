@@ -5,6 +5,7 @@
 #include "compile/option_words.hpp"
 #include "process/git.hpp"
 #include "util/environment.hpp"
+#include "util/regex.hpp"
 #include "workload/build_rules.hpp"
 
 namespace gpubench::pairing {
@@ -67,14 +68,31 @@ Definitions environment_set_by(const Strings& words, std::size_t place) {
   return {{name, join({words.begin() + 1, words.end()}, " ")}};
 }
 
-void read_calls(const fs::path& file, const std::string& text, const store::CmakePresets& presets,
+/// The jobs of a workflow, or else the whole text.
+Strings jobs_in(const std::string& text) {
+  static const Regex name(R"(^(  )?[\w.-]+:\s*$)");
+  Strings jobs(1);
+  for (const auto& line : split(replace_all(text, "\\\n", " "), '\n')) {
+    if (name.is_in(line.substr(0, 200)) && !mentions(line, "script:")) jobs.emplace_back();
+    jobs.back() += line + "\n";
+  }
+  return jobs;
+}
+
+void read_calls(const fs::path& file, const std::string& job, const store::CmakePresets& presets,
                 std::vector<CmakeCall>& calls) {
-  CmakeCall call{file};
+  const auto about = lower(file.string() + " " + job);
+  // A workflow's own variables reach all its jobs.
+  const CmakeCall blank{.file = file,
+                        .is_for_benchmarks = mentions(about, "bench") || mentions(about, "perf") ||
+                                             job.starts_with("env:") ||
+                                             job.starts_with("variables:")};
+  auto call = blank;
   const auto close = [&] {
     if (call.is_whole || !call.definitions.empty()) calls.push_back(call);
-    call = {file};
+    call = blank;
   };
-  for (const auto& line : split(replace_all(text, "\\\n", " "), '\n')) {
+  for (const auto& line : split(job, '\n')) {
     const auto words = words_of(line);
     // A line that starts with an option goes on from the one before, unlike an item of a YAML list.
     if (!words.empty() && (words[0] == "-" || !words[0].starts_with('-'))) close();
@@ -86,7 +104,7 @@ void read_calls(const fs::path& file, const std::string& text, const store::Cmak
       read_option(words[i], next, presets, call);
       if (i > 0 && words[i - 1] == "-D") continue;
       if (auto set = environment_set_by(words, i); !set.empty())
-        calls.push_back({file, std::move(set)});
+        calls.emplace_back(blank).definitions = std::move(set);
     }
   }
   close();
@@ -101,8 +119,9 @@ std::vector<CmakeCall> cmake_calls_in(const fs::path& tree, const store::CmakePr
                           "cmake", "--", ":!*.md", ":!*.rst", ":!*.txt", ":!*.cmake", ":!*.json"});
   std::vector<CmakeCall> calls;
   for (const auto& name : split(found.output, '\0')) {
-    if (!name.empty() && BuildRules::folder_of(tree / name).empty())
-      read_calls(name, read_if_present(tree / name), presets, calls);
+    if (name.empty() || !BuildRules::folder_of(tree / name).empty()) continue;
+    for (const auto& job : jobs_in(read_if_present(tree / name)))
+      read_calls(name, job, presets, calls);
   }
   return calls;
 }

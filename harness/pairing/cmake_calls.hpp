@@ -15,6 +15,8 @@ struct CmakeCall {
   Definitions definitions;
   /// If not, it is a list of options or a variable of the environment, which some call may use.
   bool is_whole = false;
+  /// Its job, or else its file, has "bench" or "perf" in its name or its text.
+  bool is_for_benchmarks = false;
 };
 
 /// Those of a tree's files, other than its CMake files, documents and build folders. They are found

@@ -6,6 +6,7 @@
 #include "pairing/cmake_cache.hpp"
 #include "process/git.hpp"
 #include "util/environment.hpp"
+#include "util/error.hpp"
 #include "util/regex.hpp"
 
 namespace gpubench::pairing {

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <functional>
 
 #include "util/error.hpp"
 
@@ -101,24 +103,44 @@ void require_same_presets(const Configurations& sides, const store::CmakePresets
   }
 }
 
+/// Other jobs may do as they like if that of the benchmarks is as it was, and accounts for the
+/// cache.
+void drop_other_jobs(const CmakeCache& cache, std::vector<CmakeCall>& ours,
+                     std::vector<CmakeCall>& theirs) {
+  const auto accounts_for_it = [&](const CmakeCall& now) {
+    return now.is_whole && now.is_for_benchmarks && may_have_made(cache, now.definitions) &&
+           std::ranges::any_of(theirs, [&](const CmakeCall& was) {
+             return was.is_for_benchmarks && was.definitions == now.definitions;
+           });
+  };
+  if (std::ranges::none_of(ours, accounts_for_it)) return;
+  for (auto* calls : {&ours, &theirs})
+    std::erase_if(*calls, std::not_fn(&CmakeCall::is_for_benchmarks));
+}
+
 /// A call may move to another file, and a job may be added or removed. But one that is new may have
-/// taken the place of any that is gone.
-void require_same_calls(const Configurations& sides, const std::vector<CmakeCall>& ours,
+/// taken the place of any that is gone, and the benchmarks may have turned to one that was there.
+void require_same_calls(const Configurations& sides, std::vector<CmakeCall> ours,
                         std::vector<CmakeCall> gone) {
-  std::vector<CmakeCall> added;
+  drop_other_jobs(sides.cache, ours, gone);
+  std::vector<CmakeCall> agreeing;
+  std::vector<bool> is_new;
   for (const auto& call : ours) {
-    if (const auto twin = std::ranges::find(gone, call.definitions, &CmakeCall::definitions);
-        twin != gone.end()) {
-      gone.erase(twin);
-    } else if (may_have_made(sides.cache, call.definitions)) {
-      added.push_back(call);
+    const auto twin = std::ranges::find(gone, call.definitions, &CmakeCall::definitions);
+    if (may_have_made(sides.cache, call.definitions)) {
+      agreeing.push_back(call);
+      is_new.push_back(twin == gone.end());
     }
+    if (twin != gone.end()) gone.erase(twin);
   }
-  for (const auto& now : added) {
+  for (std::size_t i = 0; i < agreeing.size(); ++i) {
+    const auto& now = agreeing[i];
+    const auto is_shared = [&](const auto& each) { return now.definitions.contains(each.first); };
     for (const auto& was : gone) {
-      const auto is_shared = [&](const auto& each) { return now.definitions.contains(each.first); };
-      if (!(was.is_whole && now.is_whole) && std::ranges::none_of(was.definitions, is_shared))
-        continue;
+      const bool is_alike =
+          (was.is_whole && now.is_whole) || std::ranges::any_of(was.definitions, is_shared);
+      const bool may_replace = is_new[i] || (was.is_for_benchmarks && !now.is_for_benchmarks);
+      if (!is_alike || !may_replace) continue;
       if (const auto name = hidden_change(sides, was.definitions, now.definitions); !name.empty())
         refuse_hidden(now.file, name);
     }

@@ -254,6 +254,23 @@ def test_a_changed_script_that_may_have_configured_the_build_is_refused(project)
         (project.folder / ".ci/new").unlink()
 
 
+def test_only_the_benchmarks_own_job_counts_if_it_accounts_for_the_cache(project):
+    def write(**jobs):
+        lines = (f"  {name}:\n    steps:\n    - run: {line}\n" for name, line in jobs.items())
+        project.write("ci.yml", "jobs:\n" + "".join(lines))
+
+    project.write("dev.sh", DEBUG)
+    write(perf=RELEASE, tests=DEBUG)
+    project.commit()
+    write(perf=RELEASE, tests=RELEASE)
+    project.make("-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release")
+    paired(project, 0)
+    project.make("-DCMAKE_BUILD_TYPE=Debug")
+    for line in DEBUG, "./dev.sh":
+        write(perf=line, tests=DEBUG)
+        assert "sets CMAKE_BUILD_TYPE differently" in paired(project, 2).stderr
+
+
 def test_other_changes_to_scripts_are_no_obstacle(project):
     project.make("-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_CXX_FLAGS=-Wall")
     others = [
