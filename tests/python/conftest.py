@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from cmake_project import CALL, CLOCK, PROJECT
+
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["GPUBENCH_BUILD"]).resolve()
 # The nvcc that gpubench takes, since code from a newer one does not link with its own.
@@ -99,3 +101,32 @@ def gbench_program(tmp_path_factory):
 @pytest.fixture
 def gpu(tmp_path):
     return Box(tmp_path, on_gpu=True)
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    box = Box(tmp_path_factory.mktemp("installed"))
+    box.call("cmake", "--install", box.build, "--prefix", box.folder)
+    return box.folder
+
+
+@pytest.fixture
+def project(box, prefix):
+    box.defaults = "chunk = 1\nsamples = 41\ngate.time = '50%'\n"
+    box.write("CMakeLists.txt", PROJECT)
+    box.write("clock.cpp", CLOCK)
+    box.write("my include/waits.hpp", "int wait_a_while();\n")
+    box.write(
+        "waits.cpp",
+        "void spin(int);\nint wait_a_while() { spin(SLOW ? 100 : 20); return ANSWER; }\n",
+    )
+    box.spec(CALL)
+    box.commit()
+    box.write(".git/info/exclude", "build\n")
+
+    def make(*flags):
+        box.call("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", "-DANSWER=42", *flags)
+        box.call("cmake", "--build", "build")
+
+    box.make = make
+    return box

@@ -118,9 +118,7 @@ def test_bisect_names_the_commit_that_slowed_a_benchmark(gbench):
     assert f"the first slow commit is\n  {slower}" in done.stdout
 
 
-def test_ctest_has_a_test_for_each_benchmark(gbench, tmp_path_factory):
-    prefix = tmp_path_factory.mktemp("installed")
-    gbench.call("cmake", "--install", gbench.build, "--prefix", prefix)
+def test_ctest_has_a_test_for_each_benchmark(gbench, prefix):
     gbench.write(
         "CMakeLists.txt",
         """cmake_minimum_required(VERSION 3.22)
