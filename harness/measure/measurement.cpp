@@ -276,8 +276,9 @@ Results measure_paired(const std::vector<Case*>& reported, const std::vector<Cas
     }
     for (const auto& [id, bench] : counterparts.missing) {
       old.cases.push_back({.id = id, .was = bench->was});
+      if (!bench->hides_parts) continue;
       // A case that the other side could not name is not known to be new.
-      for (std::size_t i = 0; bench->hides_parts && i < reported.size(); ++i) {
+      for (std::size_t i = 0; i < reported.size(); ++i) {
         if (!partners[i] && is_within(cases[i]->id, id) && cases[i]->id != id)
           old.cases.push_back({.id = cases[i]->id,
                                .status = Status::failed,

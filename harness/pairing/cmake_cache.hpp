@@ -1,8 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
-#include <set>
 
 #include "util/files.hpp"
 
@@ -26,23 +24,5 @@ std::string definition_of(const std::string& name, const CacheEntry& entry);
 
 /// A value, with one spelling each for true and false.
 std::string plain_value(const std::string& value);
-
-/// The contents of CMake files and presets, and of the other files that those include or read, by
-/// their paths within a tree.
-using CmakeFiles = std::map<fs::path, std::string>;
-
-/// Those of a tree, without those of another tree that lies within it.
-CmakeFiles cmake_files_in(const fs::path& tree, const fs::path& other_tree);
-
-/// By variable, the commands with which a project's own files put it in the cache.
-using CacheCommands = std::map<std::string, std::set<std::string>>;
-
-CacheCommands cache_commands_in(const CmakeFiles& files);
-
-/// The default that a variable's commands spell out; none if it is worked out.
-std::optional<std::string> literal_default(const std::set<std::string>& commands);
-
-/// Whether a folder is a build, or is hidden and not named for CMake, and so holds no sources.
-bool is_beside_the_sources(const fs::path& folder);
 
 }  // namespace gpubench::pairing

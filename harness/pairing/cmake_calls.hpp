@@ -6,7 +6,7 @@
 namespace gpubench::pairing {
 
 /// Values by the name of a cache variable.
-using Definitions = std::map<std::string, std::string>;
+using Definitions = store::CmakePresets::mapped_type;
 
 /// A place in a script or a workflow that gives CMake its settings.
 struct CmakeCall {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "pairing/cmake_cache.hpp"
+#include "pairing/cmake_files.hpp"
 
 namespace gpubench::pairing {
 

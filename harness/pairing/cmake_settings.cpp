@@ -40,8 +40,8 @@ fs::path cmake_source_of(const fs::path& build_dir) {
 Strings cmake_settings(const fs::path& build_dir, const Relocation& relocation) {
   auto cache = cmake_cache_of(build_dir);
   // A project may include files from above its own folder.
-  const auto our_files = cmake_files_in(relocation.today, relocation.other);
-  const auto their_files = cmake_files_in(relocation.other, relocation.today);
+  auto our_files = cmake_files_in(relocation.today, relocation.other);
+  auto their_files = cmake_files_in(relocation.other, relocation.today);
   const auto [defaults, settings] =
       our_files == their_files ? EntryOrigins{}
                                : origins_of_entries(build_dir, relocation.today, our_files);
@@ -70,7 +70,9 @@ Strings cmake_settings(const fs::path& build_dir, const Relocation& relocation) 
     }
     arguments.push_back(definition_of(name, {entry.type, value}));
   }
-  require_same_setting_sources({cache, copied, our_files, their_files, theirs}, relocation);
+  require_same_setting_sources({std::move(cache), std::move(copied), std::move(our_files),
+                                std::move(their_files), std::move(theirs)},
+                               relocation);
   return arguments;
 }
 

@@ -4,6 +4,7 @@
 
 #include "pairing/build_settings.hpp"
 #include "pairing/cmake_cache.hpp"
+#include "pairing/cmake_files.hpp"
 #include "process/git.hpp"
 #include "util/environment.hpp"
 #include "util/error.hpp"

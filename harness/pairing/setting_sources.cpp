@@ -123,23 +123,19 @@ void drop_other_jobs(const CmakeCache& cache, std::vector<CmakeCall>& ours,
 void require_same_calls(const Configurations& sides, std::vector<CmakeCall> ours,
                         std::vector<CmakeCall> gone) {
   drop_other_jobs(sides.cache, ours, gone);
-  std::vector<CmakeCall> agreeing;
-  std::vector<bool> is_new;
+  std::vector<std::pair<CmakeCall, bool>> agreeing;
   for (const auto& call : ours) {
     const auto twin = std::ranges::find(gone, call.definitions, &CmakeCall::definitions);
-    if (may_have_made(sides.cache, call.definitions)) {
-      agreeing.push_back(call);
-      is_new.push_back(twin == gone.end());
-    }
+    if (may_have_made(sides.cache, call.definitions))
+      agreeing.emplace_back(call, twin == gone.end());
     if (twin != gone.end()) gone.erase(twin);
   }
-  for (std::size_t i = 0; i < agreeing.size(); ++i) {
-    const auto& now = agreeing[i];
+  for (const auto& [now, is_new] : agreeing) {
     const auto is_shared = [&](const auto& each) { return now.definitions.contains(each.first); };
     for (const auto& was : gone) {
       const bool is_alike =
           (was.is_whole && now.is_whole) || std::ranges::any_of(was.definitions, is_shared);
-      const bool may_replace = is_new[i] || (was.is_for_benchmarks && !now.is_for_benchmarks);
+      const bool may_replace = is_new || (was.is_for_benchmarks && !now.is_for_benchmarks);
       if (!is_alike || !may_replace) continue;
       if (const auto name = hidden_change(sides, was.definitions, now.definitions); !name.empty())
         refuse_hidden(now.file, name);

@@ -2,6 +2,7 @@
 
 #include "pairing/cmake_cache.hpp"
 #include "pairing/cmake_calls.hpp"
+#include "pairing/cmake_files.hpp"
 #include "util/relocation.hpp"
 
 namespace gpubench::pairing {
