@@ -88,10 +88,22 @@ std::string hidden_change(const Configurations& sides, const Definitions& was,
       file.string(), name));
 }
 
+/// The user may have overridden some of a preset's variables, so each changed one counts by itself.
+void require_same_variables(const Configurations& sides, const Definitions& was,
+                            const Definitions& now) {
+  for (const auto& [name, value] : now) {
+    const Definitions alone{{name, value}};
+    const auto before = was.contains(name) ? Definitions{{name, was.at(name)}} : Definitions{};
+    if (may_have_made(sides.cache, alone) && !hidden_change(sides, before, alone).empty())
+      refuse_hidden("CMakePresets.json", name);
+  }
+}
+
 /// A new preset may have taken the place of any old one.
 void require_same_presets(const Configurations& sides, const store::CmakePresets& ours,
                           const store::CmakePresets& theirs) {
   for (const auto& [preset, now] : ours) {
+    if (theirs.contains(preset)) require_same_variables(sides, theirs.at(preset), now);
     if (!may_have_made(sides.cache, now)) continue;
     std::set<std::string> changes;
     for (const auto& [old_preset, was] : theirs) {

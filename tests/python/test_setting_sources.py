@@ -49,6 +49,14 @@ def test_so_is_one_that_has_lost_a_variable(project, name, value):
     assert f"CMakePresets.json sets {name}" in paired(project, 2).stderr
 
 
+def test_so_is_one_of_which_another_variable_was_overridden(project):
+    write_preset(project, SLOW="OFF", CMAKE_BUILD_TYPE="Debug")
+    project.commit()
+    write_preset(project, SLOW="ON", CMAKE_BUILD_TYPE="Debug")
+    project.make("-G", "Ninja", "--preset", "ci", "-DCMAKE_BUILD_TYPE=Release")
+    assert "CMakePresets.json sets SLOW" in paired(project, 2).stderr
+
+
 def test_a_preset_may_gain_what_cannot_change_the_baseline_revisions_code(project):
     write_preset(project)
     project.commit()
