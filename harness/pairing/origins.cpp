@@ -106,6 +106,12 @@ const std::multimap<std::string, fs::path>& Origins::sources() {
   return *sources_;
 }
 
+std::vector<fs::path> Origins::sources_named(const std::string& name) {
+  std::vector<fs::path> files;
+  for (auto [at, last] = sources().equal_range(name); at != last; ++at) files.push_back(at->second);
+  return files;
+}
+
 bool Origins::is_in_todays_tree(const fs::path& path) const {
   return is_below(path, tree_) &&
          !(is_below(path, relocation_.other) && is_below(relocation_.other, tree_));
@@ -133,9 +139,8 @@ std::string Origins::why_left_over(const fs::path& file) {
   const auto bytes = read_if_present(file);
   if (!is_binary(bytes) || bytes != read_if_present(twin)) return {};
   for (const auto& name : source_names_in(bytes)) {
-    const auto [first, last] = sources().equal_range(name);
-    const bool is_outdated = std::any_of(first, last, [&](const auto& source) {
-      return differs(source.second) && is_older(file, relocation_.counterpart(source.second));
+    const bool is_outdated = std::ranges::any_of(sources_named(name), [&](const auto& source) {
+      return differs(source) && is_older(file, relocation_.counterpart(source));
     });
     if (is_outdated) return "is a copy of the current one, and older than that revision's " + name;
   }
@@ -300,14 +305,13 @@ std::string Origins::examine(const fs::path& file) {
   if (!fs::is_regular_file(file, ignored) ||
       (!in_tree && (is_below(file, relocation_.other) || is_of_the_system(file))))
     return {};
-  const auto [first, last] = sources().equal_range(file.filename());
+  const auto namesakes = sources_named(file.filename());
   if (in_tree && !differs(file)) return {};
-  if (std::any_of(first, last, [&](const auto& source) { return source.second == file; }))
-    return "is one of the current sources";
+  if (std::ranges::count(namesakes, file) > 0) return "is one of the current sources";
   const auto bytes =
       fs::file_size(file) > most_examined_bytes ? std::string("\177ELF") : read_if_present(file);
-  if (std::any_of(first, last, [&](const auto& source) {
-        return differs(source.second) && !bytes.empty() && read_if_present(source.second) == bytes;
+  if (std::ranges::any_of(namesakes, [&](const auto& source) {
+        return differs(source) && !bytes.empty() && read_if_present(source) == bytes;
       }))
     return "is a copy of one of the current sources";
   if (kind_of_source(file.string()) < SourceKind::prebuilt && quotes_a_changed_source(bytes))

@@ -32,6 +32,9 @@ class Origins {
   /// A file of the build system that differs between the trees; empty if none does.
   const fs::path& changed_build_file();
 
+  /// Today's own files that have this name.
+  std::vector<fs::path> sources_named(const std::string& name);
+
   /// Today's files that the other tree lacks or has with another content.
   Strings changed_sources();
 

@@ -10,6 +10,7 @@
 #include "pairing/origins.hpp"
 #include "pairing/python_sides.hpp"
 #include "pairing/set_sides.hpp"
+#include "pairing/shared_objects.hpp"
 #include "process/programs.hpp"
 #include "util/cpp_text.hpp"
 #include "util/environment.hpp"
@@ -115,6 +116,12 @@ class PairGuard {
       if (time && !origins.why_todays(file).empty()) files.push_back(file);
     }
     return files;
+  }
+
+  SharedObjects watch_objects(const Case& old) {
+    Paths products;
+    for (const auto& [file, time] : used_today_) products.insert(file);
+    return {old.relocation, origins_of(old), products, start_};
   }
 
   const Strings& changed_files(const Case& old) { return origins_of(old).changed_files(); }
@@ -247,6 +254,7 @@ class PairGuard {
       require_same_settings(old, commands_today_[old.id], folder, origins_of(old));
   }
 
+  fs::file_time_type start_ = fs::file_time_type::clock::now();
   std::map<fs::path, Origins> origins_;
   std::map<fs::path, WriteTime> written_at_;
   std::map<fs::path, WriteTime> used_today_;
@@ -278,22 +286,24 @@ std::vector<Built> build_sides(const std::vector<Case*>& cases, const DeviceInfo
     if (is_old(bench)) guard.before_todays_builds(*bench);
   }
   std::map<const Case*, Built> built;
-  const auto build = [&](const std::vector<Case*>& some) {
-    auto products = build_cases(some, device, announce, device_is_absent);
+  const auto build = [&](const std::vector<Case*>& some, const BuildListener& listener) {
+    auto products = build_cases(some, device, announce, device_is_absent, listener);
     for (std::size_t i = 0; i < some.size(); ++i) built[some[i]] = std::move(products[i]);
   };
-  build(first);
+  build(first, {});
   for (const auto* bench : first) {
     if (!is_old(bench)) guard.after_todays_build(*bench, built[bench]);
   }
   for (const auto* bench : later) guard.before_build(*bench);
-  const OpenWatch watch(later.empty() ? Strings{} : guard.files_of_today(*later[0]));
-  build(later);
+  // Finding what to watch opens files, so both watches start after that.
+  const auto todays_files = later.empty() ? Strings{} : guard.files_of_today(*later[0]);
+  auto objects = later.empty() ? std::nullopt : std::optional(guard.watch_objects(*later[0]));
+  const OpenWatch watch(todays_files);
+  build(later, [&](const Case& old, const auto& output) { objects->read_output(old, output); });
   const auto opened = watch.opened();
+  const auto shared = objects ? objects->why_shared() : "";
   if (const auto file = guard.overwritten(); !file.empty() && !later.empty()) {
-    // Unless the file looks older than its sources, `make` would take the old code for up to date.
-    std::error_code ignored;
-    fs::last_write_time(file, fs::file_time_type::clock::now() - std::chrono::years(30), ignored);
+    backdate(file);
     refuse_pair(*later[0], "wrote over", file,
                 "the current code uses; empty that build folder and build again");
   }
@@ -308,6 +318,11 @@ std::vector<Built> build_sides(const std::vector<Case*>& cases, const DeviceInfo
   }
   if (!opened.empty())
     refuse_pair(*later[0], "builds with", opened[0], "belongs to the current revision");
+  if (!shared.empty())
+    throw InputError(fmt::format(
+        "the baseline revision's 'build' {}. Each revision needs its own object files: keep them "
+        "within the checkout, as in a folder beside the Makefile",
+        shared));
   return all;
 }
 

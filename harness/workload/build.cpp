@@ -15,10 +15,11 @@ namespace {
 constexpr double build_timeout_ns = 4 * 3600 * second;
 
 /// Why a case's `build` command failed; empty if it did not.
-std::string run_build_command(const Case& bench) {
+std::string run_build_command(const Case& bench, const BuildListener& listener) {
   try {
     const auto done = process::run(
         {bench.build, bench.build_folder, bench.relocation.environment()}, build_timeout_ns);
+    if (listener) listener(bench, done.output);
     return done.ok() ? ""
                      : fmt::format("the build command ended with {}:\n{}", done.exit.describe(),
                                    trim(done.output));
@@ -70,7 +71,7 @@ class Builder {
         device_is_absent_(device_is_absent),
         built_(cases.size()) {}
 
-  std::vector<Built> build() && {
+  std::vector<Built> build(const BuildListener& listener) && {
     // Each distinct command runs once, one after the other.
     std::map<std::pair<std::string, Strings>, std::size_t> places;
     std::vector<Indices> groups;
@@ -89,7 +90,7 @@ class Builder {
       announce_("running the spec's build command");
       // A file's time comes from a clock that is some milliseconds behind.
       const auto start = fs::file_time_type::clock::now() - std::chrono::milliseconds(20);
-      if (const auto failure = run_build_command(*cases_[group[0]]); !failure.empty()) {
+      if (const auto failure = run_build_command(*cases_[group[0]], listener); !failure.empty()) {
         for (const auto i : group) built_[i].failure = failure;
       } else {
         append(rest, &group == &groups.back() ? group : compile_early(group, start));
@@ -196,8 +197,9 @@ class Builder {
 }  // namespace
 
 std::vector<Built> build_cases(const std::vector<Case*>& cases, const DeviceInfo& device,
-                               const Announce& announce, bool device_is_absent) {
-  return Builder(cases, device, announce, device_is_absent).build();
+                               const Announce& announce, bool device_is_absent,
+                               const BuildListener& listener) {
+  return Builder(cases, device, announce, device_is_absent).build(listener);
 }
 
 }  // namespace gpubench

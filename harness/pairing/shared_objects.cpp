@@ -1,0 +1,135 @@
+#include "pairing/shared_objects.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "compile/option_words.hpp"
+#include "pairing/binary_names.hpp"
+#include "util/cpp_text.hpp"
+#include "util/folder_search.hpp"
+
+namespace gpubench::pairing {
+namespace {
+
+/// A time that lies after that of each file written so far, and before that of each later one.
+/// Files get theirs from a clock that is up to a tick behind.
+fs::file_time_type between_writes() {
+  const auto now = fs::file_time_type::clock::now();
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  return now;
+}
+
+bool holds_objects(const fs::path& tree) {
+  return !search_folder(tree, ".o", [](const fs::path& entry) {
+            return is_hidden(entry) || fs::is_symlink(entry);
+          }).empty();
+}
+
+template <class Products>
+Strings all_sources(const Products& products) {
+  std::set<std::string> all;
+  for (const auto& [product, sources] : products) {
+    for (const auto& [name, files] : sources) all.insert(files.begin(), files.end());
+  }
+  return {all.begin(), all.end()};
+}
+
+}  // namespace
+
+SharedObjects::SharedObjects(const Relocation& relocation, Origins& origins,
+                             const std::set<fs::path>& products, fs::file_time_type run_start)
+    : relocation_(relocation),
+      origins_(origins),
+      run_start_(run_start),
+      start_(between_writes()),
+      products_(sources_of(products)),
+      watch_(all_sources(products_)) {}
+
+std::map<fs::path, SharedObjects::Sources> SharedObjects::sources_of(
+    const std::set<fs::path>& products) {
+  std::map<fs::path, Sources> found;
+  for (const auto& product : products) {
+    const auto theirs = relocation_.counterpart(product);
+    if (theirs.empty() || fs::exists(theirs) || origins_.why_todays(product).empty()) continue;
+    const auto bytes = read_if_present(product);
+    for (const auto& name : is_binary(bytes) ? source_names_in(bytes) : std::set<std::string>{}) {
+      for (const auto& source : origins_.sources_named(name)) {
+        if (const auto old = relocation_.counterpart(source); fs::is_regular_file(old))
+          found[product][name].push_back(old);
+      }
+    }
+  }
+  // A tree that has been built before need not read its sources again.
+  if (!found.empty() && holds_objects(relocation_.other)) found.clear();
+  return found;
+}
+
+void SharedObjects::read_output(const Case& old, const std::string& output) {
+  std::set<fs::path> objects;
+  for (const auto& line : split(output, '\n')) {
+    for (const fs::path path : compile::possible_paths(compile::shell_words(line))) {
+      if (path.extension() == ".o" || path.extension() == ".a")
+        objects.insert(resolved(old.build_folder / path));
+    }
+  }
+  for (const auto& object : objects) {
+    std::error_code missing;
+    const auto written = fs::last_write_time(object, missing);
+    if (missing || written < run_start_ || origins_.why_todays(object).empty()) continue;
+    if (written > start_) {
+      backdate(object);
+    } else {
+      todays_object_ = object;
+    }
+  }
+}
+
+fs::path SharedObjects::unread_change(const Sources& sources, const Strings& opened) {
+  const auto is_read = [&](const Sources::value_type& source) {
+    return std::ranges::find_first_of(source.second, opened) != source.second.end();
+  };
+  const bool is_any_read = std::ranges::any_of(sources, is_read);
+  for (const auto& file : origins_.changed_sources()) {
+    const auto source = sources.find(fs::path(file).filename());
+    // Any source may include a changed file that is not compiled by itself.
+    if (source != sources.end() ? !is_read(*source)
+                                : !is_any_read && kind_of_source(file) < SourceKind::prebuilt)
+      return file;
+  }
+  return {};
+}
+
+std::string SharedObjects::why_shared() {
+  auto why = todays_object_.empty()
+                 ? ""
+                 : "uses " + display_path(todays_object_) + ", which the current one has written";
+  // A command that prints nothing shows in what it has made, and in what it has not read.
+  const auto opened = watch_.opened();
+  for (const auto& [product, sources] : products_) {
+    if (!why.empty() ||
+        read_if_present(product) != read_if_present(relocation_.counterpart(product)))
+      continue;
+    if (const auto file = unread_change(sources, opened); !file.empty())
+      why = fmt::format(
+          "gave the same {} as the current one without compiling, although {} has "
+          "changed",
+          product.filename().string(), display_path(file));
+  }
+  if (why.empty()) return {};
+  std::error_code ignored;
+  for (const auto& [product, sources] : products_) {
+    if (const auto made = relocation_.counterpart(product);
+        is_below(resolved(made), relocation_.other))
+      fs::remove(made, ignored);
+  }
+  return why;
+}
+
+void backdate(const fs::path& file) {
+  std::error_code ignored;
+  fs::last_write_time(file, fs::file_time_type::clock::now() - std::chrono::years(30), ignored);
+}
+
+}  // namespace gpubench::pairing

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "pairing/origins.hpp"
+#include "util/open_watch.hpp"
+#include "workload/workload.hpp"
+
+namespace gpubench::pairing {
+
+/// A `build` may keep its object files in one place for every checkout. The baseline revision then
+/// links today's, or leaves its own for today's next build. Make one of these just before the
+/// baseline revision's commands run.
+class SharedObjects {
+ public:
+  /// `products` are the files that today's cases use, and `run_start` is before their builds.
+  SharedObjects(const Relocation& relocation, Origins& origins, const std::set<fs::path>& products,
+                fs::file_time_type run_start);
+
+  /// Finds the objects outside the baseline revision's tree in what its `build` printed, and
+  /// backdates those that it wrote.
+  void read_output(const Case& old, const std::string& output);
+
+  /// How the baseline revision came by today's objects, as the end of a sentence; empty if it did
+  /// not. What it made of them is deleted, since a later run would take that for its own.
+  std::string why_shared();
+
+ private:
+  /// By name, the baseline revision's versions of a product's sources.
+  using Sources = std::map<std::string, Strings>;
+
+  std::map<fs::path, Sources> sources_of(const std::set<fs::path>& products);
+  /// A changed file that the baseline revision would have had to compile, and has not.
+  fs::path unread_change(const Sources& sources, const Strings& opened);
+
+  Relocation relocation_;
+  Origins& origins_;
+  fs::file_time_type run_start_;
+  fs::file_time_type start_;
+  std::map<fs::path, Sources> products_;  ///< Those of today's that the other tree has yet to make.
+  OpenWatch watch_;
+  fs::path todays_object_;
+};
+
+/// Makes a file older than any source, so that Make builds it again.
+void backdate(const fs::path& file);
+
+}  // namespace gpubench::pairing
