@@ -6,6 +6,7 @@
 
 #include "pairing/cmake_defaults.hpp"
 #include "util/error.hpp"
+#include "util/regex.hpp"
 
 namespace gpubench::pairing {
 
@@ -17,11 +18,12 @@ bool may_change_speed(const std::string& name, const CacheEntry& entry) {
                 "CMAKE_CUDA_ARCHITECTURES", "CMAKE_INTERPROCEDURAL_OPTIMIZATION"},
         name);
   // The project's own options, but for those that choose what else is built, and where.
-  const auto is_in_name = [&](const char* word) { return mentions(lower(name), word); };
+  static const Regex other_targets(
+      "(^|_|build|enable|with)(g|c|py|doc|google|unit|self|micro|nv)?"
+      "(test|bench|mock|example|docs?(_|$)|documentation|install|werror|warning|fetchcontent|"
+      "cpack)");
   return !mentions(entry.value, "/") && entry.type != "PATH" && entry.type != "FILEPATH" &&
-         std::ranges::none_of(std::array{"test", "bench", "example", "doc", "install", "werror",
-                                         "warning", "fetchcontent", "cpack"},
-                              is_in_name);
+         !other_targets.is_in(lower(name));
 }
 
 void require_same_settings(const Case& old, const Strings& todays_command, const fs::path& folder,

@@ -109,7 +109,19 @@ def test_an_old_default_that_the_cache_has_kept_is_refused(project, was, now):
     check(0)
 
 
-def test_but_not_if_a_script_gives_that_value(project):
+@pytest.mark.parametrize("name, code", [
+    ("USE_FASTEST_PATH", 2), ("DOCKING_GRID", 2), ("WAITS_BUILD_TESTS", 0), ("WITH_DOCS", 0),
+])
+def test_only_a_whole_word_makes_it_an_option_of_tests_or_documents(project, name, code):
+    project.edit("CMakeLists.txt", "option(", f'option({name} "" ON)\noption(')
+    project.make("-G", "Ninja")
+    project.run("--build-dir", "build")
+    project.edit("CMakeLists.txt", '"" ON', '"" OFF')
+    project.make()
+    project.gpubench("run", "s.toml", "--build-dir", "build", code=code)
+
+
+def test_an_old_default_may_stay_if_a_script_gives_that_value(project):
     project.write("ci.sh", "cmake -B build -DSLOW=OFF\n")
     project.make("-G", "Ninja", "-DSLOW=OFF")
     project.run("--build-dir", "build")
