@@ -8,9 +8,7 @@
 #include "util/text.hpp"
 
 namespace gpubench::pairing {
-namespace {
 
-/// The names, without their folders, that `include` and `file(READ)` are given.
 std::set<fs::path> names_read_by(const CmakeFiles& files) {
   static const Regex reads(R"re(^\s*(include\s*\(|file\s*\(\s*(read|strings))\s*"?([^\s")]+))re");
   std::set<fs::path> names;
@@ -25,8 +23,6 @@ std::set<fs::path> names_read_by(const CmakeFiles& files) {
   }
   return names;
 }
-
-}  // namespace
 
 bool is_beside_the_sources(const fs::path& folder) {
   std::error_code ignored;

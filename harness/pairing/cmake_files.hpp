@@ -15,6 +15,9 @@ using CmakeFiles = std::map<fs::path, std::string>;
 /// Those of a tree, without those of another tree that lies within it.
 CmakeFiles cmake_files_in(const fs::path& tree, const fs::path& other_tree);
 
+/// The names, without their folders, that `include` and `file(READ)` are given.
+std::set<fs::path> names_read_by(const CmakeFiles& files);
+
 /// By variable, the commands with which a project's own files put it in the cache.
 using CacheCommands = std::map<std::string, std::set<std::string>>;
 

@@ -41,12 +41,19 @@ Strings without_warnings(const std::string& text) {
   return flags;
 }
 
+/// Whether a path, from whatever folder it was given in, may have become this one.
+bool may_lead_to(const std::string& given, const std::string& cached) {
+  std::string tail = "/";
+  for (const auto& part : fs::path(given).lexically_normal().relative_path()) {
+    if (!part.empty() && part != "." && part != "..") tail += part.string() + "/";
+  }
+  return !given.empty() && cached.starts_with('/') && (cached + "/").ends_with(tail);
+}
+
 /// Whether a cache has a value as it was given. CMake makes a path absolute.
 bool is_cached_as(const std::string& name, const std::string& given, const std::string& cached) {
   if (mentions(name, "_FLAGS")) return without_warnings(given) == without_warnings(cached);
-  const auto path = (fs::path(given) / "").lexically_normal().string();
-  return plain_value(given) == plain_value(cached) ||
-         (!given.empty() && ("/" + cached + "/").ends_with("/" + path));
+  return plain_value(given) == plain_value(cached) || may_lead_to(given, cached);
 }
 
 /// All that CMake is given goes into the cache, so a debug job or another project's build shows.
@@ -159,6 +166,7 @@ void require_same_calls(const Configurations& sides, std::vector<CmakeCall> ours
 /// the cache has all that it sets.
 void require_same_initial_cache(const CmakeFiles& ours, const CmakeFiles& theirs,
                                 const CmakeCache& cache) {
+  const auto included = names_read_by(ours);
   for (const auto& [path, text] : ours) {
     if (path.extension() != ".cmake" || !theirs.contains(path) || theirs.at(path) == text) continue;
     const auto commands = cache_commands_in({{path, text}});
@@ -168,19 +176,13 @@ void require_same_initial_cache(const CmakeFiles& ours, const CmakeFiles& theirs
                return mentions(command, entry->second.value) || mentions(command, "$");
              });
     };
-    const auto includes_it = [&](const auto& file) {
-      return file.first != path && file.first.extension() != ".json" &&
-             std::ranges::any_of(split(file.second, '\n'), [&](const std::string& line) {
-               return !trim(line).starts_with('#') && mentions(line, path.stem().string()) &&
-                      mentions(lower(line), "include");
-             });
-    };
     const auto is_a_setting = [&](const auto& entry) {
       return entry.second.value.ends_with(path.filename().string());
     };
     if (commands.empty() || commands == cache_commands_in({{path, theirs.at(path)}}) ||
         path.stem().string().starts_with("Find") || !std::ranges::all_of(commands, took_effect) ||
-        std::ranges::any_of(ours, includes_it) || std::ranges::any_of(cache, is_a_setting))
+        included.contains(path.filename()) || included.contains(path.stem()) ||
+        std::ranges::any_of(cache, is_a_setting))
       continue;
     throw InputError(fmt::format(
         "your build folder has the settings of {}, as from cmake -C, and they would hide how that "
