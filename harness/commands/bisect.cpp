@@ -7,8 +7,8 @@
 
 #include "measure/discovery.hpp"
 #include "measure/measurement.hpp"
+#include "pairing/guarded_runner.hpp"
 #include "pairing/old_tree.hpp"
-#include "pairing/pair_guard.hpp"
 #include "process/git.hpp"
 
 namespace gpubench::commands {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "measure/discovery.hpp"
-#include "pairing/pair_guard.hpp"
+#include "pairing/guarded_runner.hpp"
 
 namespace gpubench::commands {
 

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "measure/discovery.hpp"
-#include "pairing/pair_guard.hpp"
+#include "pairing/guarded_runner.hpp"
 #include "process/programs.hpp"
 #include "store/protocol.hpp"
 #include "util/error.hpp"

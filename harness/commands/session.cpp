@@ -8,7 +8,7 @@
 #include "judge/judge.hpp"
 #include "measure/discovery.hpp"
 #include "measure/measurement.hpp"
-#include "pairing/pair_guard.hpp"
+#include "pairing/guarded_runner.hpp"
 #include "profiling/suspect_lines.hpp"
 #include "util/error.hpp"
 

@@ -6,22 +6,15 @@
 
 #include "compile/option_words.hpp"
 #include "pairing/build_settings.hpp"
-#include "pairing/kept_defaults.hpp"
-#include "pairing/origins.hpp"
 #include "pairing/python_sides.hpp"
-#include "pairing/set_sides.hpp"
-#include "pairing/shared_objects.hpp"
 #include "process/programs.hpp"
 #include "util/cpp_text.hpp"
 #include "util/environment.hpp"
 #include "util/open_watch.hpp"
 #include "util/regex.hpp"
-#include "workload/build.hpp"
 
 namespace gpubench::pairing {
 namespace {
-
-using Paths = std::set<fs::path>;
 
 [[noreturn]] void refuse_pair(const Case& bench, const char* verb, const fs::path& path,
                               const std::string& why) {
@@ -63,214 +56,186 @@ Paths named_code(const Case& bench) {
   return paths;
 }
 
+std::optional<fs::file_time_type> write_time(const fs::path& file) {
+  std::error_code ignored;
+  return fs::is_regular_file(file, ignored) ? std::optional(fs::last_write_time(file, ignored))
+                                            : std::nullopt;
+}
+
 }  // namespace
 
-class PairGuard {
- public:
-  /// Notes which files outside the other tree exist, to tell later what today's `build` wrote.
-  void before_todays_builds(const Case& old) {
-    for (const auto& paths : {named_code(old), paths_in_build(old)}) {
-      for (const auto& path : paths) {
-        if (!is_below(path, old.relocation.other)) written_at_.try_emplace(path, write_time(path));
-      }
+void PairGuard::before_todays_builds(const Case& old) {
+  for (const auto& paths : {named_code(old), paths_in_build(old)}) {
+    for (const auto& path : paths) {
+      if (!is_below(path, old.relocation.other)) written_at_.try_emplace(path, write_time(path));
     }
   }
+}
 
-  void after_todays_build(const Case& bench, const Built& built) {
-    commands_today_[bench.id] = bench.build;
-    const auto named = named_code(bench);
-    named_today_.insert(named.begin(), named.end());
-    for (const auto& file : used_by(bench, built)) used_today_.try_emplace(file, write_time(file));
+void PairGuard::after_todays_build(const Case& bench, const Built& built) {
+  commands_today_[bench.id] = bench.build;
+  const auto named = named_code(bench);
+  named_today_.insert(named.begin(), named.end());
+  for (const auto& file : used_by(bench, built)) used_today_.try_emplace(file, write_time(file));
+}
+
+void PairGuard::before_build(const Case& old) {
+  auto& origins = origins_of(old);
+  const auto named = named_code(old);
+  for (const auto& path : named) require_shareable(old, "would use", path);
+  if (!guarded_builds_.insert({old.build_folder, old.build}).second) return;
+  refuse_shared_install(old);
+  const auto in_build = paths_in_build(old);
+  for (const auto& path : in_build) {
+    if (is_below(path, old.relocation.other)) continue;
+    require_shareable(old, "would build with", path);
+    if (const auto folder = origins.build_folder_of(path); folder == path)
+      refuse_pair(old, "would build in", path, "is the build folder of the current tree");
   }
+  // A script may write anywhere. It is trusted only where the sides look in different places.
+  for (const auto& [file, time] : used_today_) {
+    if (origins.is_in_todays_tree(resolved(file)) || origins.why_todays(file).empty()) continue;
+    const auto leads_to_it = [&, real = resolved(file)](const fs::path& path) {
+      return is_below(real, path);
+    };
+    if (std::ranges::any_of(named, leads_to_it) || std::ranges::none_of(named_today_, leads_to_it))
+      refuse_pair(old, "could overwrite", file, origins.why_todays(file));
+  }
+}
 
-  void before_build(const Case& old) {
-    auto& origins = origins_of(old);
-    const auto named = named_code(old);
-    for (const auto& path : named) require_shareable(old, "would use", path);
-    if (!guarded_builds_.insert({old.build_folder, old.build}).second) return;
-    refuse_shared_install(old);
-    const auto in_build = paths_in_build(old);
-    for (const auto& path : in_build) {
-      if (is_below(path, old.relocation.other)) continue;
-      require_shareable(old, "would build with", path);
-      if (const auto folder = origins.build_folder_of(path); folder == path)
-        refuse_pair(old, "would build in", path, "is the build folder of the current tree");
+Strings PairGuard::files_of_today(const Case& old) {
+  auto& origins = origins_of(old);
+  auto files = origins.changed_sources();
+  for (const auto& [file, time] : used_today_) {
+    if (time && !origins.why_todays(file).empty()) files.push_back(file);
+  }
+  return files;
+}
+
+SharedObjects PairGuard::watch_objects(const Case& old) {
+  Paths products;
+  for (const auto& [file, time] : used_today_) products.insert(file);
+  return {old.relocation, origins_of(old), products, start_};
+}
+
+const Strings& PairGuard::changed_files(const Case& old) { return origins_of(old).changed_files(); }
+
+Strings PairGuard::files_for_python(const Case& old) {
+  auto files = changed_files(old);
+  append(files, origins_of(old).binaries_in_environment());
+  for (const auto& folder : package_folders_) append(files, origins_of(old).copies_in(folder));
+  return files;
+}
+
+void PairGuard::after_loading(const Case& old, const Strings& libraries) {
+  for (const auto& opened : libraries) {
+    if (opened.ends_with("-packages")) {
+      package_folders_.insert(opened);
+      continue;
     }
-    // A script may write anywhere. It is trusted only where the sides look in different places.
-    for (const auto& [file, time] : used_today_) {
-      if (origins.is_in_todays_tree(resolved(file)) || origins.why_todays(file).empty()) continue;
-      const auto leads_to_it = [&, real = resolved(file)](const fs::path& path) {
-        return is_below(real, path);
-      };
-      if (std::ranges::any_of(named, leads_to_it) ||
-          std::ranges::none_of(named_today_, leads_to_it))
-        refuse_pair(old, "could overwrite", file, origins.why_todays(file));
-    }
+    const std::string file = source_of_bytecode(opened);
+    if (origins_of(old).is_installed_copy(file))
+      throw InputError(fmt::format(
+          "the baseline revision of {} imports {}, which is an installed copy of "
+          "this project's package, so both revisions would run the same code; "
+          "install the project as editable before the run, or put it on PYTHONPATH with 'env'",
+          old.id, display_path(file)));
+    if (origins_of(old).is_installed_extension(file))
+      throw InputError(fmt::format(
+          "the baseline revision of {} imports {}, which was built from the current tree, and "
+          "compiled code has changed; let 'build' make the extension modules in the package's "
+          "own folder, or compare with a stored baseline",
+          old.id, display_path(file)));
+    // A framework brings thousands of files.
+    if (origins_of(old).is_others_package(file)) continue;
+    if (origins_of(old).is_archived_copy(file))
+      refuse_pair(old, "imports", file, "is in an archive, and differs between the revisions");
+    require_shareable(old, "loads", file);
+    require_own(old, file);
+    if (contains(changed_files(old), file))
+      refuse_pair(old, "loads", file, "differs between the revisions");
   }
+}
 
-  /// What a `build` of the other side must not read, however its scripts come by the path.
-  Strings files_of_today(const Case& old) {
-    auto& origins = origins_of(old);
-    auto files = origins.changed_sources();
-    for (const auto& [file, time] : used_today_) {
-      if (time && !origins.why_todays(file).empty()) files.push_back(file);
-    }
-    return files;
+Strings PairGuard::old_versions(const Case& old) {
+  Strings files;
+  for (const auto& file : changed_files(old)) {
+    if (const auto there = old.relocation.counterpart(file); fs::is_regular_file(there))
+      files.push_back(there);
   }
+  return files;
+}
 
-  SharedObjects watch_objects(const Case& old) {
-    Paths products;
-    for (const auto& [file, time] : used_today_) products.insert(file);
-    return {old.relocation, origins_of(old), products, start_};
+void PairGuard::after_build(const Case& old, const Built& built) {
+  for (const auto& file : used_by(old, built)) {
+    require_shareable(old, "uses", file);
+    require_own(old, file);
   }
+  // A build folder may write its libraries elsewhere.
+  if (old.build.empty()) return;
+  for (const auto& folder : origins_of(old).fresh_build_folders()) compare_settings(old, folder);
+}
 
-  const Strings& changed_files(const Case& old) { return origins_of(old).changed_files(); }
+fs::path PairGuard::overwritten() const {
+  const auto found = std::ranges::find_if(
+      used_today_, [](const auto& used) { return write_time(used.first) != used.second; });
+  return found == used_today_.end() ? fs::path() : found->first;
+}
 
-  /// What the other side's Python code must not open, nor a program that it starts.
-  Strings files_for_python(const Case& old) {
-    auto files = changed_files(old);
-    append(files, origins_of(old).binaries_in_environment());
-    for (const auto& folder : package_folders_) append(files, origins_of(old).copies_in(folder));
-    return files;
+Origins& PairGuard::origins_of(const Case& old) {
+  return origins_.try_emplace(old.relocation.other, old.relocation).first->second;
+}
+
+Paths PairGuard::used_by(const Case& bench, const Built& built) {
+  auto paths = named_code(bench);
+  for (const auto& inputs : built.inputs) {
+    if (seen_inputs_.emplace(bench.relocation.other, inputs).second)
+      paths.insert(inputs->begin(), inputs->end());
   }
-
-  void after_loading(const Case& old, const Strings& libraries) {
-    for (const auto& opened : libraries) {
-      if (opened.ends_with("-packages")) {
-        package_folders_.insert(opened);
-        continue;
-      }
-      const std::string file = source_of_bytecode(opened);
-      if (origins_of(old).is_installed_copy(file))
-        throw InputError(fmt::format(
-            "the baseline revision of {} imports {}, which is an installed copy of "
-            "this project's package, so both revisions would run the same code; "
-            "install the project as editable before the run, or put it on PYTHONPATH with 'env'",
-            old.id, display_path(file)));
-      if (origins_of(old).is_installed_extension(file))
-        throw InputError(fmt::format(
-            "the baseline revision of {} imports {}, which was built from the current tree, and "
-            "compiled code has changed; let 'build' make the extension modules in the package's "
-            "own folder, or compare with a stored baseline",
-            old.id, display_path(file)));
-      // A framework brings thousands of files.
-      if (origins_of(old).is_others_package(file)) continue;
-      if (origins_of(old).is_archived_copy(file))
-        refuse_pair(old, "imports", file, "is in an archive, and differs between the revisions");
-      require_shareable(old, "loads", file);
-      require_own(old, file);
-      if (contains(changed_files(old), file))
-        refuse_pair(old, "loads", file, "differs between the revisions");
-    }
+  if (!built.binary.empty() &&
+      seen_programs_.emplace(bench.relocation.other, built.binary).second) {
+    const auto* command = bench.workload->command();
+    paths.merge(process::libraries_of(built.binary, command != nullptr
+                                                        ? command->environment
+                                                        : std::map<std::string, std::string>{}));
   }
+  return paths;
+}
 
-  /// The baseline revision's own versions of the changed files.
-  Strings old_versions(const Case& old) {
-    Strings files;
-    for (const auto& file : changed_files(old)) {
-      if (const auto there = old.relocation.counterpart(file); fs::is_regular_file(there))
-        files.push_back(there);
-    }
-    return files;
+void PairGuard::require_shareable(const Case& old, const char* verb, const fs::path& path) {
+  if (const auto before = written_at_.find(path);
+      before != written_at_.end() && before->second != write_time(path) && holds_code(path))
+    refuse_pair(old, verb, path, "a 'build' command of this run wrote");
+  if (path.filename() == "compile_commands.json" && !is_below(path, old.relocation.other)) {
+    if (const auto& changed = origins_of(old).changed_build_file(); !changed.empty())
+      refuse_pair(old, verb, path,
+                  "has the current flags, although " + display_path(changed) + " has changed");
   }
+  if (const auto& why = origins_of(old).why_todays(path); !why.empty())
+    refuse_pair(old, verb, path, why);
+}
 
-  void after_build(const Case& old, const Built& built) {
-    for (const auto& file : used_by(old, built)) {
-      require_shareable(old, "uses", file);
-      require_own(old, file);
-    }
-    // A build folder may write its libraries elsewhere.
-    if (old.build.empty()) return;
-    for (const auto& folder : origins_of(old).fresh_build_folders()) compare_settings(old, folder);
+void PairGuard::require_own(const Case& old, const fs::path& file) {
+  if (const auto why = origins_of(old).why_left_over(resolved(file)); !why.empty())
+    throw InputError(
+        fmt::format("the baseline revision of {} uses {}, which {}; empty that build folder and "
+                    "build it there",
+                    old.id, display_path(file), why));
+  if (kind_of_source(file.string()) < SourceKind::prebuilt) return;
+  const auto& relocation = old.relocation;
+  for (auto at = resolved(file).parent_path(); !old.build.empty() && is_below(at, relocation.other);
+       at = at.parent_path()) {
+    if (fs::exists(at / "CMakeCache.txt")) compare_settings(old, at);
   }
+}
 
-  /// A file that today's side was built from and that has changed since; empty if there is none.
-  fs::path overwritten() const {
-    const auto found = std::ranges::find_if(
-        used_today_, [](const auto& used) { return write_time(used.first) != used.second; });
-    return found == used_today_.end() ? fs::path() : found->first;
-  }
+void PairGuard::compare_settings(const Case& old, const fs::path& folder) {
+  if (folder != old.relocation.other_build && compared_folders_.insert(folder).second)
+    require_same_settings(old, commands_today_[old.id], folder, origins_of(old));
+}
 
- private:
-  using WriteTime = std::optional<fs::file_time_type>;
-
-  static WriteTime write_time(const fs::path& file) {
-    std::error_code ignored;
-    return fs::is_regular_file(file, ignored) ? WriteTime(fs::last_write_time(file, ignored))
-                                              : std::nullopt;
-  }
-
-  Origins& origins_of(const Case& old) {
-    return origins_.try_emplace(old.relocation.other, old.relocation).first->second;
-  }
-
-  /// Cases share builds, so a list of inputs is given only the first time.
-  Paths used_by(const Case& bench, const Built& built) {
-    auto paths = named_code(bench);
-    for (const auto& inputs : built.inputs) {
-      if (seen_inputs_.emplace(bench.relocation.other, inputs).second)
-        paths.insert(inputs->begin(), inputs->end());
-    }
-    if (!built.binary.empty() &&
-        seen_programs_.emplace(bench.relocation.other, built.binary).second) {
-      const auto* command = bench.workload->command();
-      paths.merge(process::libraries_of(built.binary, command != nullptr
-                                                          ? command->environment
-                                                          : std::map<std::string, std::string>{}));
-    }
-    return paths;
-  }
-
-  void require_shareable(const Case& old, const char* verb, const fs::path& path) {
-    if (const auto before = written_at_.find(path);
-        before != written_at_.end() && before->second != write_time(path) && holds_code(path))
-      refuse_pair(old, verb, path, "a 'build' command of this run wrote");
-    if (path.filename() == "compile_commands.json" && !is_below(path, old.relocation.other)) {
-      if (const auto& changed = origins_of(old).changed_build_file(); !changed.empty())
-        refuse_pair(old, verb, path,
-                    "has the current flags, although " + display_path(changed) + " has changed");
-    }
-    if (const auto& why = origins_of(old).why_todays(path); !why.empty())
-      refuse_pair(old, verb, path, why);
-  }
-
-  /// What the other side has built must be its own, and built as today's was.
-  void require_own(const Case& old, const fs::path& file) {
-    if (const auto why = origins_of(old).why_left_over(resolved(file)); !why.empty())
-      throw InputError(
-          fmt::format("the baseline revision of {} uses {}, which {}; empty that build folder and "
-                      "build it there",
-                      old.id, display_path(file), why));
-    if (kind_of_source(file.string()) < SourceKind::prebuilt) return;
-    const auto& relocation = old.relocation;
-    for (auto at = resolved(file).parent_path();
-         !old.build.empty() && is_below(at, relocation.other); at = at.parent_path()) {
-      if (fs::exists(at / "CMakeCache.txt")) compare_settings(old, at);
-    }
-  }
-
-  void compare_settings(const Case& old, const fs::path& folder) {
-    if (folder != old.relocation.other_build && compared_folders_.insert(folder).second)
-      require_same_settings(old, commands_today_[old.id], folder, origins_of(old));
-  }
-
-  fs::file_time_type start_ = fs::file_time_type::clock::now();
-  std::map<fs::path, Origins> origins_;
-  std::map<fs::path, WriteTime> written_at_;
-  std::map<fs::path, WriteTime> used_today_;
-  Paths named_today_;
-  Paths compared_folders_;
-  Paths package_folders_;  ///< Of the other side's interpreters, once they have run.
-  std::map<std::string, Strings> commands_today_;
-  std::set<std::pair<std::string, Strings>> guarded_builds_;
-  std::set<std::pair<fs::path, compile::Inputs>> seen_inputs_;
-  std::set<std::pair<fs::path, fs::path>> seen_programs_;
-};
-
-namespace {
-
-std::vector<Built> build_sides(const std::vector<Case*>& cases, const DeviceInfo& device,
-                               bool device_is_absent, const Announce& announce, PairGuard& guard) {
+std::vector<Built> PairGuard::build(const std::vector<Case*>& cases, const DeviceInfo& device,
+                                    bool device_is_absent, const Announce& announce) {
   const auto is_old = [](const Case* bench) {
     return !bench->relocation.other.empty() && bench->skip_reason.empty();
   };
@@ -283,33 +248,34 @@ std::vector<Built> build_sides(const std::vector<Case*>& cases, const DeviceInfo
 
   for (auto* bench : cases) {
     (is_old(bench) && !bench->build.empty() ? later : first).push_back(bench);
-    if (is_old(bench)) guard.before_todays_builds(*bench);
+    if (is_old(bench)) before_todays_builds(*bench);
   }
   std::map<const Case*, Built> built;
-  const auto build = [&](const std::vector<Case*>& some, const BuildListener& listener) {
+  const auto build_some = [&](const std::vector<Case*>& some, const BuildListener& listener) {
     auto products = build_cases(some, device, announce, device_is_absent, listener);
     for (std::size_t i = 0; i < some.size(); ++i) built[some[i]] = std::move(products[i]);
   };
-  build(first, {});
+  build_some(first, {});
   for (const auto* bench : first) {
-    if (!is_old(bench)) guard.after_todays_build(*bench, built[bench]);
+    if (!is_old(bench)) after_todays_build(*bench, built[bench]);
   }
-  for (const auto* bench : later) guard.before_build(*bench);
+  for (const auto* bench : later) before_build(*bench);
   // Finding what to watch opens files, so both watches start after that.
-  const auto todays_files = later.empty() ? Strings{} : guard.files_of_today(*later[0]);
-  auto objects = later.empty() ? std::nullopt : std::optional(guard.watch_objects(*later[0]));
+  const auto todays_files = later.empty() ? Strings{} : files_of_today(*later[0]);
+  auto objects = later.empty() ? std::nullopt : std::optional(watch_objects(*later[0]));
   const OpenWatch watch(todays_files);
-  build(later, [&](const Case& old, const auto& output) { objects->read_output(old, output); });
+  build_some(later,
+             [&](const Case& old, const auto& output) { objects->read_output(old, output); });
   const auto opened = watch.opened();
   const auto shared = objects ? objects->why_shared() : "";
-  if (const auto file = guard.overwritten(); !file.empty() && !later.empty()) {
+  if (const auto file = overwritten(); !file.empty() && !later.empty()) {
     backdate(file);
     refuse_pair(*later[0], "wrote over", file,
                 "the current code uses; empty that build folder and build again");
   }
   std::vector<Built> all;
   for (const auto* bench : cases) {
-    if (is_old(bench)) guard.after_build(*bench, built[bench]);
+    if (is_old(bench)) after_build(*bench, built[bench]);
     // A process loads only the first of two libraries with one name, and host code may load any.
     const auto& program = built[bench].load.program;
     if (is_old(bench) && program && !program->library.empty())
@@ -324,82 +290,6 @@ std::vector<Built> build_sides(const std::vector<Case*>& cases, const DeviceInfo
         "within the checkout, as in a folder beside the Makefile",
         shared));
   return all;
-}
-
-}  // namespace
-
-GuardedRunner::GuardedRunner(measure::Workers& workers, measure::Progress& progress, bool one_tree)
-    : workers_(workers),
-      progress_(progress),
-      guard_(std::make_unique<PairGuard>()),
-      one_tree_(one_tree) {}
-
-GuardedRunner::~GuardedRunner() = default;
-
-std::vector<Built> GuardedRunner::build(const std::vector<Case*>& cases, const DeviceInfo& device,
-                                        bool device_is_absent) {
-  for (const auto* bench : cases) {
-    if (!bench->relocation.other.empty()) old_cases_[{bench->id, bench->old_side}] = bench;
-  }
-  if (one_tree_) require_own_builds(cases);
-  leftovers_ = {};
-  auto built = build_sides(cases, device, device_is_absent, progress_.announcer(), *guard_);
-  for (const auto* bench : cases) {
-    if (!bench->relocation.other.empty() || !bench->skip_reason.empty()) continue;
-    for (const auto& path : bench->workload->named_code()) check_defaults_of(path);
-  }
-  return built;
-}
-
-void GuardedRunner::check_defaults_of(const fs::path& path) {
-  if (!checked_paths_.insert(path).second) return;
-  if (const auto folder = BuildRules::folder_of(resolved(path) / ""); !folder.empty())
-    require_todays_defaults(folder);
-}
-
-measure::Resources GuardedRunner::resources() {
-  return {
-      [this](const std::vector<Case*>& cases) { return build(cases, workers_.device(), false); },
-      *this, progress_};
-}
-
-std::vector<TaskResult> GuardedRunner::run(const Job& job) {
-  // Both revisions run in one working directory, where a relative path finds the current file.
-  auto watching = job;
-  std::map<std::string, std::optional<Strings>> python_files;
-  for (auto& task : watching.tasks) {
-    const auto old = old_cases_.find({task.id, task.old_side});
-    if (task.verify && old != old_cases_.end() && task.workload.program &&
-        !task.workload.program->library.empty())
-      task.watched = guard_->changed_files(*old->second);
-    // A server watches what the first of its tasks names.
-    const auto other = old_cases_.find({task.id, true});
-    if (!task.workload.python || (old == old_cases_.end() && other == old_cases_.end())) continue;
-    auto& files = python_files[task.group];
-    if (!files)
-      files = with_bytecode(old != old_cases_.end() ? guard_->files_for_python(*old->second)
-                                                    : guard_->old_versions(*other->second));
-    task.watched = *files;
-  }
-  auto results = workers_.run(watching);
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    const auto& task = job.tasks[i];
-    if (const auto old = old_cases_.find({task.id, task.old_side}); old != old_cases_.end()) {
-      guard_->after_loading(*old->second, results[i].files_used);
-    } else if (task.workload.python && !results[i].files_used.empty()) {
-      throw InputError(
-          fmt::format("the current code of {} loads {}, which is the baseline revision's; its "
-                      "'build' has changed the Python environment, so install the project again",
-                      task.id, display_path(results[i].files_used[0])));
-    }
-    for (const auto& file : results[i].files_used) {
-      leftovers_.refuse(task.id, file);
-      if (!old_cases_.contains({task.id, task.old_side})) check_defaults_of(file);
-    }
-  }
-  if (!job.tasks.empty() && job.tasks[0].kind == TaskKind::time && std::exchange(one_tree_, false))
-    require_a_difference(job, results);
-  return results;
 }
 
 }  // namespace gpubench::pairing

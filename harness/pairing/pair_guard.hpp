@@ -1,40 +1,59 @@
 #pragma once
 
-#include "measure/measurement.hpp"
-#include "measure/workers.hpp"
-#include "workload/leftovers.hpp"
+#include "pairing/origins.hpp"
+#include "pairing/shared_objects.hpp"
+#include "workload/build.hpp"
 
 namespace gpubench::pairing {
 
-class PairGuard;
+using Paths = std::set<fs::path>;
 
-/// Builds and runs cases of which some may be another tree's. It throws an `InputError` if one of
-/// those would compile, link, load or overwrite anything that was made from today's sources; where
-/// that can be told beforehand, its `build` command is not run.
-class GuardedRunner final : public measure::Runner {
+/// Holds the other side of a pair to its own code, and throws an `InputError` where it is not.
+class PairGuard {
  public:
-  /// With `one_tree`, only a param tells the sides apart, and it must.
-  GuardedRunner(measure::Workers& workers, measure::Progress& progress, bool one_tree = false);
-  ~GuardedRunner() override;
-
-  measure::Resources resources();
-  /// As `build_cases`, for any device.
+  /// As `build_cases`, with today's side first.
   std::vector<Built> build(const std::vector<Case*>& cases, const DeviceInfo& device,
-                           bool device_is_absent);
-  std::vector<TaskResult> run(const Job& job) override;
-  Strings finish() override { return workers_.finish(); }
+                           bool device_is_absent, const Announce& announce);
+
+  const Strings& changed_files(const Case& old);
+  /// What the other side's Python code must not open, nor a program that it starts.
+  Strings files_for_python(const Case& old);
+  /// The baseline revision's own versions of the changed files.
+  Strings old_versions(const Case& old);
+  void after_loading(const Case& old, const Strings& libraries);
 
  private:
-  /// Of the CMake build folder that a path of today's lies in, if there is one.
-  void check_defaults_of(const fs::path& path);
+  using WriteTime = std::optional<fs::file_time_type>;
 
-  measure::Workers& workers_;
-  measure::Progress& progress_;
-  std::unique_ptr<PairGuard> guard_;
-  bool one_tree_;
-  std::set<fs::path> checked_paths_;
-  Leftovers leftovers_;  ///< For the files that only running a case shows, as behind a script.
-  std::map<std::pair<std::string, bool>, const Case*> old_cases_;  ///< By id and `old_side`.
+  /// Notes which files outside the other tree exist, to tell later what today's `build` wrote.
+  void before_todays_builds(const Case& old);
+  void after_todays_build(const Case& bench, const Built& built);
+  void before_build(const Case& old);
+  /// What a `build` of the other side must not read, however its scripts come by the path.
+  Strings files_of_today(const Case& old);
+  SharedObjects watch_objects(const Case& old);
+  void after_build(const Case& old, const Built& built);
+  /// A file that today's side was built from and that has changed since; empty if there is none.
+  fs::path overwritten() const;
+  Origins& origins_of(const Case& old);
+  /// Cases share builds, so a list of inputs is given only the first time.
+  Paths used_by(const Case& bench, const Built& built);
+  void require_shareable(const Case& old, const char* verb, const fs::path& path);
+  /// What the other side has built must be its own, and built as today's was.
+  void require_own(const Case& old, const fs::path& file);
+  void compare_settings(const Case& old, const fs::path& folder);
+
+  fs::file_time_type start_ = fs::file_time_type::clock::now();
+  std::map<fs::path, Origins> origins_;
+  std::map<fs::path, WriteTime> written_at_;
+  std::map<fs::path, WriteTime> used_today_;
+  Paths named_today_;
+  Paths compared_folders_;
+  Paths package_folders_;  ///< Of the other side's interpreters, once they have run.
+  std::map<std::string, Strings> commands_today_;
+  std::set<std::pair<std::string, Strings>> guarded_builds_;
+  std::set<std::pair<fs::path, compile::Inputs>> seen_inputs_;
+  std::set<std::pair<fs::path, fs::path>> seen_programs_;
 };
 
 }  // namespace gpubench::pairing

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "measure/measurement.hpp"
+#include "measure/workers.hpp"
+#include "workload/leftovers.hpp"
+
+namespace gpubench::pairing {
+
+class PairGuard;
+
+/// Builds and runs cases of which some may be another tree's. It throws an `InputError` if one of
+/// those would compile, link, load or overwrite anything that was made from today's sources; where
+/// that can be told beforehand, its `build` command is not run.
+class GuardedRunner final : public measure::Runner {
+ public:
+  /// With `one_tree`, only a param tells the sides apart, and it must.
+  GuardedRunner(measure::Workers& workers, measure::Progress& progress, bool one_tree = false);
+  ~GuardedRunner() override;
+
+  measure::Resources resources();
+  /// As `build_cases`, for any device.
+  std::vector<Built> build(const std::vector<Case*>& cases, const DeviceInfo& device,
+                           bool device_is_absent);
+  std::vector<TaskResult> run(const Job& job) override;
+  Strings finish() override { return workers_.finish(); }
+
+ private:
+  /// Of the CMake build folder that a path of today's lies in, if there is one.
+  void check_defaults_of(const fs::path& path);
+
+  measure::Workers& workers_;
+  measure::Progress& progress_;
+  std::unique_ptr<PairGuard> guard_;
+  bool one_tree_;
+  std::set<fs::path> checked_paths_;
+  Leftovers leftovers_;  ///< For the files that only running a case shows, as behind a script.
+  std::map<std::pair<std::string, bool>, const Case*> old_cases_;  ///< By id and `old_side`.
+};
+
+}  // namespace gpubench::pairing
