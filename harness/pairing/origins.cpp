@@ -212,6 +212,27 @@ const Strings& Origins::binaries_in_environment() {
   return *binaries_;
 }
 
+Strings Origins::possible_products() {
+  std::set<fs::path> names;
+  for (const fs::path file : changed_sources()) {
+    if (kind_of_source(file.string()) < SourceKind::prebuilt) names.insert(file.filename());
+  }
+  Strings files;
+  const auto cache = resolved(cache_folder());
+  search_folder(tree_, "", [&](const fs::path& entry) {
+    const auto name = entry.filename();
+    if (fs::is_symlink(entry) || !is_in_todays_tree(entry) || name == ".git" ||
+        name == "CMakeFiles" || has_third_party_part(name) || entry == cache ||
+        ::access(entry.c_str(), R_OK) != 0)
+      return true;
+    if (fs::is_directory(entry)) return is_python_environment(entry);
+    if (names.contains(name) || name.extension() == ".a" || mentions(name.string() + ".", ".so."))
+      files.push_back(entry);
+    return true;
+  });
+  return files;
+}
+
 const fs::path& Origins::changed_build_file() {
   if (changed_build_file_) return *changed_build_file_;
   for (const auto& [name, file] : sources()) {
@@ -298,15 +319,9 @@ bool Origins::is_compiled_from_today(const fs::path& file, std::string_view byte
          (our_functions > 0 && our_files > 0 && 2 * our_files >= std::ssize(names));
 }
 
-std::string Origins::examine(const fs::path& file) {
+std::string Origins::why_by_content(const fs::path& file) {
   constexpr std::uintmax_t most_examined_bytes = 256 << 20;
-  std::error_code ignored;
-  const bool in_tree = is_in_todays_tree(file);
-  if (!fs::is_regular_file(file, ignored) ||
-      (!in_tree && (is_below(file, relocation_.other) || is_of_the_system(file))))
-    return {};
   const auto namesakes = sources_named(file.filename());
-  if (in_tree && !differs(file)) return {};
   if (std::ranges::count(namesakes, file) > 0) return "is one of the current sources";
   const auto bytes =
       fs::file_size(file) > most_examined_bytes ? std::string("\177ELF") : read_if_present(file);
@@ -318,6 +333,16 @@ std::string Origins::examine(const fs::path& file) {
     return "holds a copy of one of the current sources";
   if (is_binary(bytes) && is_compiled_from_today(file, bytes))
     return "holds the functions of the current sources";
+  return {};
+}
+
+std::string Origins::examine(const fs::path& file) {
+  std::error_code ignored;
+  const bool in_tree = is_in_todays_tree(file);
+  if (!fs::is_regular_file(file, ignored) ||
+      (in_tree ? !differs(file) : is_below(file, relocation_.other) || is_of_the_system(file)))
+    return {};
+  if (auto why = why_by_content(file); !why.empty()) return why;
   const bool is_header = kind_of_source(file.string()) == SourceKind::header;
   if (is_header && !has_third_party_part(file) && !changed_template_of(file).empty())
     return "seems to be generated from a template that has changed";
@@ -328,6 +353,10 @@ std::string Origins::examine(const fs::path& file) {
   // A generated header is the same for both sides unless the build system differs.
   if (is_header && !build_folder.empty() && changed_build_file().empty()) return {};
   return build_folder.empty() ? "was made in the current tree" : "was built from the current tree";
+}
+
+bool Origins::has_todays_content(const fs::path& file) {
+  return !why_todays(file).empty() && !why_by_content(resolved(file)).empty();
 }
 
 const std::string& Origins::why_todays(const fs::path& file) {

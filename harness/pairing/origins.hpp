@@ -26,6 +26,10 @@ class Origins {
   /// Why a file is taken for today's, as the end of a sentence; empty if it may be shared.
   const std::string& why_todays(const fs::path& file);
 
+  /// Whether it shows in the file itself, and not just in where the file lies. A compiler that was
+  /// unpacked in the tree does not count, for example.
+  bool has_todays_content(const fs::path& file);
+
   /// The build folder, configured from today's tree, that holds a path; empty if none does.
   fs::path build_folder_of(const fs::path& path);
 
@@ -46,6 +50,10 @@ class Origins {
 
   /// The programs and libraries of today's that the environment leads to, as `PATH` does.
   const Strings& binaries_in_environment();
+
+  /// The libraries in today's tree, and its files that have the name of a changed source, as
+  /// installed headers do. Any of them may be today's.
+  Strings possible_products();
 
   /// Whether a file in site-packages is a copy of a changed one, or has the place within its
   /// package that one of today's has.
@@ -73,6 +81,7 @@ class Origins {
 
  private:
   std::string examine(const fs::path& file);
+  std::string why_by_content(const fs::path& file);
   bool is_compiled_from_today(const fs::path& file, std::string_view bytes);
   /// A template that differs between the trees, and from which a file of this name could be made;
   /// empty if there is none.

@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "compile/option_words.hpp"
+#include "pairing/binary_names.hpp"
 #include "pairing/build_settings.hpp"
 #include "pairing/python_sides.hpp"
+#include "pairing/shared_objects.hpp"
 #include "process/programs.hpp"
 #include "util/cpp_text.hpp"
 #include "util/environment.hpp"
@@ -62,6 +64,19 @@ std::optional<fs::file_time_type> write_time(const fs::path& file) {
                                             : std::nullopt;
 }
 
+/// Deletes the binaries that the other side has just made of today's code. In a folder that is
+/// kept, the next run would take them for up to date.
+void discard_counterparts(const Paths& products, const Relocation& relocation,
+                          fs::file_time_type since) {
+  for (const auto& product : products) {
+    const auto made = relocation.counterpart(product);
+    std::error_code ignored;
+    if (write_time(made) >= since && is_below(resolved(made), relocation.other) &&
+        is_binary(read_if_present(made)))
+      fs::remove(made, ignored);
+  }
+}
+
 }  // namespace
 
 void PairGuard::before_todays_builds(const Case& old) {
@@ -103,19 +118,40 @@ void PairGuard::before_build(const Case& old) {
   }
 }
 
-Strings PairGuard::files_of_today(const Case& old) {
+void PairGuard::watch_builds(const Case& old,
+                             const std::function<void(const BuildListener&)>& run_builds) {
   auto& origins = origins_of(old);
-  auto files = origins.changed_sources();
-  for (const auto& [file, time] : used_today_) {
-    if (time && !origins.why_todays(file).empty()) files.push_back(file);
-  }
-  return files;
-}
-
-SharedObjects PairGuard::watch_objects(const Case& old) {
+  auto files = origins.possible_products();
+  const auto changed = origins.changed_sources();
+  append(files, changed);
   Paths products;
-  for (const auto& [file, time] : used_today_) products.insert(file);
-  return {old.relocation, origins_of(old), products, start_};
+  for (const auto& [file, time] : used_today_) {
+    if (time && !origins.why_todays(file).empty()) products.insert(file);
+  }
+  files.insert(files.end(), products.begin(), products.end());
+  // Finding what to watch opens files, so the watches start after that.
+  SharedObjects objects(old.relocation, origins, products, start_);
+  const OpenWatch watch(files);
+  run_builds([&](const Case& bench, const auto& output) { objects.read_output(bench, output); });
+  auto opened = watch.opened();
+  const auto shared = objects.why_shared();
+  if (const auto file = overwritten(); !file.empty()) {
+    backdate(file);
+    refuse_pair(old, "wrote over", file,
+                "the current code uses; empty that build folder and build again");
+  }
+  std::erase_if(opened, [&](const auto& file) {
+    return !products.contains(file) && !contains(changed, file) &&
+           !origins.has_todays_content(file);
+  });
+  if (opened.empty() && shared.empty()) return;
+  discard_counterparts(products, old.relocation, start_);
+  if (!opened.empty())
+    refuse_pair(old, "builds with", opened[0], "belongs to the current revision");
+  throw InputError(fmt::format(
+      "the baseline revision's 'build' {}. Each revision needs its own object files: keep them "
+      "within the checkout, as in a folder beside the Makefile",
+      shared));
 }
 
 const Strings& PairGuard::changed_files(const Case& old) { return origins_of(old).changed_files(); }
@@ -260,19 +296,8 @@ std::vector<Built> PairGuard::build(const std::vector<Case*>& cases, const Devic
     if (!is_old(bench)) after_todays_build(*bench, built[bench]);
   }
   for (const auto* bench : later) before_build(*bench);
-  // Finding what to watch opens files, so both watches start after that.
-  const auto todays_files = later.empty() ? Strings{} : files_of_today(*later[0]);
-  auto objects = later.empty() ? std::nullopt : std::optional(watch_objects(*later[0]));
-  const OpenWatch watch(todays_files);
-  build_some(later,
-             [&](const Case& old, const auto& output) { objects->read_output(old, output); });
-  const auto opened = watch.opened();
-  const auto shared = objects ? objects->why_shared() : "";
-  if (const auto file = overwritten(); !file.empty() && !later.empty()) {
-    backdate(file);
-    refuse_pair(*later[0], "wrote over", file,
-                "the current code uses; empty that build folder and build again");
-  }
+  if (!later.empty())
+    watch_builds(*later[0], [&](const BuildListener& listener) { build_some(later, listener); });
   std::vector<Built> all;
   for (const auto* bench : cases) {
     if (is_old(bench)) after_build(*bench, built[bench]);
@@ -282,13 +307,6 @@ std::vector<Built> PairGuard::build(const std::vector<Case*>& cases, const Devic
       built[bench].group += " " + bench->relocation.other.string();
     all.push_back(std::move(built[bench]));
   }
-  if (!opened.empty())
-    refuse_pair(*later[0], "builds with", opened[0], "belongs to the current revision");
-  if (!shared.empty())
-    throw InputError(fmt::format(
-        "the baseline revision's 'build' {}. Each revision needs its own object files: keep them "
-        "within the checkout, as in a folder beside the Makefile",
-        shared));
   return all;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "pairing/origins.hpp"
-#include "pairing/shared_objects.hpp"
 #include "workload/build.hpp"
 
 namespace gpubench::pairing {
@@ -29,9 +28,9 @@ class PairGuard {
   void before_todays_builds(const Case& old);
   void after_todays_build(const Case& bench, const Built& built);
   void before_build(const Case& old);
-  /// What a `build` of the other side must not read, however its scripts come by the path.
-  Strings files_of_today(const Case& old);
-  SharedObjects watch_objects(const Case& old);
+  /// The other side's `build` commands must read nothing of today's, however their scripts come by
+  /// the path.
+  void watch_builds(const Case& old, const std::function<void(const BuildListener&)>& run_builds);
   void after_build(const Case& old, const Built& built);
   /// A file that today's side was built from and that has changed since; empty if there is none.
   fs::path overwritten() const;

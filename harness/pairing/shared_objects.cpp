@@ -52,7 +52,7 @@ std::map<fs::path, SharedObjects::Sources> SharedObjects::sources_of(
   std::map<fs::path, Sources> found;
   for (const auto& product : products) {
     const auto theirs = relocation_.counterpart(product);
-    if (theirs.empty() || fs::exists(theirs) || origins_.why_todays(product).empty()) continue;
+    if (theirs.empty() || fs::exists(theirs)) continue;
     const auto bytes = read_if_present(product);
     for (const auto& name : is_binary(bytes) ? source_names_in(bytes) : std::set<std::string>{}) {
       for (const auto& source : origins_.sources_named(name)) {
@@ -102,29 +102,18 @@ fs::path SharedObjects::unread_change(const Sources& sources, const Strings& ope
 }
 
 std::string SharedObjects::why_shared() {
-  auto why = todays_object_.empty()
-                 ? ""
-                 : "uses " + display_path(todays_object_) + ", which the current one has written";
+  if (!todays_object_.empty())
+    return "uses " + display_path(todays_object_) + ", which the current one has written";
   // A command that prints nothing shows in what it has made, and in what it has not read.
   const auto opened = watch_.opened();
   for (const auto& [product, sources] : products_) {
-    if (!why.empty() ||
-        read_if_present(product) != read_if_present(relocation_.counterpart(product)))
-      continue;
+    if (read_if_present(product) != read_if_present(relocation_.counterpart(product))) continue;
     if (const auto file = unread_change(sources, opened); !file.empty())
-      why = fmt::format(
-          "gave the same {} as the current one without compiling, although {} has "
-          "changed",
+      return fmt::format(
+          "gave the same {} as the current one without compiling, although {} has changed",
           product.filename().string(), display_path(file));
   }
-  if (why.empty()) return {};
-  std::error_code ignored;
-  for (const auto& [product, sources] : products_) {
-    if (const auto made = relocation_.counterpart(product);
-        is_below(resolved(made), relocation_.other))
-      fs::remove(made, ignored);
-  }
-  return why;
+  return {};
 }
 
 void backdate(const fs::path& file) {

@@ -11,7 +11,8 @@ namespace gpubench::pairing {
 /// baseline revision's commands run.
 class SharedObjects {
  public:
-  /// `products` are the files that today's cases use, and `run_start` is before their builds.
+  /// `products` are those of today's files that its cases use, and `run_start` is before their
+  /// builds.
   SharedObjects(const Relocation& relocation, Origins& origins, const std::set<fs::path>& products,
                 fs::file_time_type run_start);
 
@@ -20,7 +21,7 @@ class SharedObjects {
   void read_output(const Case& old, const std::string& output);
 
   /// How the baseline revision came by today's objects, as the end of a sentence; empty if it did
-  /// not. What it made of them is deleted, since a later run would take that for its own.
+  /// not.
   std::string why_shared();
 
  private:

@@ -80,6 +80,26 @@ TEST_CASE("a build script that finds the current sources by itself is refused") 
   }
 }
 
+TEST_CASE("so is one that the environment leads to what the current build has installed") {
+  for (const auto& [variable, command] :
+       {std::pair{"CPATH", "cp include/wait.hpp stage; c++ -shared -fPIC lib.cpp -o libwait.so"},
+        {"LIBRARY_PATH",
+         "c++ -c -fPIC -Iinclude lib.cpp -o stage/lib.o; ar r stage/libinner.a stage/lib.o; "
+         "c++ -shared -Wl,--whole-archive -linner -Wl,--no-whole-archive -o libwait.so"}}) {
+    SlowedRepo box("source = 'api.hpp'\nlink = 'libwait.so'\nbuild = 'sh stage.sh'");
+    box.write("stage.sh", std::string("mkdir -p stage; ") + command);
+    box.commit();
+    box.in_shell("git clone -q . old").exits(0);
+    box.write("include/wait.hpp", waiter("1250"));
+    box.environment[variable] = box.path("stage");
+    CHECK_HAS(box.host({"run", "s.toml", "--against", "HEAD"}).exits(2).err,
+              "which belongs to the current revision");
+    CHECK_HAS(box.host({"run", "s.toml", "--against", "old"}).exits(2).err,
+              "which belongs to the current revision");
+    CHECK(!fs::exists(box.path("old/libwait.so")));
+  }
+}
+
 TEST_CASE("an old side that would compile or link today's code is refused") {
   SlowedRepo searched("source = 'lib.cpp'");
   searched.environment["CPATH"] = searched.path("include");
@@ -128,6 +148,16 @@ TEST_CASE("a third party's library and data are shared") {
   box.outside.write("lib.cpp", "void other() {}");
   box.outside.in_shell("c++ -shared -fPIC lib.cpp -o libother.so").exits(0);
   box.pair().exits(1);
+}
+
+TEST_CASE("so is a tool that was unpacked in the current tree") {
+  const SlowedRepo box("source = 'lib.cpp'\ninclude = 'include'\nbuild = 'sh use.sh'");
+  box.write("use.sh", "cat " + box.path("tools/libtool.so").string());
+  box.commit();
+  box.write("include/wait.hpp", waiter("1250"));
+  box.in_shell("mkdir tools; echo 'void tool() {}' | c++ -shared -x c++ - -o tools/libtool.so")
+      .exits(0);
+  box.host({"run", "s.toml", "--against", "HEAD"}).exits(1);
 }
 
 TEST_CASE("today's own folder is no other side, whatever it is called") {
