@@ -10,6 +10,14 @@
 
 namespace gpubench::pairing {
 
+bool is_about_other_targets(const std::string& words) {
+  static const Regex other_targets(
+      "(^|_|build|enable|with)(g|c|py|doc|google|unit|self|micro|nv)?"
+      "(test|bench|mock|example|docs?(_|$)|documentation|install|werror|warning|fetchcontent|"
+      "cpack)");
+  return other_targets.is_in(lower(words));
+}
+
 bool may_change_speed(const std::string& name, const CacheEntry& entry) {
   if (entry.is_internal()) return false;
   if (name.starts_with("CMAKE_"))
@@ -17,13 +25,8 @@ bool may_change_speed(const std::string& name, const CacheEntry& entry) {
         Strings{"CMAKE_BUILD_TYPE", "CMAKE_C_FLAGS", "CMAKE_CXX_FLAGS", "CMAKE_CUDA_FLAGS",
                 "CMAKE_CUDA_ARCHITECTURES", "CMAKE_INTERPROCEDURAL_OPTIMIZATION"},
         name);
-  // The project's own options, but for those that choose what else is built, and where.
-  static const Regex other_targets(
-      "(^|_|build|enable|with)(g|c|py|doc|google|unit|self|micro|nv)?"
-      "(test|bench|mock|example|docs?(_|$)|documentation|install|werror|warning|fetchcontent|"
-      "cpack)");
   return !mentions(entry.value, "/") && entry.type != "PATH" && entry.type != "FILEPATH" &&
-         !other_targets.is_in(lower(name));
+         !is_about_other_targets(name);
 }
 
 void require_same_settings(const Case& old, const Strings& todays_command, const fs::path& folder,

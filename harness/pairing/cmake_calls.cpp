@@ -114,11 +114,19 @@ void read_calls(const fs::path& file, const std::string& job, const store::Cmake
 
 std::vector<CmakeCall> cmake_calls_in(const fs::path& tree, const store::CmakePresets& presets) {
   if (find_program("git").empty()) return {};
-  const auto found =
-      process::git(tree, {"grep", "--no-index", "--exclude-standard", "--no-color", "-lzIiw", "-e",
-                          "cmake", "--", ":!*.md", ":!*.rst", ":!*.txt", ":!*.cmake", ":!*.json"});
+  const auto files_with = [&](const Strings& what) {
+    Strings arguments{"grep", "--no-index", "--exclude-standard", "--no-color", "-lzI"};
+    append(arguments, what);
+    return split(process::git(tree, arguments).output, '\0');
+  };
+  auto names =
+      files_with({"-iwe", "cmake", "--", ":!*.md", ":!*.rst", ":!*.txt", ":!*.cmake", ":!*.json"});
+  // A workflow may leave the call to a script, and give that its settings.
+  for (const auto& name :
+       files_with({"-Ee", "-D|CC|CXX|CUDA|FLAGS", "--", "*.yml", "*.yaml", "*.sh"}))
+    add_unique(names, name);
   std::vector<CmakeCall> calls;
-  for (const auto& name : split(found.output, '\0')) {
+  for (const auto& name : names) {
     if (name.empty() || !BuildRules::folder_of(tree / name).empty()) continue;
     for (const auto& job : jobs_in(read_if_present(tree / name)))
       read_calls(name, job, presets, calls);

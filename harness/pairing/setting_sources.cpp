@@ -5,19 +5,26 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <ranges>
 
+#include "pairing/build_settings.hpp"
+#include "util/environment.hpp"
 #include "util/error.hpp"
+#include "util/regex.hpp"
 
 namespace gpubench::pairing {
 namespace {
 
+/// Only the last word of a name counts, as BENCH_FAST_MATH is no switch for the benchmarks.
 bool leaves_the_code_alone(const std::string& name) {
-  return std::ranges::any_of(
-      std::array{"CMAKE_CACHEFILE_DIR", "CMAKE_GENERATOR*", "CMAKE_BUILD_PARALLEL_LEVEL",
-                 "CMAKE_EXPORT_*", "CMAKE_INSTALL_*", "CMAKE_VERBOSE_*", "CMAKE_COLOR_*",
-                 "CMAKE_MESSAGE_*", "CMAKE_*_LAUNCHER", "CMAKE_*_CLANG_TIDY", "CPACK_*", "*WERROR",
-                 "*_AS_ERROR*", "*BUILD_TEST*", "*BUILD_EXAMPLES", "*BUILD_DOC*"},
-      [&](const char* pattern) { return glob_match(pattern, name); });
+  return is_about_other_targets(split(name, '_').back()) ||
+         std::ranges::any_of(
+             std::array{"CMAKE_CACHEFILE_DIR", "CMAKE_GENERATOR*", "CMAKE_BUILD_PARALLEL_LEVEL",
+                        "CMAKE_EXPORT_*", "CMAKE_INSTALL_*", "CMAKE_VERBOSE_*", "CMAKE_COLOR_*",
+                        "CMAKE_*MESSAGE*", "CMAKE_*_LAUNCHER", "CMAKE_*_CLANG_TIDY",
+                        "CMAKE_POLICY_VERSION_MINIMUM", "CPACK_*", "FETCHCONTENT_QUIET",
+                        "gpubench_DIR", "*_AS_ERROR*", "*BUILD_TEST*"},
+             [&](const char* pattern) { return glob_match(pattern, name); });
 }
 
 bool is_named_in(const CmakeFiles& files, const std::string& name) {
@@ -33,10 +40,11 @@ bool matters(const Configurations& sides, const std::string& name) {
           (sides.cache.contains(name) && !is_named_in(sides.ours, name)));
 }
 
-Strings without_warnings(const std::string& text) {
+Strings flags_for_code(const std::string& text) {
   auto flags = split(text, ' ');
   std::erase_if(flags, [](const std::string& flag) {
-    return flag.empty() || (flag.starts_with("-W") && !mentions(flag, ","));
+    return flag.empty() || flag == "-pipe" || flag.starts_with("-fdiagnostics-") ||
+           (flag.starts_with("-W") && !mentions(flag, ","));
   });
   return flags;
 }
@@ -50,9 +58,18 @@ bool may_lead_to(const std::string& given, const std::string& cached) {
   return !given.empty() && cached.starts_with('/') && (cached + "/").ends_with(tail);
 }
 
+/// As `c++` and `g++` are. Two links to a wrapper such as ccache may stand for any two compilers.
+bool is_same_compiler(const std::string& one, const std::string& other) {
+  static const Regex compiler(R"(gcc|g\+\+|clang|nvcc)");
+  const auto program = find_program(one);
+  return !program.empty() && is_same_file(program, find_program(other)) &&
+         compiler.is_in(resolved(program).filename().string());
+}
+
 /// Whether a cache has a value as it was given. CMake makes a path absolute.
 bool is_cached_as(const std::string& name, const std::string& given, const std::string& cached) {
-  if (mentions(name, "_FLAGS")) return without_warnings(given) == without_warnings(cached);
+  if (mentions(name, "_FLAGS")) return flags_for_code(given) == flags_for_code(cached);
+  if (name.ends_with("_COMPILER") && is_same_compiler(given, cached)) return true;
   return plain_value(given) == plain_value(cached) || may_lead_to(given, cached);
 }
 
@@ -65,6 +82,18 @@ bool may_have_made(const CmakeCache& cache, const Definitions& given) {
   });
 }
 
+/// What the baseline revision has for a variable that it is not given; "$" if it works that out.
+std::string their_default(const Configurations& sides, const std::string& name) {
+  if (const auto found = sides.their_commands.find(name); found != sides.their_commands.end())
+    return literal_default(found->second).value_or("$");
+  for (const auto& [variable, program] : {std::pair{"CMAKE_C_COMPILER", "cc"},
+                                          {"CMAKE_CXX_COMPILER", "c++"},
+                                          {"CMAKE_CUDA_COMPILER", "nvcc"}}) {
+    if (name == variable) return find_program(program);
+  }
+  return name == "BUILD_SHARED_LIBS" ? "OFF" : "";
+}
+
 /// A variable that differs between two sets of definitions, and that the baseline revision would
 /// not get as it was; empty if there is none.
 std::string hidden_change(const Configurations& sides, const Definitions& was,
@@ -75,10 +104,7 @@ std::string hidden_change(const Configurations& sides, const Definitions& was,
     if ((was.contains(name) && now.contains(name) && now.at(name) == value) ||
         !matters(sides, name))
       continue;
-    const auto commands = sides.their_commands.find(name);
-    const auto usual = commands == sides.their_commands.end()
-                           ? ""
-                           : literal_default(commands->second).value_or("$");
+    const auto usual = their_default(sides, name);
     const auto under = [&, &variable = name](const Definitions& given) {
       return given.contains(variable) ? given.at(variable) : usual;
     };
@@ -137,17 +163,42 @@ void drop_other_jobs(const CmakeCache& cache, std::vector<CmakeCall>& ours,
     std::erase_if(*calls, std::not_fn(&CmakeCall::is_for_benchmarks));
 }
 
+/// A further command, an argument of a wrapper or a variable of the environment adds to a call that
+/// is as it was.
+void require_no_added_setting(const Configurations& sides, const std::vector<CmakeCall>& ours,
+                              const std::vector<CmakeCall>& theirs) {
+  const auto agrees = [&](const CmakeCall& call) {
+    return may_have_made(sides.cache, call.definitions);
+  };
+  if (std::ranges::none_of(theirs, [&](const auto& was) { return was.is_whole && agrees(was); }))
+    return;
+  std::set<std::string> given_before;
+  for (const auto& was : theirs | std::views::filter(agrees)) {
+    for (const auto& [name, value] : was.definitions) given_before.insert(name);
+  }
+  for (const auto& now : ours | std::views::filter(agrees)) {
+    if (std::ranges::count(theirs, now.definitions, &CmakeCall::definitions) > 0) continue;
+    auto added = now.definitions;
+    std::erase_if(added, [&](const auto& each) { return given_before.contains(each.first); });
+    if (const auto name = hidden_change(sides, {}, added); !name.empty())
+      refuse_hidden(now.file, name);
+  }
+}
+
 /// A call may move to another file, and a job may be added or removed. But one that is new may have
 /// taken the place of any that is gone, and the benchmarks may have turned to one that was there.
 void require_same_calls(const Configurations& sides, std::vector<CmakeCall> ours,
                         std::vector<CmakeCall> gone) {
   drop_other_jobs(sides.cache, ours, gone);
+  require_no_added_setting(sides, ours, gone);
   std::vector<std::pair<CmakeCall, bool>> agreeing;
   for (const auto& call : ours) {
     const auto twin = std::ranges::find(gone, call.definitions, &CmakeCall::definitions);
     if (may_have_made(sides.cache, call.definitions))
       agreeing.emplace_back(call, twin == gone.end());
-    if (twin != gone.end()) gone.erase(twin);
+    // Another job may have taken over the benchmarks' command, and theirs may have changed.
+    if (twin != gone.end() && (call.is_for_benchmarks || !twin->is_for_benchmarks))
+      gone.erase(twin);
   }
   for (const auto& [now, is_new] : agreeing) {
     const auto is_shared = [&](const auto& each) { return now.definitions.contains(each.first); };

@@ -111,6 +111,20 @@ def test_a_changed_script_that_may_have_configured_the_build_is_refused(project)
         (project.folder / ".ci/new").unlink()
 
 
+def test_so_is_a_setting_that_is_added_to_an_unchanged_command(project):
+    project.write("make.sh", f'{RELEASE} "$@"')
+    project.write("ci.yml", "run: ./make.sh")
+    project.commit()
+    project.make("-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release", "-DSLOW=ON", "-DCMAKE_CXX_FLAGS=-O0")
+    for name, now in [
+        ("SLOW", "run: ./make.sh -DSLOW=ON"),
+        ("SLOW", "run: ./make.sh && cmake -B build -DSLOW=ON"),
+        ("CMAKE_CXX_FLAGS", "env:\n  CXXFLAGS: -O0\nrun: ./make.sh"),
+    ]:
+        project.write("ci.yml", now)
+        assert f"ci.yml sets {name} " in paired(project, 2).stderr
+
+
 def test_only_the_benchmarks_own_job_counts_if_it_accounts_for_the_cache(project):
     def write(**jobs):
         lines = (f"  {name}:\n    steps:\n    - run: {line}\n" for name, line in jobs.items())
@@ -126,6 +140,8 @@ def test_only_the_benchmarks_own_job_counts_if_it_accounts_for_the_cache(project
     for line in DEBUG, "./dev.sh":
         write(perf=line, tests=DEBUG)
         assert "sets CMAKE_BUILD_TYPE differently" in paired(project, 2).stderr
+    write(perf=DEBUG, more_tests=RELEASE, tests=DEBUG)
+    assert "sets CMAKE_BUILD_TYPE differently" in paired(project, 2).stderr
 
 
 def test_other_changes_to_scripts_are_no_obstacle(project):
@@ -146,6 +162,17 @@ def test_other_changes_to_scripts_are_no_obstacle(project):
         project.commit()
         project.write("jobs.yml", now)
         paired(project, 0)
+
+
+def test_a_script_may_gain_what_leaves_the_code_as_it_was(project):
+    project.edit("CMakeLists.txt", "option(", 'option(ENABLE_TESTING "" OFF)\noption(')
+    project.write("make.sh", RELEASE)
+    project.commit()
+    added = ["-DENABLE_TESTING=ON", "-DBUILD_SHARED_LIBS=OFF", "-DCMAKE_RULE_MESSAGES=OFF",
+             "-DCMAKE_CXX_COMPILER=g++", "-DCMAKE_CXX_FLAGS=-pipe"]
+    project.write("make.sh", " ".join([RELEASE, *added]))
+    project.make("-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release", *added)
+    paired(project, 0)
 
 
 def test_a_changed_initial_cache_is_refused_unless_the_project_includes_it(project):
