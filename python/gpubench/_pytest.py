@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import collections
 import importlib.util
 import os
 import re
 import sys
+import traceback
 from types import FrameType
 from typing import Any, Callable, Generator, Iterator, Mapping, Sequence
 
@@ -14,7 +16,7 @@ import pytest
 from . import _do_bench, _job, _naming
 from ._call import Call
 from ._native import Error
-from ._operation import LONGEST_TRACEBACK, Operation
+from ._operation import LONGEST_TRACEBACK, PACKAGE, Operation
 
 # Those of pytest-benchmark's options that need no value.
 PLAIN_OPTIONS = (
@@ -33,6 +35,27 @@ def label_of(callspec: Any, name: str) -> str:
     if dtype and isinstance(getattr(value, "shape", None), tuple):
         return "-".join(filter(None, ["x".join(map(str, value.shape)), dtype]))
     return str(callspec.indices[name])
+
+
+def call_site() -> str:
+    """The lines of the user's code that lead from a test or a fixture to here."""
+    lines = []
+    for frame, line in traceback.walk_stack(sys._getframe()):
+        if str(frame.f_globals.get("__name__")).startswith(("_pytest.", "pluggy.")):
+            break
+        if not frame.f_code.co_filename.startswith(PACKAGE):
+            lines.append(f"{frame.f_code.co_name}:{line}")
+    return " ".join(lines)
+
+
+def node_of(key: str) -> str:
+    return key.rpartition("\n")[0]
+
+
+def wanted_keys() -> list[str]:
+    """Those of the cases that this process must time; none in the first pass."""
+    tasks = _job.await_job()["tasks"]
+    return [task["workload"]["python"]["key"] for task in tasks if task.get("kind") != "survey"]
 
 
 class FixtureOperation(Operation):
@@ -101,28 +124,35 @@ class Benchmark:
 class Plugin:
     def __init__(self) -> None:
         self._item: Any = None
-        # Of the present test. The first stands for the test too, until it has made a call.
+        self._wanted: dict[str, list[str]] = {}  # The keys of the cases to time, by test.
+        # Of the present test. Until it has made a call, they stand for the calls that it may make.
         self._cases: list[dict[str, Any]] = []
-        self._served = 0
+        self._served: collections.Counter[str] = collections.Counter()  # By call site.
+        self._fixtures: list[str] = []  # Those that are being set up.
         self.fault = ""
 
-    def _case(self, context: dict[str, str]) -> dict[str, Any]:
+    def _case(self, context: dict[str, str], place: str = "") -> dict[str, Any]:
         item = self._item
         axes = {}
         for name, value in item.callspec.params.items() if hasattr(item, "callspec") else ():
             label = _naming.plain(getattr(value, "__name__", None)) or label_of(item.callspec, name)
             axes.update(_naming.axes_of({name: value}) or {name: label})
+        if self._fixtures:
+            axes["fixture"] = self._fixtures[-1]
         context = {axis: value for axis, value in context.items() if axis not in axes}
         file, *path = item.nodeid.partition("[")[0].split("::")
         name = _naming.Name(".".join(path), axes, {"file": os.path.basename(file), **context})
-        return {"key": f"{item.nodeid}\n{self._served}", **_naming.described(name)}
+        return {"key": f"{item.nodeid}\n{place}", **_naming.described(name)}
 
     def serve(self, operation: Operation, cold: bool, context: dict[str, str]) -> float:
         if self._item is None:
             raise Error("do_bench was called outside a test; run such a file with 'script'")
         self._cases = self._cases if self._served else []
-        self._cases.append(self._case(context))
-        self._served += 1
+        # Which test makes the call of a shared fixture or a cached function depends on which tests
+        # run, so a call's place among those of its test does not tell it.
+        site = call_site()
+        self._served[site] += 1
+        self._cases.append(self._case(context, f"{site} {self._served[site]}"))
         time = _job.serve({**self._cases[-1], "cold": cold}, operation)
         _job.begin(self._cases[0])
         return time
@@ -173,24 +203,29 @@ class Plugin:
         """A round runs only the tests whose cases it times."""
         if self.fault or not items:
             return
-        job = _job.await_job()
-        if job["tasks"][0].get("kind") == "survey":
-            known = job.get("known", [])
-            failed = {case["key"].rpartition("\n")[0] for case in known if case.get("failed")}
-            items[:] = [item for item in items if item.nodeid not in failed]
+        for key in wanted_keys():
+            self._wanted.setdefault(node_of(key), []).append(key)
+        if self._wanted:
+            items[:] = [item for item in items if item.nodeid in self._wanted]
         else:
-            wanted = {
-                task["workload"]["python"]["key"].rpartition("\n")[0] for task in job["tasks"]
-            }
-            items[:] = [item for item in items if item.nodeid in wanted]
+            known = _job.await_job().get("known", [])
+            failed = {node_of(case["key"]) for case in known if case.get("failed")}
+            items[:] = [item for item in items if item.nodeid not in failed]
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Iterator[None]:
-        self._item, self._served = item, 0
-        self._cases = [self._case({})]
+        self._item, self._served = item, collections.Counter()
+        case = self._case({})
+        self._cases = [{**case, "key": key} for key in self._wanted.get(item.nodeid, [case["key"]])]
         _job.begin(self._cases[0])
         yield
         self._item = None
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Iterator[None]:
+        self._fixtures.append(fixturedef.argname)
+        yield
+        self._fixtures.pop()
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.failed:

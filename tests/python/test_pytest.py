@@ -1,5 +1,7 @@
 """The `pytest` workload, on the host device."""
 
+import pytest
+
 
 def test_a_slowdown_is_caught_in_its_own_case(box):
     box.write(
@@ -125,3 +127,33 @@ def test_the_real_plugins_options_are_accepted_and_others_are_named(box):
     for argument in "--absent", "absent.py":
         box.spec(f"pytest = ['{argument}']")
         assert argument in box.run(code=3)[""]["reason"]
+
+
+@pytest.mark.parametrize("shared, name", [
+    ("pytest.fixture(scope='module')", "test_wait/n=1/fixture=reference"),
+    ("functools.cache", "test_wait/n=1"),
+])
+def test_a_call_that_tests_share_is_never_timed_in_place_of_their_own(box, shared, name):
+    box.write("test_a.py", f"""
+        import functools, os, pytest, triton
+        from waiting import wait
+        @{shared}
+        def reference(): return triton.testing.do_bench(lambda: wait(50))
+        @pytest.mark.parametrize("n", [1, 2])
+        def test_wait(n, request):
+            request.getfixturevalue("reference") if "fixture" in "{shared}" else reference()
+            triton.testing.do_bench(lambda: wait(int(os.environ["SLOW"]) if n == 2 else 50))""")
+    box.spec("pytest = ['test_a.py']\nparams.slow = 50\nenv.SLOW = '{slow}'")
+    verdicts = box.verdicts("--set", "slow=250", "--against-set", "slow=50", code=1)
+    assert verdicts.pop("test_wait/n=2") == "regressed"
+    assert name in verdicts and list(verdicts.values()) == ["same", "same"]
+
+
+def test_a_test_that_fails_only_in_a_round_says_why(box):
+    box.write("test_a.py", """
+        import os
+        def test_a(benchmark):
+            open("once", "x").close()
+            benchmark(int)""")
+    box.spec("pytest = ['test_a.py']")
+    assert "FileExistsError" in box.run(code=3)["test_a"]["reason"]
