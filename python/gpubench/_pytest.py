@@ -83,7 +83,9 @@ class Benchmark:
         self._plugin = plugin
 
     def __call__(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-        return self.pedantic(function, args, kwargs)
+        result = self.pedantic(function, args, kwargs)
+        # A test's assertions count in the first pass, and must hold for an operation that repeats.
+        return result if self._plugin.is_timing() else function(*args, **kwargs)
 
     def pedantic(
         self,
@@ -129,7 +131,11 @@ class Plugin:
         self._cases: list[dict[str, Any]] = []
         self._served: collections.Counter[str] = collections.Counter()  # By call site.
         self._fixtures: list[str] = []  # Those that are being set up.
+        self._is_ours = False  # Whether the present test has got our fixture.
         self.fault = ""
+
+    def is_timing(self) -> bool:
+        return bool(self._wanted)
 
     def _case(self, context: dict[str, str], place: str = "") -> dict[str, Any]:
         item = self._item
@@ -163,6 +169,7 @@ class Plugin:
 
     @pytest.fixture
     def benchmark(self, request: pytest.FixtureRequest) -> Benchmark:
+        self._is_ours = True
         return Benchmark(self, request.node.name)
 
     def pytest_addoption(self, parser: Any, pluginmanager: Any) -> None:
@@ -201,7 +208,7 @@ class Plugin:
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         """A round runs only the tests whose cases it times."""
-        if self.fault or not items:
+        if not items:
             return
         for key in wanted_keys():
             self._wanted.setdefault(node_of(key), []).append(key)
@@ -214,7 +221,7 @@ class Plugin:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Iterator[None]:
-        self._item, self._served = item, collections.Counter()
+        self._item, self._served, self._is_ours = item, collections.Counter(), False
         case = self._case({})
         self._cases = [{**case, "key": key} for key in self._wanted.get(item.nodeid, [case["key"]])]
         _job.begin(self._cases[0])
@@ -233,7 +240,16 @@ class Plugin:
             reason = summary.partition("\n")[0] + "\n" + report.longreprtext[-LONGEST_TRACEBACK:]
             for case in self._cases:
                 _job.give_up(case, "failed", reason)
-        elif report.skipped and not self._served and "benchmark" in self._item.fixturenames:
+        elif self._served or "benchmark" not in self._item.fixturenames:
+            return
+        elif report.passed and report.when == "call" and not self._is_ours:
+            why = (
+                "a conftest.py or a plugin has replaced the benchmark fixture with one that "
+                "gpubench cannot time; if that stands in for pytest-benchmark, leave it out where "
+                "'gpubench' is in sys.modules"
+            )
+            _job.give_up(self._cases[0], "failed", why)
+        elif report.skipped:
             why = (
                 report.longrepr[2]
                 if isinstance(report.longrepr, tuple)
@@ -247,7 +263,8 @@ def run_pytest(arguments: list[str]) -> None:
     _do_bench.intercept(plugin.serve_do_bench)
     sys.path.insert(0, os.getcwd())
     # All tests must run in this process, however long it waits for its turn and whatever fails.
-    ours = ["-p", "no:benchmark", "--maxfail=0", "--tb=short", "--color=no"]
+    ours = ["-p", "no:benchmark", "--maxfail=0", "--continue-on-collection-errors"]
+    ours += ["--tb=short", "--color=no"]
     for module, option in ("xdist", "-n0"), ("pytest_timeout", "--timeout=0"):
         if importlib.util.find_spec(module) and "PYTEST_DISABLE_PLUGIN_AUTOLOAD" not in os.environ:
             ours.append(option)

@@ -114,6 +114,11 @@ def test_tests_that_cannot_be_collected_fail(box):
     box.write("test_a.py", "import absent")
     box.spec("pytest = ['test_a.py']")
     assert "No module named 'absent'" in box.run(code=3)[""]["reason"]
+    box.write("test_b.py", "def test_b(benchmark): benchmark(int)")
+    box.spec("pytest = []\nrounds = 2")
+    cases = box.run(code=3)
+    assert "No module named 'absent'" in cases[""]["reason"] and cases["test_b"]["status"] == "ok"
+    box.spec("pytest = ['test_a.py']")
     box.write("test_a.py", "def test_nothing(): pass")
     assert "gives no case" in box.run(code=3)[""]["reason"]
 
@@ -157,3 +162,25 @@ def test_a_test_that_fails_only_in_a_round_says_why(box):
             benchmark(int)""")
     box.spec("pytest = ['test_a.py']")
     assert "FileExistsError" in box.run(code=3)["test_a"]["reason"]
+
+
+def test_an_assertion_must_hold_after_the_operation_has_repeated(box):
+    box.write("test_a.py", """
+        def test_a(benchmark):
+            total = []
+            benchmark(total.append, 1)
+            assert sum(total) == 1""")
+    box.spec("pytest = ['test_a.py']")
+    assert box.run(code=3)["test_a"]["reason"].startswith("assert 2 == 1")
+
+
+def test_another_benchmark_fixture_must_time_through_do_bench(box):
+    box.write("conftest.py", """
+        import pytest, triton
+        @pytest.fixture
+        def benchmark(): return triton.testing.do_bench""")
+    box.write("test_a.py", "def test_a(benchmark): benchmark(int)")
+    box.spec("pytest = ['test_a.py']\nrounds = 1")
+    assert box.run()["test_a"]["status"] == "ok"
+    box.edit("conftest.py", "triton.testing.do_bench", "lambda fn: fn()")
+    assert "has replaced the benchmark fixture" in box.run(code=3)["test_a"]["reason"]
