@@ -37,7 +37,10 @@ std::set<fs::path> libraries_of(const fs::path& file,
 std::string last_words(const Child& child) {
   constexpr std::size_t most = 1000;
   const auto output = without_secrets(child.output());
-  const auto tail = trim(output.substr(output.size() - std::min(output.size(), most)));
+  // Python's dump of a crash has the innermost frame first.
+  const auto start =
+      std::min(output.size() - std::min(output.size(), most), output.rfind("Fatal Python error: "));
+  const auto tail = trim(output.substr(start, most));
   return tail.empty() ? "" : "; its last output:\n" + printable(tail);
 }
 

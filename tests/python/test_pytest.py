@@ -103,6 +103,7 @@ def test_a_test_that_fails_or_is_skipped_never_passes(box):
         "skipped",
         "ok",
     ]
+    assert "in test_crashes" in cases["test_crashes"]["reason"]
     assert cases["test_wrong"]["reason"].startswith("assert 0 == 1")
     assert (
         "needs a B200"
