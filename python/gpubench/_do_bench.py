@@ -19,7 +19,19 @@ Serve = Callable[[Call, bool, FrameType], float]
 
 
 class Milliseconds(float):
-    """A time, which is never part of a case's id."""
+    """A time, which is never part of a case's id. Nor is a rate or a ratio that comes from it."""
+
+
+def keep_kind(name: str) -> None:
+    def operate(*operands: Any) -> Any:
+        result = getattr(float, name)(*operands)
+        return Milliseconds(result) if isinstance(result, float) else result
+
+    setattr(Milliseconds, name, operate)
+
+
+for operator in "add radd sub rsub mul rmul truediv rtruediv round".split():
+    keep_kind(f"__{operator}__")
 
 
 def is_tuning(frame: FrameType | None) -> bool:
