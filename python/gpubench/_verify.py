@@ -95,9 +95,14 @@ class Arguments:
         contents = {name: _arrays.read(value) for name, value in self._arrays().items()}
         self._contents = {name: each for name, each in contents.items() if each}
 
-    def written(self) -> dict[str, Contents]:
-        """The arrays that may be written, as they are now."""
-        mutated = {k: v for k, v in self._mutated().items() if _arrays.framework_of(v) != "jax"}
+    def written(self, result: Any) -> dict[str, Contents]:
+        """The arrays that may be written, as they are now, but for those that are in the result."""
+        returned = {id(value) for _, value in _arrays.leaves(result, "")}
+        mutated = {
+            name: value
+            for name, value in self._mutated().items()
+            if _arrays.framework_of(value) != "jax" and id(value) not in returned
+        }
         return {name: each for name, value in mutated.items() if (each := _arrays.read(value))}
 
     def require_untouched(self, who: str) -> None:
@@ -139,13 +144,13 @@ def check(call: Call, arguments: Arguments, result: Any) -> None:
     if call.reference is None:
         return
     got = outputs_of(result, "the operation")
-    written = arguments.written()
+    written = arguments.written(result)
     arguments.restore()
     expected = outputs_of(call.reference(*arguments.args, **arguments.kwargs), "the reference")
     arguments.require_untouched("the reference")
     if not got and len(expected) == len(written):
         # A kernel writes its output, and a reference may simply return it.
-        compare(call, written, dict(zip(written, expected.values())) or arguments.written())
+        compare(call, written, dict(zip(written, expected.values())) or arguments.written(result))
     else:
-        compare(call, {**got, **written}, {**expected, **arguments.written()})
+        compare(call, {**got, **written}, {**expected, **arguments.written(result)})
     arguments.restore()

@@ -347,3 +347,19 @@ def test_odd_operations_work_or_get_a_remedy(box):
     assert keyword["status"] == "ok"
     for case, remedy in zip(others, ("never done", "holds no array", "take it out of args")):
         assert remedy in case["reason"]
+
+
+def test_an_array_in_a_dataclass_is_checked_as_any_argument_is(box):
+    box.write("cases.py", """
+        import dataclasses, gpubench, numpy as np
+        @dataclasses.dataclass(frozen=True)
+        class Batch: x: np.ndarray
+        def case(limit, declared):
+            return gpubench.Call(
+                lambda b: np.minimum(b.x, limit, out=b.x), [Batch(np.random.rand(999))],
+                reference=lambda b: np.minimum(b.x, 0.5), mutates=[0] * declared)""")
+    box.spec("python = 'cases.py:case'\nrounds = 1\naxes = { limit = [0.2, 0.5], declared = [0, 1] }")
+    cases = box.run(code=3)
+    assert "changed its input args[0].x" in cases["limit=0.2/declared=0"]["reason"]
+    assert cases["limit=0.2/declared=1"]["status"] == "wrong_output"
+    assert cases["limit=0.5/declared=1"]["status"] == "ok"
