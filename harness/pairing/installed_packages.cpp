@@ -15,6 +15,12 @@ fs::path place_in_packages(const fs::path& file) {
   return at == std::string::npos ? "" : text.substr(text.find('/', at) + 1);
 }
 
+/// Whether an install of a project takes the modules of this folder.
+bool holds_top_modules(const fs::path& folder) {
+  return is_python_project(folder) || (resolved(folder).filename() == "src" &&
+                                       is_python_project(resolved(folder).parent_path()));
+}
+
 /// The files that pip or uv has put in a site-packages folder from a tree.
 Strings installed_from(const fs::path& tree, const fs::path& packages) {
   Strings files;
@@ -33,12 +39,22 @@ Strings installed_from(const fs::path& tree, const fs::path& packages) {
 
 }  // namespace
 
+bool is_python_project(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::exists(folder / "pyproject.toml", ignored) || fs::exists(folder / "setup.py", ignored);
+}
+
 bool Origins::is_installed_copy(const fs::path& file) {
   const auto place = place_in_packages(file);
   if (place.empty() || !fs::is_regular_file(file) || is_below(resolved(file), relocation_.other))
     return false;
   // A folder or a script may be named after the framework that it is about.
   const bool may_be_chance = !place.has_parent_path() || place.filename() == "__init__.py";
+  const auto has_changed_below = [&](const fs::path& folder) {
+    return std::ranges::any_of(changed_files(), [real = resolved(folder)](const auto& each) {
+      return is_below(each, real);
+    });
+  };
   const auto [first, last] = sources().equal_range(place.filename());
   return std::any_of(first, last, [&](const auto& source) {
     const auto is_copy = [&](const fs::path& of) {
@@ -52,7 +68,9 @@ bool Origins::is_installed_copy(const fs::path& file) {
     if (!text.ends_with("/" + place.string()) || !place_in_packages(source.second).empty())
       return false;
     const fs::path above = text.substr(0, text.size() - place.string().size());
-    return !fs::exists(above / "__init__.py") && (!may_be_chance || is_either);
+    if (fs::exists(above / "__init__.py")) return false;
+    if (is_third_party(source.second, tree_)) return has_changed_below(above);
+    return !may_be_chance || is_either || (differs(source.second) && holds_top_modules(above));
   });
 }
 

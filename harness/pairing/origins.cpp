@@ -83,6 +83,11 @@ bool holds_code(const fs::path& file) {
 
 Origins::Origins(Relocation relocation)
     : relocation_(std::move(relocation)), tree_(work_tree_of(relocation_.today)) {
+  // Without git, an editable install may still lead to sources above the specs' folder.
+  for (auto at = relocation_.today; tree_.empty() && at.has_relative_path();
+       at = at.parent_path()) {
+    if (is_python_project(at)) tree_ = at;
+  }
   if (tree_.empty()) tree_ = relocation_.today;
 }
 

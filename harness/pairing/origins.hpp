@@ -17,6 +17,8 @@ bool holds_code(const fs::path& file);
 /// people's code.
 bool has_third_party_part(const fs::path& path);
 
+bool is_python_project(const fs::path& folder);
+
 /// Tells which files were made from today's sources. The other side of a pair must use none of
 /// them, and may share all others.
 class Origins {

@@ -68,6 +68,40 @@ def test_an_installed_copy_is_refused(box, keys):
     assert "installed copy" in box.gpubench("run", "s.toml", "--against", "HEAD", code=2).stderr
 
 
+def test_so_is_an_older_install_of_a_project_that_is_one_module(box):
+    packages = slowed_project(box, KINDS[0])
+    box.write("pyproject.toml", "")
+    box.write("bench.py", "from single import work\ndef case(): return work")
+    for file, us in (packages / "single.py", 40), ("src/single.py", 50):
+        box.write(file, f"from waiting import wait\ndef work(): wait({us})")
+    box.commit()
+    box.edit("src/single.py", "50", "250")
+    assert "installed copy" in box.gpubench("run", "s.toml", "--against", "HEAD", code=2).stderr
+
+
+def test_an_installed_dependency_of_the_tree_is_shared_until_it_changes(box):
+    packages = slowed_project(box, KINDS[0])
+    shutil.copytree(box.folder / "src/mylib", packages / "mylib")
+    (box.folder / "src").rename(box.folder / "third_party")
+    box.commit()
+    box.write("README.md", "New words.")
+    assert box.verdicts("--against", "HEAD") == {"": "same"}
+    box.edit("third_party/mylib/kernels.py", "250", "1250")
+    assert "installed copy" in box.gpubench("run", "s.toml", "--against", "HEAD", code=2).stderr
+
+
+def test_without_git_a_package_above_the_specs_folder_is_still_the_current_code(box):
+    for tree, us in ("old", 50), ("new", 250):
+        box.write(f"{tree}/pyproject.toml", "")
+        box.write(f"{tree}/src/single.py", f"from waiting import wait\ndef work(): wait({us})")
+        box.write(f"{tree}/bench/bench.py", f"import sys; sys.path.append('{box.folder}/new/src')\n"
+                  "from single import work\ndef case(): return work")
+        box.spec(KINDS[0])
+        (box.folder / "s.toml").rename(box.folder / tree / "bench/s.toml")
+    done = box.gpubench("run", "new/bench/s.toml", "--against", "old/bench", code=2)
+    assert "new/src/single.py" in done.stderr
+
+
 @pytest.mark.parametrize("place", ["mylib/_core.so", "_core.so"])
 def test_an_installed_extension_is_shared_only_while_no_compiled_code_changes(box, place):
     packages = slowed_project(box, KINDS[0])
