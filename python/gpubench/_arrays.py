@@ -38,8 +38,11 @@ def framework_of(value: object) -> str | None:
     return None
 
 
-def parts_of(value: Any) -> dict[Any, Any] | None:
-    """What a tuple, list, dict or dataclass holds, by index, key or field; None for all else."""
+def parts_of(value: Any, owners: tuple[Any, ...]) -> dict[Any, Any] | None:
+    """What a tuple, list, dict or dataclass holds, by index, key or field. None for all else, and
+    for a link back to one of the structures that hold it."""
+    if any(value is owner for owner in owners):
+        return None
     if isinstance(value, dict):
         return value
     if isinstance(value, (tuple, list)):
@@ -53,21 +56,26 @@ def name_within(value: Any, name: str, key: Any) -> str:
     return f"{name}[{key!r}]" if isinstance(value, (tuple, list, dict)) else f"{name}.{key}"
 
 
-def leaves(value: Any, name: str) -> Iterator[tuple[str, Any]]:
+def leaves(value: Any, name: str, owners: tuple[Any, ...] = ()) -> Iterator[tuple[str, Any]]:
     """What such a structure holds at any depth, each with an expression for it."""
-    parts = parts_of(value)
+    parts = parts_of(value, owners)
     if parts is None:
         yield name, value
     for key, item in (parts or {}).items():
-        yield from leaves(item, name_within(value, name, key))
+        yield from leaves(item, name_within(value, name, key), (*owners, value))
 
 
-def mapped(value: Any, name: str, change: Callable[[str, Any], Any]) -> Any:
+def mapped(
+    value: Any, name: str, change: Callable[[str, Any], Any], owners: tuple[Any, ...] = ()
+) -> Any:
     """The same structure, with what `change` returns for each array; itself if nothing is new."""
-    old = parts_of(value)
+    old = parts_of(value, owners)
     if old is None:
         return change(name, value) if framework_of(value) else value
-    new = {key: mapped(item, name_within(value, name, key), change) for key, item in old.items()}
+    new = {
+        key: mapped(item, name_within(value, name, key), change, (*owners, value))
+        for key, item in old.items()
+    }
     if all(new[key] is old[key] for key in old):
         return value
     if isinstance(value, dict):

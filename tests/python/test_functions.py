@@ -353,13 +353,18 @@ def test_an_array_in_a_dataclass_is_checked_as_any_argument_is(box):
     box.write("cases.py", """
         import dataclasses, gpubench, numpy as np
         @dataclasses.dataclass(frozen=True)
-        class Batch: x: np.ndarray
+        class Batch:
+            x: np.ndarray
+            siblings: list
         def case(limit, declared):
+            batch = Batch(np.random.rand(999), [])
+            batch.siblings.append(batch)
             return gpubench.Call(
-                lambda b: np.minimum(b.x, limit, out=b.x), [Batch(np.random.rand(999))],
+                lambda b: np.minimum(b.x, limit, out=b.x), [batch],
                 reference=lambda b: np.minimum(b.x, 0.5), mutates=[0] * declared)""")
-    box.spec("python = 'cases.py:case'\nrounds = 1\naxes = { limit = [0.2, 0.5], declared = [0, 1] }")
+    axes = "axes = { declared = [0, 1], limit = [0.2, 0.5] }"
+    box.spec(f"python = 'cases.py:case'\nrounds = 1\n{axes}")
     cases = box.run(code=3)
-    assert "changed its input args[0].x" in cases["limit=0.2/declared=0"]["reason"]
-    assert cases["limit=0.2/declared=1"]["status"] == "wrong_output"
-    assert cases["limit=0.5/declared=1"]["status"] == "ok"
+    assert "changed its input args[0].x" in cases["declared=0/limit=0.2"]["reason"]
+    assert cases["declared=1/limit=0.2"]["status"] == "wrong_output"
+    assert cases["declared=1/limit=0.5"]["status"] == "ok"
