@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import copy
 import ctypes
-import dataclasses
 import struct
 import sys
 from typing import Any, Callable, Iterator, NamedTuple
@@ -38,55 +36,26 @@ def framework_of(value: object) -> str | None:
     return None
 
 
-def parts_of(value: Any, owners: tuple[Any, ...]) -> dict[Any, Any] | None:
-    """What a tuple, list, dict or dataclass holds, by index, key or field. None for all else, and
-    for a link back to one of the structures that hold it."""
-    if any(value is owner for owner in owners):
-        return None
-    if isinstance(value, dict):
-        return value
-    if isinstance(value, (tuple, list)):
-        return dict(enumerate(value))
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return {each.name: getattr(value, each.name, None) for each in dataclasses.fields(value)}
-    return None
-
-
-def name_within(value: Any, name: str, key: Any) -> str:
-    return f"{name}[{key!r}]" if isinstance(value, (tuple, list, dict)) else f"{name}.{key}"
-
-
-def leaves(value: Any, name: str, owners: tuple[Any, ...] = ()) -> Iterator[tuple[str, Any]]:
-    """What such a structure holds at any depth, each with an expression for it."""
-    parts = parts_of(value, owners)
-    if parts is None:
+def leaves(value: Any, name: str) -> Iterator[tuple[str, Any]]:
+    """What tuples, lists and dicts hold, each with an expression for it."""
+    if isinstance(value, (tuple, list, dict)):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from leaves(item, f"{name}[{key!r}]")
+    else:
         yield name, value
-    for key, item in (parts or {}).items():
-        yield from leaves(item, name_within(value, name, key), (*owners, value))
 
 
-def mapped(
-    value: Any, name: str, change: Callable[[str, Any], Any], owners: tuple[Any, ...] = ()
-) -> Any:
+def mapped(value: Any, name: str, change: Callable[[str, Any], Any]) -> Any:
     """The same structure, with what `change` returns for each array; itself if nothing is new."""
-    old = parts_of(value, owners)
-    if old is None:
+    if not isinstance(value, (tuple, list, dict)):
         return change(name, value) if framework_of(value) else value
-    new = {
-        key: mapped(item, name_within(value, name, key), change, (*owners, value))
-        for key, item in old.items()
-    }
+    old = value if isinstance(value, dict) else dict(enumerate(value))
+    new = {key: mapped(item, f"{name}[{key!r}]", change) for key, item in old.items()}
     if all(new[key] is old[key] for key in old):
         return value
     if isinstance(value, dict):
         return new
-    if isinstance(value, (tuple, list)):
-        return getattr(value, "_make", type(value))(new.values())
-    twin = copy.copy(value)
-    for field, item in new.items():
-        # The class may be frozen.
-        object.__setattr__(twin, field, item)
-    return twin
+    return getattr(value, "_make", type(value))(new.values())
 
 
 def on_host(array: Any) -> Any:
@@ -102,14 +71,14 @@ def read(value: Any) -> Contents | None:
         if type(value) is kind:
             return Contents(dtype, (), struct.pack(form, value))
     if framework_of(value) == "torch":
-        dense = value.detach().to_dense().resolve_conj().resolve_neg().cpu().contiguous()
-        size = dense.numel() * dense.element_size()
-        data = bytes((ctypes.c_char * size).from_address(dense.data_ptr())) if size else b""
-        return Contents(str(dense.dtype).partition(".")[2], tuple(dense.shape), data)
+        copy = value.detach().to_dense().resolve_conj().resolve_neg().cpu().contiguous()
+        size = copy.numel() * copy.element_size()
+        data = bytes((ctypes.c_char * size).from_address(copy.data_ptr())) if size else b""
+        return Contents(str(copy.dtype).partition(".")[2], tuple(copy.shape), data)
     if framework_of(value) or isinstance(value, getattr(sys.modules.get("numpy"), "generic", ())):
-        array = on_host(value)
-        if not array.dtype.hasobject:
-            return Contents(array.dtype.name, tuple(array.shape), array.tobytes())
+        copy = on_host(value)
+        if not copy.dtype.hasobject:
+            return Contents(copy.dtype.name, tuple(copy.shape), copy.tobytes())
     return None
 
 

@@ -95,15 +95,19 @@ class Arguments:
         contents = {name: _arrays.read(value) for name, value in self._arrays().items()}
         self._contents = {name: each for name, each in contents.items() if each}
 
-    def written(self, result: Any) -> dict[str, Contents]:
-        """The arrays that may be written, as they are now, but for those that are in the result."""
-        returned = {id(value) for _, value in _arrays.leaves(result, "")}
-        mutated = {
-            name: value
-            for name, value in self._mutated().items()
-            if _arrays.framework_of(value) != "jax" and id(value) not in returned
-        }
+    def written(self) -> dict[str, Contents]:
+        """The arrays that may be written, as they are now."""
+        mutated = {k: v for k, v in self._mutated().items() if _arrays.framework_of(v) != "jax"}
         return {name: each for name, value in mutated.items() if (each := _arrays.read(value))}
+
+    def returned_alone(self, result: Any) -> set[str]:
+        """The arrays that may be written and are in the result, but are now as they were."""
+        returned = {id(value) for _, value in _arrays.leaves(result, "")}
+        return {
+            name
+            for name, value in self._mutated().items()
+            if id(value) in returned and _arrays.read(value) == _arrays.read(self._clones[name])
+        }
 
     def require_untouched(self, who: str) -> None:
         arrays = self._arrays()
@@ -144,13 +148,17 @@ def check(call: Call, arguments: Arguments, result: Any) -> None:
     if call.reference is None:
         return
     got = outputs_of(result, "the operation")
-    written = arguments.written(result)
+    written = arguments.written()
     arguments.restore()
     expected = outputs_of(call.reference(*arguments.args, **arguments.kwargs), "the reference")
     arguments.require_untouched("the reference")
     if not got and len(expected) == len(written):
         # A kernel writes its output, and a reference may simply return it.
-        compare(call, written, dict(zip(written, expected.values())) or arguments.written(result))
+        compare(call, written, dict(zip(written, expected.values())) or arguments.written())
     else:
-        compare(call, {**got, **written}, {**expected, **arguments.written(result)})
+        got, expected = {**got, **written}, {**expected, **arguments.written()}
+        # An operation may write to `out` and return it, where the reference makes a new array.
+        for name in arguments.returned_alone(result) & written.keys():
+            del got[name], expected[name]
+        compare(call, got, expected)
     arguments.restore()

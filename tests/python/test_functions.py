@@ -349,22 +349,19 @@ def test_odd_operations_work_or_get_a_remedy(box):
         assert remedy in case["reason"]
 
 
-def test_an_array_in_a_dataclass_is_checked_as_any_argument_is(box):
+def test_an_output_that_is_also_returned_counts_twice_only_if_the_reference_writes_it(box):
     box.write("cases.py", """
-        import dataclasses, gpubench, numpy as np
-        @dataclasses.dataclass(frozen=True)
-        class Batch:
-            x: np.ndarray
-            siblings: list
-        def case(limit, declared):
-            batch = Batch(np.random.rand(999), [])
-            batch.siblings.append(batch)
+        import gpubench, numpy as np
+        def case(factor, keeps_sum):
+            def reference(x, out):
+                if keeps_sum:
+                    out += x
+                return 2 * x
             return gpubench.Call(
-                lambda b: np.minimum(b.x, limit, out=b.x), [batch],
-                reference=lambda b: np.minimum(b.x, 0.5), mutates=[0] * declared)""")
-    axes = "axes = { declared = [0, 1], limit = [0.2, 0.5] }"
+                lambda x, out: np.multiply(x, factor, out=out), [np.random.rand(99), np.zeros(99)],
+                reference=reference, mutates=[1])""")
+    axes = "axes = { factor = [2, 3], keeps_sum = [0, 1] }"
     box.spec(f"python = 'cases.py:case'\nrounds = 1\n{axes}")
-    cases = box.run(code=3)
-    assert "changed its input args[0].x" in cases["declared=0/limit=0.2"]["reason"]
-    assert cases["declared=1/limit=0.2"]["status"] == "wrong_output"
-    assert cases["declared=1/limit=0.5"]["status"] == "ok"
+    statuses = {name: case["status"] for name, case in box.run(code=3).items()}
+    assert statuses.pop("factor=2/keeps_sum=0") == "ok"
+    assert list(statuses.values()) == ["wrong_output"] * 3
