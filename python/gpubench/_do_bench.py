@@ -47,6 +47,9 @@ def is_tuning(frame: FrameType | None) -> bool:
 
 
 def shaped(time: Milliseconds, given: dict[str, Any]) -> Any:
+    if yaml := sys.modules.get("yaml.representer"):
+        # Unlike json and csv, it takes no subclass for a number.
+        yaml.SafeRepresenter.add_representer(Milliseconds, yaml.SafeRepresenter.represent_float)
     quantiles = given.get("quantiles")
     if quantiles is not None:
         return time if len(quantiles) == 1 else [time] * len(quantiles)

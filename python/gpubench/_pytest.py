@@ -48,6 +48,12 @@ def call_site() -> str:
     return " ".join(lines)
 
 
+def uses_fixture(item: Any) -> bool:
+    """A parameter may have that name too, as for cuDNN's setting."""
+    parameters = item.callspec.params if hasattr(item, "callspec") else ()
+    return "benchmark" in getattr(item, "fixturenames", ()) and "benchmark" not in parameters
+
+
 def node_of(key: str) -> str:
     return key.rpartition("\n")[0]
 
@@ -83,9 +89,11 @@ class Benchmark:
         self._plugin = plugin
 
     def __call__(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-        result = self.pedantic(function, args, kwargs)
+        if self._plugin.is_timing():
+            return self.pedantic(function, args, kwargs)
         # A test's assertions count in the first pass, and must hold for an operation that repeats.
-        return result if self._plugin.is_timing() else function(*args, **kwargs)
+        self.pedantic(function, args, kwargs)
+        return function(*args, **kwargs)
 
     def pedantic(
         self,
@@ -120,7 +128,9 @@ class Benchmark:
         times = dict.fromkeys(("min", "max", "mean", "median", "q1", "q3", "total"), seconds)
         self.stats = Stats(times, stddev=0.0, iqr=0.0, ops=1 / seconds, rounds=1, iterations=1)
         self.stats.update(stats=self.stats, data=[seconds])
-        return operation.result
+        # The operation may live on, and should not hold the result's memory.
+        result, operation.result = operation.result, None
+        return result
 
 
 class Plugin:
@@ -240,7 +250,7 @@ class Plugin:
             reason = summary.partition("\n")[0] + "\n" + report.longreprtext[-LONGEST_TRACEBACK:]
             for case in self._cases:
                 _job.give_up(case, "failed", reason)
-        elif self._served or "benchmark" not in self._item.fixturenames:
+        elif self._served or not uses_fixture(self._item):
             return
         elif report.passed and report.when == "call" and not self._is_ours:
             why = (

@@ -180,8 +180,12 @@ def test_another_benchmark_fixture_must_time_through_do_bench(box):
         import pytest, triton
         @pytest.fixture
         def benchmark(): return triton.testing.do_bench""")
-    box.write("test_a.py", "def test_a(benchmark): benchmark(int)")
+    box.write("test_a.py", """
+        import pytest
+        def test_a(benchmark): benchmark(int)
+        @pytest.mark.parametrize("benchmark", [True])
+        def test_setting(benchmark): pass""")
     box.spec("pytest = ['test_a.py']\nrounds = 1")
-    assert box.run()["test_a"]["status"] == "ok"
+    assert list(box.run()) == ["test_a"]
     box.edit("conftest.py", "triton.testing.do_bench", "lambda fn: fn()")
     assert "has replaced the benchmark fixture" in box.run(code=3)["test_a"]["reason"]

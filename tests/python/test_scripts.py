@@ -201,11 +201,12 @@ def test_ctest_gets_the_stored_cases_where_the_script_cannot_run(box):
 
 def test_no_figure_that_comes_from_a_time_is_part_of_an_id(box):
     box.write("bench.py", """
-        import triton
+        import triton, yaml
         def run(name, results, so_far):
             results[name] = round(1e3 * triton.testing.do_bench(int), 5)
         results = {}
         run("first", results, None)
-        run("second", results, 8 / results["first"] + 1)""")
+        run("second", results, 8 / results["first"] + 1)
+        yaml.safe_dump(results)""")
     box.spec("script = ['bench.py']\nrounds = 2")
     assert list(box.run()) == ["run/name=first", "run/name=second"]
