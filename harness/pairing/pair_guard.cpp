@@ -132,7 +132,7 @@ void PairGuard::watch_builds(const Case& old,
   // Finding what to watch opens files, so the watches start after that.
   SharedObjects objects(old.relocation, origins, products, start_);
   const OpenWatch watch(files);
-  run_builds([&](const Case& bench, const auto& output) { objects.read_output(bench, output); });
+  run_builds([&](const auto& output) { objects.read_output(output); });
   auto opened = watch.opened();
   const auto shared = objects.why_shared();
   if (const auto file = overwritten(); !file.empty()) {

@@ -66,49 +66,61 @@ std::map<fs::path, SharedObjects::Sources> SharedObjects::sources_of(
   return found;
 }
 
-void SharedObjects::read_output(const Case& old, const std::string& output) {
-  std::set<fs::path> objects;
+/// A relative path is left out, since a recursive make does not say where it starts.
+void SharedObjects::read_output(const std::string& output) {
   for (const auto& line : split(output, '\n')) {
     for (const fs::path path : compile::possible_paths(compile::shell_words(line))) {
-      if (path.extension() == ".o" || path.extension() == ".a")
-        objects.insert(resolved(old.build_folder / path));
+      if (path.is_absolute() && (path.extension() == ".o" || path.extension() == ".a"))
+        named_.insert(resolved(path));
     }
   }
-  for (const auto& object : objects) {
+}
+
+fs::path SharedObjects::sort_out_named() {
+  fs::path todays;
+  for (const auto& object : named_) {
     std::error_code missing;
     const auto written = fs::last_write_time(object, missing);
     if (missing || written < run_start_ || origins_.why_todays(object).empty()) continue;
     if (written > start_) {
       backdate(object);
     } else {
-      todays_object_ = object;
+      todays = object;
     }
   }
+  return todays;
 }
 
-fs::path SharedObjects::unread_change(const Sources& sources, const Strings& opened) {
+fs::path SharedObjects::unread_change(const fs::path& product, const Strings& opened) {
+  const auto& sources = products_.at(product);
   const auto is_read = [&](const Sources::value_type& source) {
     return std::ranges::find_first_of(source.second, opened) != source.second.end();
   };
+  // A third party's code within the product may have a file of the same name.
+  const auto is_in_product = [&](const fs::path& file) {
+    const auto defined = defined_functions(read_if_present(file));
+    return std::ranges::any_of(exported_functions(product),
+                               [&](const auto& name) { return defined.contains(name); });
+  };
   const bool is_any_read = std::ranges::any_of(sources, is_read);
-  for (const auto& file : origins_.changed_sources()) {
-    const auto source = sources.find(fs::path(file).filename());
+  for (const fs::path file : origins_.changed_sources()) {
+    const auto source = sources.find(file.filename());
     // Any source may include a changed file that is not compiled by itself.
-    if (source != sources.end() ? !is_read(*source)
-                                : !is_any_read && kind_of_source(file) < SourceKind::prebuilt)
+    if (is_any_read ? source != sources.end() && !is_read(*source) && is_in_product(file)
+                    : kind_of_source(file.string()) < SourceKind::prebuilt)
       return file;
   }
   return {};
 }
 
 std::string SharedObjects::why_shared() {
-  if (!todays_object_.empty())
-    return "uses " + display_path(todays_object_) + ", which the current one has written";
-  // A command that prints nothing shows in what it has made, and in what it has not read.
   const auto opened = watch_.opened();
+  if (const auto object = sort_out_named(); !object.empty())
+    return "uses " + display_path(object) + ", which the current one has written";
+  // A command that prints nothing shows in what it has made, and in what it has not read.
   for (const auto& [product, sources] : products_) {
     if (read_if_present(product) != read_if_present(relocation_.counterpart(product))) continue;
-    if (const auto file = unread_change(sources, opened); !file.empty())
+    if (const auto file = unread_change(product, opened); !file.empty())
       return fmt::format(
           "gave the same {} as the current one without compiling, although {} has changed",
           product.filename().string(), display_path(file));

@@ -2,7 +2,6 @@
 
 #include "pairing/origins.hpp"
 #include "util/open_watch.hpp"
-#include "workload/workload.hpp"
 
 namespace gpubench::pairing {
 
@@ -16,12 +15,11 @@ class SharedObjects {
   SharedObjects(const Relocation& relocation, Origins& origins, const std::set<fs::path>& products,
                 fs::file_time_type run_start);
 
-  /// Finds the objects outside the baseline revision's tree in what its `build` printed, and
-  /// backdates those that it wrote.
-  void read_output(const Case& old, const std::string& output);
+  /// Notes the objects in what a `build` of the baseline revision has printed.
+  void read_output(const std::string& output);
 
   /// How the baseline revision came by today's objects, as the end of a sentence; empty if it did
-  /// not.
+  /// not. This reads files of both trees, so ask any other watch first.
   std::string why_shared();
 
  private:
@@ -29,8 +27,11 @@ class SharedObjects {
   using Sources = std::map<std::string, Strings>;
 
   std::map<fs::path, Sources> sources_of(const std::set<fs::path>& products);
+  /// Backdates the named objects that the baseline revision wrote outside its tree. Returns one
+  /// that today's `build` wrote, if there is any.
+  fs::path sort_out_named();
   /// A changed file that the baseline revision would have had to compile, and has not.
-  fs::path unread_change(const Sources& sources, const Strings& opened);
+  fs::path unread_change(const fs::path& product, const Strings& opened);
 
   Relocation relocation_;
   Origins& origins_;
@@ -38,7 +39,7 @@ class SharedObjects {
   fs::file_time_type start_;
   std::map<fs::path, Sources> products_;  ///< Those of today's that the other tree has yet to make.
   OpenWatch watch_;
-  fs::path todays_object_;
+  std::set<fs::path> named_;
 };
 
 /// Makes a file older than any source, so that Make builds it again.

@@ -19,7 +19,7 @@ std::string run_build_command(const Case& bench, const BuildListener& listener) 
   try {
     const auto done = process::run(
         {bench.build, bench.build_folder, bench.relocation.environment()}, build_timeout_ns);
-    if (listener) listener(bench, done.output);
+    if (listener) listener(done.output);
     return done.ok() ? ""
                      : fmt::format("the build command ended with {}:\n{}", done.exit.describe(),
                                    trim(done.output));

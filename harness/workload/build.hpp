@@ -7,8 +7,8 @@ namespace gpubench {
 /// Hears of each command and compiler that really runs.
 using Announce = std::function<void(const std::string&)>;
 
-/// Hears what a `build` command has printed, and the first of its cases.
-using BuildListener = std::function<void(const Case&, const std::string&)>;
+/// Hears what a `build` command has printed.
+using BuildListener = std::function<void(const std::string&)>;
 
 /// Runs the cases' `build` commands, and builds their workloads in parallel. A file that does not
 /// build fails its own cases; a launch that does not fit its kernel is an `InputError`.

@@ -69,6 +69,35 @@ TEST_CASE("a build may give the same library from objects of its own") {
   box.pair("old").exits(0);
 }
 
+TEST_CASE("a changed source must be compiled, though others are") {
+  const MadeRepo box("@");
+  box.write("other.cpp", "void other() {}");
+  box.write("Makefile", replace_all(box.read("Makefile"), "libwait.so:", "libwait.so: other.o"));
+  box.commit();
+  box.write("lib.cpp", waiter("1250"));
+  CHECK_HAS(box.pair().exits(2).err, "without compiling, although lib.cpp has changed");
+}
+
+TEST_CASE("but not a namesake of a third party's file") {
+  const MadeRepo box("@", ".");
+  box.outside.write("util.cpp", "void theirs() {}");
+  box.outside.in_shell("c++ -fPIC -c util.cpp").exits(0);
+  box.write("Makefile",
+            box.read("Makefile") + "libwait.so: " + box.outside.path("util.o").string());
+  box.write("tests/util.cpp", "void ours() {}");
+  box.commit();
+  box.write("tests/util.cpp", "void ours() { return; }");
+  box.pair().exits(0);
+}
+
+TEST_CASE("a path that a recursive make prints is not taken for one of the current tree") {
+  const MadeRepo box("", ".");
+  box.write("Makefile", box.read("Makefile") + "\t@echo ../lib.o\n");
+  box.git({"commit", "-qm", "print it", "Makefile"});
+  box.in_shell("git clone -q . old").exits(0);
+  box.pair("old").exits(1);
+}
+
 TEST_CASE("a third party's objects are shared, and keep their date") {
   MadeRepo box("", ".");
   box.environment["THEIRS"] = box.outside.path("other.o");
