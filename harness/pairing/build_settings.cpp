@@ -10,6 +10,9 @@
 
 namespace gpubench::pairing {
 
+namespace {
+
+/// Whether an option's name speaks of tests, examples and the like, or of warnings.
 bool is_about_other_targets(const std::string& words) {
   static const Regex other_targets(
       "(^|_|build|enable|with)(g|c|py|doc|google|unit|self|micro|nv)?"
@@ -17,6 +20,8 @@ bool is_about_other_targets(const std::string& words) {
       "cpack)");
   return other_targets.is_in(lower(words));
 }
+
+}  // namespace
 
 bool may_change_speed(const std::string& name, const CacheEntry& entry) {
   if (entry.is_internal()) return false;

@@ -6,9 +6,6 @@
 
 namespace gpubench::pairing {
 
-/// Whether an option's name speaks of tests, examples and the like, or of warnings.
-bool is_about_other_targets(const std::string& words);
-
 /// Whether an entry of a CMake cache can bear on how the code is compiled.
 bool may_change_speed(const std::string& name, const CacheEntry& entry);
 

@@ -7,7 +7,7 @@
 #include <functional>
 #include <ranges>
 
-#include "pairing/build_settings.hpp"
+#include "process/git.hpp"
 #include "util/environment.hpp"
 #include "util/error.hpp"
 #include "util/regex.hpp"
@@ -15,16 +15,16 @@
 namespace gpubench::pairing {
 namespace {
 
-/// Only the last word of a name counts, as BENCH_FAST_MATH is no switch for the benchmarks.
+/// Narrower than `may_change_speed`, as a script that sets USE_CUDNN_BENCHMARK means it.
 bool leaves_the_code_alone(const std::string& name) {
-  return is_about_other_targets(split(name, '_').back()) ||
-         std::ranges::any_of(
-             std::array{"CMAKE_CACHEFILE_DIR", "CMAKE_GENERATOR*", "CMAKE_BUILD_PARALLEL_LEVEL",
-                        "CMAKE_EXPORT_*", "CMAKE_INSTALL_*", "CMAKE_VERBOSE_*", "CMAKE_COLOR_*",
-                        "CMAKE_*MESSAGE*", "CMAKE_*_LAUNCHER", "CMAKE_*_CLANG_TIDY",
-                        "CMAKE_POLICY_VERSION_MINIMUM", "CPACK_*", "FETCHCONTENT_QUIET",
-                        "gpubench_DIR", "*_AS_ERROR*", "*BUILD_TEST*"},
-             [&](const char* pattern) { return glob_match(pattern, name); });
+  static const Strings patterns = split(
+      "CMAKE_CACHEFILE_DIR CMAKE_GENERATOR* CMAKE_BUILD_PARALLEL_LEVEL CMAKE_EXPORT_* "
+      "CMAKE_INSTALL_* CMAKE_VERBOSE_* CMAKE_COLOR_* CMAKE_*MESSAGE* CMAKE_*_LAUNCHER "
+      "CMAKE_*_CLANG_TIDY CMAKE_POLICY_VERSION_MINIMUM CPACK_* FETCHCONTENT_QUIET gpubench_DIR "
+      "*WERROR *_AS_ERROR* *BUILD_TEST* *BUILD_BENCH* *BUILD_DOC* *_TESTS *_TESTING *_BENCHMARKS "
+      "*_EXAMPLES *_DOCS",
+      ' ');
+  return std::ranges::any_of(patterns, [&](const auto& each) { return glob_match(each, name); });
 }
 
 bool is_named_in(const CmakeFiles& files, const std::string& name) {
@@ -55,6 +55,7 @@ bool may_lead_to(const std::string& given, const std::string& cached) {
   for (const auto& part : fs::path(given).lexically_normal().relative_path()) {
     if (!part.empty() && part != "." && part != "..") tail += part.string() + "/";
   }
+  if (given.starts_with('/')) return cached + "/" == tail;
   return !given.empty() && cached.starts_with('/') && (cached + "/").ends_with(tail);
 }
 
@@ -164,8 +165,9 @@ void drop_other_jobs(const CmakeCache& cache, std::vector<CmakeCall>& ours,
 }
 
 /// A further command, an argument of a wrapper or a variable of the environment adds to a call that
-/// is as it was.
-void require_no_added_setting(const Configurations& sides, const std::vector<CmakeCall>& ours,
+/// is as it was. A script that git does not track is the user's own, and no part of the change.
+void require_no_added_setting(const Configurations& sides, const fs::path& tree,
+                              const std::vector<CmakeCall>& ours,
                               const std::vector<CmakeCall>& theirs) {
   const auto agrees = [&](const CmakeCall& call) {
     return may_have_made(sides.cache, call.definitions);
@@ -180,17 +182,19 @@ void require_no_added_setting(const Configurations& sides, const std::vector<Cma
     if (std::ranges::count(theirs, now.definitions, &CmakeCall::definitions) > 0) continue;
     auto added = now.definitions;
     std::erase_if(added, [&](const auto& each) { return given_before.contains(each.first); });
-    if (const auto name = hidden_change(sides, {}, added); !name.empty())
-      refuse_hidden(now.file, name);
+    const auto name = hidden_change(sides, {}, added);
+    if (name.empty()) continue;
+    const auto untracked = process::git(tree, {"ls-files", "--others", "--", now.file});
+    if (!untracked.ok() || untracked.output.empty()) refuse_hidden(now.file, name);
   }
 }
 
 /// A call may move to another file, and a job may be added or removed. But one that is new may have
 /// taken the place of any that is gone, and the benchmarks may have turned to one that was there.
-void require_same_calls(const Configurations& sides, std::vector<CmakeCall> ours,
-                        std::vector<CmakeCall> gone) {
+void require_same_calls(const Configurations& sides, const fs::path& tree,
+                        std::vector<CmakeCall> ours, std::vector<CmakeCall> gone) {
   drop_other_jobs(sides.cache, ours, gone);
-  require_no_added_setting(sides, ours, gone);
+  require_no_added_setting(sides, tree, ours, gone);
   std::vector<std::pair<CmakeCall, bool>> agreeing;
   for (const auto& call : ours) {
     const auto twin = std::ranges::find(gone, call.definitions, &CmakeCall::definitions);
@@ -250,7 +254,7 @@ void require_same_setting_sources(const Configurations& sides, const Relocation&
   const auto our_presets = store::read_cmake_presets(source);
   const auto their_presets = store::read_cmake_presets(relocation.counterpart(source));
   require_same_presets(sides, our_presets, their_presets);
-  require_same_calls(sides, cmake_calls_in(relocation.today, our_presets),
+  require_same_calls(sides, relocation.today, cmake_calls_in(relocation.today, our_presets),
                      cmake_calls_in(relocation.other, their_presets));
   require_same_initial_cache(sides.ours, sides.theirs, sides.cache);
 }

@@ -111,6 +111,17 @@ def test_a_changed_script_that_may_have_configured_the_build_is_refused(project)
         (project.folder / ".ci/new").unlink()
 
 
+@pytest.mark.parametrize("name, was, now", [
+    ("KERNELS_DIR", "/usr/kernels", "/opt/new/usr/kernels"), ("USE_CUDNN_BENCHMARK", "ON", "OFF"),
+])
+def test_so_is_a_change_that_only_looks_harmless(project, name, was, now):
+    project.write("make.sh", f"{RELEASE} -D{name}={was}")
+    project.commit()
+    project.edit("make.sh", was, now)
+    project.make("-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release", f"-D{name}={now}")
+    assert f"make.sh sets {name} " in paired(project, 2).stderr
+
+
 def test_so_is_a_setting_that_is_added_to_an_unchanged_command(project):
     project.write("make.sh", f'{RELEASE} "$@"')
     project.write("ci.yml", "run: ./make.sh")
@@ -123,6 +134,11 @@ def test_so_is_a_setting_that_is_added_to_an_unchanged_command(project):
     ]:
         project.write("ci.yml", now)
         assert f"ci.yml sets {name} " in paired(project, 2).stderr
+    project.write("ci.yml", "run: ./make.sh")
+    project.write("mine.sh", f"{RELEASE} -DSLOW=ON")
+    paired(project, 0)
+    project.call("git", "add", "mine.sh")
+    assert "mine.sh sets SLOW " in paired(project, 2).stderr
 
 
 def test_only_the_benchmarks_own_job_counts_if_it_accounts_for_the_cache(project):
