@@ -105,7 +105,8 @@ const std::multimap<std::string, fs::path>& Origins::sources() {
   } else {
     search_folder(tree_, "", [&](const fs::path& entry) {
       if (!is_hidden(entry) && fs::is_regular_file(entry)) add(entry);
-      return is_hidden(entry) || fs::is_symlink(entry) || !build_folder_of(entry).empty();
+      return is_hidden(entry) || fs::is_symlink(entry) || is_python_environment(entry) ||
+             !build_folder_of(entry).empty();
     });
   }
   return *sources_;

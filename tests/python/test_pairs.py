@@ -100,6 +100,11 @@ def test_without_git_a_package_above_the_specs_folder_is_still_the_current_code(
         (box.folder / "s.toml").rename(box.folder / tree / "bench/s.toml")
     done = box.gpubench("run", "new/bench/s.toml", "--against", "old/bench", code=2)
     assert "new/src/single.py" in done.stderr
+    box.write("new/venv/pyvenv.cfg", "")
+    (box.folder / "new/src").rename(box.folder / "new/venv/site-packages")
+    for tree in "old", "new":
+        box.edit(f"{tree}/bench/bench.py", "new/src", "new/venv/site-packages")
+    box.gpubench("run", "new/bench/s.toml", "--against", "old/bench")
 
 
 @pytest.mark.parametrize("place", ["mylib/_core.so", "_core.so"])
