@@ -46,6 +46,21 @@ def test_a_manual_time_that_is_five_percent_slower_fails(gbench):
     assert unusual(gbench.verdicts(code=1)) == {ROW: "regressed"}
 
 
+def test_a_first_iteration_that_sets_up_is_not_all_that_is_timed(gbench):
+    gbench.env["SETUP"] = "0.2"
+    gbench.update()
+    gbench.env["SLOW"] = "5"
+    cases = gbench.run("--ci", code=1)
+    assert cases[ROW]["verdict"]["change_pct"] > 300
+    assert "first iteration is far slower" in cases[ROW]["notes"][0]
+
+
+def test_a_long_operation_keeps_its_short_repetitions(gbench):
+    gbench.env["SLOW"] = "100"
+    case = gbench.run()[ROW]
+    assert case["timing"]["time_ns"] == 64e6 and "notes" not in case
+
+
 def test_a_counter_of_the_program_is_gated_and_one_that_it_lacks_is_no_pass(gbench):
     gbench.spec("gbench = ['bench']\ngate.temporary_bytes = '1%'")
     gbench.update()

@@ -11,7 +11,6 @@ namespace gpubench::kinds {
 namespace {
 
 constexpr std::int64_t default_repetitions = 3;
-constexpr const char* repetition_seconds = "0.01";
 /// `std::regex` takes only so long a pattern, and the kernel only so long an argument.
 constexpr std::size_t longest_filter = 16'000;
 
@@ -39,9 +38,10 @@ class GoogleBenchmark final : public BenchmarkProgram {
     return {folder / "results.json", folder / "results.json"};
   }
 
-  Choice round(const Places& wanted, const Task& task, const RunFiles& files) const override {
+  Choice round(const Places& wanted, const Task& task, double repetition_ns,
+               const RunFiles& files) const override {
     // Of two equal flags the later wins, so the user's own outrank these.
-    Choice choice{{fmt::format("--benchmark_min_time={}", repetition_seconds),
+    Choice choice{{fmt::format("--benchmark_min_time={:.3f}", repetition_ns / second),
                    fmt::format("--benchmark_repetitions={}",
                                task.timing.samples.value_or(default_repetitions))}};
     choose(wanted, choice);

@@ -36,7 +36,8 @@ class Nvbench final : public BenchmarkProgram {
     return {folder / "results.json", folder / "log.md"};
   }
 
-  Choice round(const Places& wanted, const Task& task, const RunFiles& files) const override {
+  Choice round(const Places& wanted, const Task& task, double /*repetition_ns*/,
+               const RunFiles& files) const override {
     Choice choice{{"-q", "--json", files.results, "--md", files.progress}};
     append(choice.arguments, sampling(task));
     choose(wanted, choice);

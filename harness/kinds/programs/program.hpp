@@ -43,8 +43,10 @@ class BenchmarkProgram {
 
   virtual RunFiles files_in(const fs::path& folder) const = 0;
 
-  /// How to take one round, with the samples and the metrics that a task asks for.
-  virtual Choice round(const Places& wanted, const Task& task, const RunFiles& files) const = 0;
+  /// How to take one round, with the samples and the metrics that a task asks for. Google
+  /// Benchmark repeats each for at least `repetition_ns`.
+  virtual Choice round(const Places& wanted, const Task& task, double repetition_ns,
+                       const RunFiles& files) const = 0;
 
   /// How to run one case as briefly as the tool allows.
   virtual Choice once(std::size_t place) const = 0;

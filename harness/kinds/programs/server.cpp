@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <deque>
+#include <set>
 #include <utility>
 
 #include "diagnose/selection.hpp"
 #include "kinds/kind.hpp"
 #include "kinds/programs/recognition.hpp"
 #include "process/programs.hpp"
+#include "stats/summary.hpp"
 #include "store/tool_results.hpp"
 #include "tracer/injector.hpp"
 #include "util/environment.hpp"
@@ -19,6 +21,9 @@ namespace gpubench::kinds {
 namespace {
 
 constexpr double progress_poll_ns = 100 * millisecond;
+constexpr double short_repetition_ns = 10 * millisecond;
+/// Google Benchmark's own default.
+constexpr double full_repetition_ns = 500 * millisecond;
 
 /// Runs a program, and gives each of its cases the whole timeout. Returns how it went wrong.
 TaskResult run_watching(const process::Command& command, const fs::path& progress,
@@ -66,11 +71,11 @@ class ProgramServer final : public Server {
       }
       return results;
     }
-    Open open;
-    for (const auto& task : tasks) open[task.part] = &task;
-    std::map<std::size_t, TaskResult> done;
+    Open all;
+    for (const auto& task : tasks) all[task.part] = &task;
+    Done done;
     const auto around = machine.watched(tasks[0].id, [&] {
-      while (!open.empty()) take_round(open, done, machine.device());
+      done = time_cases(all, machine.device());
       return TaskResult{.round = Round{}};
     });
     for (const auto& task : tasks) {
@@ -90,6 +95,7 @@ class ProgramServer final : public Server {
 
  private:
   using Open = std::map<std::size_t, const Task*>;
+  using Done = std::map<std::size_t, TaskResult>;
 
   process::Command command_for(const Choice& choice) const {
     auto command = command_;
@@ -106,9 +112,53 @@ class ProgramServer final : public Server {
                         command_.folder);
   }
 
+  Done time_cases(const Open& all, const DeviceInfo& device) const {
+    const auto having_setup = [&](bool has) {
+      auto some = all;
+      std::erase_if(some,
+                    [&](const auto& each) { return with_setup_.contains(each.first) != has; });
+      return some;
+    };
+    auto done = take_all(having_setup(false), short_repetition_ns, device);
+    if (tool_ == Tool::gbench) look_for_setup(all, done, device);
+    for (auto& [place, result] : take_all(having_setup(true), full_repetition_ns, device)) {
+      result.notes.emplace_back(
+          "its first iteration is far slower than the others, so its repetitions are as long as "
+          "Google Benchmark's default");
+      done[place] = std::move(result);
+    }
+    return done;
+  }
+
+  /// A first iteration that makes a plan or compiles a kernel can fill a short repetition, and
+  /// would be all that is timed. It differs from a long operation in that a second iteration is
+  /// quick.
+  void look_for_setup(const Open& all, const Done& done, const DeviceInfo& device) const {
+    const auto time_of = [](const TaskResult& result) {
+      return result.round ? stats::interquartile_mean(result.round->samples_ns) : 0;
+    };
+    Open suspects;
+    double longest_ns = 0;
+    for (const auto& [place, result] : done) {
+      const double ns = time_of(result);
+      if (ns < short_repetition_ns || ns >= full_repetition_ns || !looked_at_.insert(place).second)
+        continue;
+      suspects[place] = all.at(place);
+      longest_ns = std::max(longest_ns, std::ranges::max(result.round->samples_ns));
+    }
+    for (const auto& [place, again] : take_all(suspects, 1.5 * longest_ns, device)) {
+      if (again.round && time_of(again) < time_of(done.at(place)) / 2) with_setup_.insert(place);
+    }
+  }
+
+  Done take_all(Open open, double repetition_ns, const DeviceInfo& device) const {
+    Done done;
+    while (!open.empty()) take_round(open, done, repetition_ns, device);
+    return done;
+  }
+
   /// One process, which gives a result to at least one of the open cases.
-  void take_round(Open& open, std::map<std::size_t, TaskResult>& done,
-                  const DeviceInfo& device) const {
+  void take_round(Open& open, Done& done, double repetition_ns, const DeviceInfo& device) const {
     Places wanted;
     auto asked = *open.begin()->second;
     for (const auto& [place, task] : open) {
@@ -117,7 +167,7 @@ class ProgramServer final : public Server {
     }
     const TemporaryFolder folder;
     const auto files = program_->files_in(folder.path());
-    const auto choice = program_->round(wanted, asked, files);
+    const auto choice = program_->round(wanted, asked, repetition_ns, files);
     auto end = run_watching(command_for(choice), files.progress, asked.timing.timeout_ns);
     const auto written = store::parse_tool_results(read_if_present(files.results));
     // The spec may name a script, so only the results tell which program ran.
@@ -237,6 +287,8 @@ class ProgramServer final : public Server {
   process::Command command_;
   std::unique_ptr<BenchmarkProgram> program_;
   mutable bool lacks_brackets_ = false;
+  mutable std::set<std::size_t> looked_at_;
+  mutable std::set<std::size_t> with_setup_;
 };
 
 /// One case of a program.

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <string>
+#include <utility>
 
 namespace {
 
@@ -20,7 +21,8 @@ void scale(benchmark::State& state) {
   if (fault == "error") state.SkipWithError("no memory");
   const double seconds =
       1e-5 * static_cast<double>(state.range(0)) * (is_target ? std::stod(knob("SLOW", "1")) : 1);
-  while (state.KeepRunning()) state.SetIterationTime(seconds);
+  double setup = is_target ? std::stod(knob("SETUP", "0")) : 0;
+  while (state.KeepRunning()) state.SetIterationTime(seconds + std::exchange(setup, 0));
   state.counters["rows"] = 1 / seconds;
   state.counters["temporary_bytes"] = std::stod(knob("MEMORY", "100"));
 }
