@@ -110,6 +110,15 @@ std::string other_owner(const CaseResult& stored, const Suite& suite) {
              : "";
 }
 
+/// Whether a stored case has a current one's id only because two specs have one file name.
+bool is_a_namesakes(const CaseResult& stored, const spec::Specs& specs) {
+  return std::ranges::any_of(specs.suites, [&](const Suite& suite) {
+    return suite.name == suite_of(stored.id) && suite.name == suite.file.stem() &&
+           fs::path(other_owner(stored, suite)).stem() == suite.name &&
+           std::ranges::count(suite.cases, stored.id, &Case::id) > 0;
+  });
+}
+
 /// Puts a judged case into a baseline if it is chosen, and says what became of it.
 BaselineEdit store_case(const CaseResult& result, const Results& run,
                         const judge::UpdateChoice& choice,
@@ -234,7 +243,8 @@ judge::OldCases read_baselines(const spec::Specs& specs, const spec::Options& op
     auto baseline = store::read_baseline(file.path);
     if (baseline) {
       std::erase_if(baseline->cases, [&](const CaseResult& result) {
-        return (!file.of_a_suite && stored.claims(result.id)) || !stored.answers_for(result, file);
+        return (!file.of_a_suite && stored.claims(result.id)) ||
+               !stored.answers_for(result, file) || is_a_namesakes(result, specs);
       });
       append(baseline->cases, absent_suites(*baseline, file.root, specs));
     }

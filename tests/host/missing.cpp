@@ -129,6 +129,7 @@ TEST_CASE("a spec does not replace the entry of another that has the same suite 
   repo.write("b/kept.toml", StoredRepo::bench("x") + StoredRepo::bench("z"));
   CHECK_HAS(repo.host({"baseline", "update", "b/kept.toml"}).exits(3).out,
             "this id is stored for a/kept.toml");
+  CHECK_HAS(repo.host({"run", "b/kept.toml", "--ci", "--filter", "*x"}).exits(4).out, "1 new");
   repo.write("a/kept.toml", StoredRepo::bench("y"));
   repo.host({"baseline", "update", "b/kept.toml"}).exits(0);
 }
