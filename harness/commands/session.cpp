@@ -85,6 +85,13 @@ void Session::open_other_side(const pairing::OtherSide& against) {
   append(theirs.sets, against.sets);
   against_.emplace(against.tree, theirs, specs_, header_.device, progress_.announcer(),
                    !options_.sets.empty() || !against.sets.empty());
+  const auto& now = header_.environment.value();
+  if (!one_tree_ && !fs::is_directory(against.tree) && options_.sets.empty() &&
+      against.sets.empty() && !now.dirty && now.commit == against_->commit())
+    progress_.note(
+        fmt::format("{} is the current commit, so it is compared with itself; after a merge, use "
+                    "--against HEAD^",
+                    against.tree));
   for (const auto& axis : against_->specs().selection.set_axes) {
     const auto name = split(axis, '/').back();
     if (std::ranges::any_of(against.sets,

@@ -173,6 +173,12 @@ TEST_CASE("today's own folder is no other side, whatever it is called") {
   box.host({"run", "s.toml", "--against", ".", "--set", "other=150us"}).exits(1);
 }
 
+TEST_CASE("a commit may be compared with itself, and the run says so") {
+  const SlowedRepo box("source = 'include/wait.hpp'");
+  CHECK_HAS(box.host({"run", "s.toml", "--against", "HEAD"}).exits(0).err, "compared with itself");
+  CHECK(!mentions(box.pair().exits(1).err, "compared with itself"));
+}
+
 TEST_CASE("a partial clone fetches the old side's files, or is refused") {
   const RepoBox origin;
   origin.git({"config", "uploadpack.allowFilter", "true"});
