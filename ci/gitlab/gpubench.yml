@@ -74,9 +74,10 @@ variables:
   variables:
     GIT_DEPTH: "0"
   script:
+    - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-HEAD^}}
     - >-
-      gpubench run $GPUBENCH_SPECS $GPUBENCH_FLAGS --ci --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL"
-      --out "gpubench-shards/$CI_NODE_INDEX.json"
+      gpubench run $GPUBENCH_SPECS $GPUBENCH_FLAGS --ci ${GPUBENCH_PAIRED:+--against "$base"}
+      --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --out "gpubench-shards/$CI_NODE_INDEX.json"
   # The verdict decides, and fails if a shard left no results.
   allow_failure: true
   artifacts:

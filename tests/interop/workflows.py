@@ -101,6 +101,10 @@ class Workflows(Case):
         for index in "123":
             job("shards", suffix=" || true", CI_NODE_INDEX=index, CI_NODE_TOTAL="3")
         job("verdict", 1)
+        paired = {"GPUBENCH_PAIRED": "1", "CI_MERGE_REQUEST_TARGET_BRANCH_SHA": "HEAD"}
+        for index in "123":
+            job("shards", CI_NODE_INDEX=index, CI_NODE_TOTAL="3", **paired)
+        job("verdict")
 
 
 unittest.main()
