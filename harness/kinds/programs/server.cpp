@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <set>
 #include <utility>
@@ -137,17 +138,21 @@ class ProgramServer final : public Server {
     const auto time_of = [](const TaskResult& result) {
       return result.round ? stats::interquartile_mean(result.round->samples_ns) : 0;
     };
-    Open suspects;
-    double longest_ns = 0;
+    // One process serves the cases whose times are within a factor of two.
+    std::map<int, Open> suspects;
+    std::deque<Task> tasks;
     for (const auto& [place, result] : done) {
-      const double ns = time_of(result);
-      if (ns < short_repetition_ns || ns >= full_repetition_ns || !looked_at_.insert(place).second)
+      if (time_of(result) < short_repetition_ns || time_of(result) >= full_repetition_ns ||
+          !looked_at_.insert(place).second)
         continue;
-      suspects[place] = all.at(place);
-      longest_ns = std::max(longest_ns, std::ranges::max(result.round->samples_ns));
+      auto& once_more = tasks.emplace_back(*all.at(place));
+      once_more.timing.samples = 1;
+      suspects[std::ilogb(std::ranges::max(result.round.value().samples_ns))][place] = &once_more;
     }
-    for (const auto& [place, again] : take_all(suspects, 1.5 * longest_ns, device)) {
-      if (again.round && time_of(again) < time_of(done.at(place)) / 2) with_setup_.insert(place);
+    for (const auto& [power, some] : suspects) {
+      for (const auto& [place, again] : take_all(some, std::ldexp(3, power), device)) {
+        if (again.round && time_of(again) < time_of(done.at(place)) / 2) with_setup_.insert(place);
+      }
     }
   }
 
