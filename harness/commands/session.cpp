@@ -83,11 +83,12 @@ void Session::open_other_side(const pairing::OtherSide& against) {
     if (std::ranges::none_of(against.sets, replaces)) theirs.sets.push_back(set);
   }
   append(theirs.sets, against.sets);
+  const bool sides_differ = !options_.sets.empty() || !against.sets.empty();
   against_.emplace(against.tree, theirs, specs_, header_.device, progress_.announcer(),
-                   !options_.sets.empty() || !against.sets.empty());
+                   sides_differ);
   const auto& now = header_.environment.value();
-  if (!one_tree_ && !fs::is_directory(against.tree) && options_.sets.empty() &&
-      against.sets.empty() && !now.dirty && now.commit == against_->commit())
+  if (!one_tree_ && !fs::is_directory(against.tree) && !sides_differ && !now.dirty &&
+      now.commit == against_->commit())
     progress_.note(
         fmt::format("{} is the current commit, so it is compared with itself; after a merge, use "
                     "--against HEAD^",

@@ -9,16 +9,15 @@
 #include "util/regex.hpp"
 
 namespace gpubench::pairing {
-
 namespace {
 
 /// Whether an option's name speaks of tests, examples and the like, or of warnings.
-bool is_about_other_targets(const std::string& words) {
+bool is_about_other_targets(const std::string& name) {
   static const Regex other_targets(
       "(^|_|build|enable|with)(g|c|py|doc|google|unit|self|micro|nv)?"
       "(test|bench|mock|example|docs?(_|$)|documentation|install|werror|warning|fetchcontent|"
       "cpack)");
-  return other_targets.is_in(lower(words));
+  return other_targets.is_in(lower(name));
 }
 
 }  // namespace

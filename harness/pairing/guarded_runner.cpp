@@ -3,19 +3,13 @@
 #include <fmt/core.h>
 
 #include "pairing/kept_defaults.hpp"
-#include "pairing/pair_guard.hpp"
 #include "pairing/python_sides.hpp"
 #include "pairing/set_sides.hpp"
 
 namespace gpubench::pairing {
 
 GuardedRunner::GuardedRunner(measure::Workers& workers, measure::Progress& progress, bool one_tree)
-    : workers_(workers),
-      progress_(progress),
-      guard_(std::make_unique<PairGuard>()),
-      one_tree_(one_tree) {}
-
-GuardedRunner::~GuardedRunner() = default;
+    : workers_(workers), progress_(progress), one_tree_(one_tree) {}
 
 std::vector<Built> GuardedRunner::build(const std::vector<Case*>& cases, const DeviceInfo& device,
                                         bool device_is_absent) {
@@ -24,7 +18,7 @@ std::vector<Built> GuardedRunner::build(const std::vector<Case*>& cases, const D
   }
   if (one_tree_) require_own_builds(cases);
   leftovers_ = {};
-  auto built = guard_->build(cases, device, device_is_absent, progress_.announcer());
+  auto built = guard_.build(cases, device, device_is_absent, progress_.announcer());
   for (const auto* bench : cases) {
     if (!bench->relocation.other.empty() || !bench->skip_reason.empty()) continue;
     for (const auto& path : bench->workload->named_code()) check_defaults_of(path);
@@ -52,21 +46,21 @@ std::vector<TaskResult> GuardedRunner::run(const Job& job) {
     const auto old = old_cases_.find({task.id, task.old_side});
     if (task.verify && old != old_cases_.end() && task.workload.program &&
         !task.workload.program->library.empty())
-      task.watched = guard_->changed_files(*old->second);
+      task.watched = guard_.changed_files(*old->second);
     // A server watches what the first of its tasks names.
     const auto other = old_cases_.find({task.id, true});
     if (!task.workload.python || (old == old_cases_.end() && other == old_cases_.end())) continue;
     auto& files = python_files[task.group];
     if (!files)
-      files = with_bytecode(old != old_cases_.end() ? guard_->files_for_python(*old->second)
-                                                    : guard_->old_versions(*other->second));
+      files = with_bytecode(old != old_cases_.end() ? guard_.files_for_python(*old->second)
+                                                    : guard_.old_versions(*other->second));
     task.watched = *files;
   }
   auto results = workers_.run(watching);
   for (std::size_t i = 0; i < results.size(); ++i) {
     const auto& task = job.tasks[i];
     if (const auto old = old_cases_.find({task.id, task.old_side}); old != old_cases_.end()) {
-      guard_->after_loading(*old->second, results[i].files_used);
+      guard_.after_loading(*old->second, results[i].files_used);
     } else if (task.workload.python && !results[i].files_used.empty()) {
       throw InputError(
           fmt::format("the current code of {} loads {}, which is the baseline revision's; its "

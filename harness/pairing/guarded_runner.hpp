@@ -2,11 +2,10 @@
 
 #include "measure/measurement.hpp"
 #include "measure/workers.hpp"
+#include "pairing/pair_guard.hpp"
 #include "workload/leftovers.hpp"
 
 namespace gpubench::pairing {
-
-class PairGuard;
 
 /// Builds and runs cases of which some may be another tree's. It throws an `InputError` if one of
 /// those would compile, link, load or overwrite anything that was made from today's sources; where
@@ -15,7 +14,6 @@ class GuardedRunner final : public measure::Runner {
  public:
   /// With `one_tree`, only a param tells the sides apart, and it must.
   GuardedRunner(measure::Workers& workers, measure::Progress& progress, bool one_tree = false);
-  ~GuardedRunner() override;
 
   measure::Resources resources();
   /// As `build_cases`, for any device.
@@ -30,7 +28,7 @@ class GuardedRunner final : public measure::Runner {
 
   measure::Workers& workers_;
   measure::Progress& progress_;
-  std::unique_ptr<PairGuard> guard_;
+  PairGuard guard_;
   bool one_tree_;
   std::set<fs::path> checked_paths_;
   Leftovers leftovers_;  ///< For the files that only running a case shows, as behind a script.

@@ -55,22 +55,18 @@ bool Origins::is_installed_copy(const fs::path& file) {
       return is_below(each, real);
     });
   };
-  const auto [first, last] = sources().equal_range(place.filename());
-  return std::any_of(first, last, [&](const auto& source) {
+  return std::ranges::any_of(sources_named(place.filename()), [&](const fs::path& source) {
     const auto is_copy = [&](const fs::path& of) {
       return fs::file_size(file) > 0 && read_if_present(file) == read_if_present(of);
     };
-    const bool is_either =
-        is_copy(source.second) || is_copy(relocation_.counterpart(source.second));
-    if (is_either && differs(source.second) && place_in_packages(source.second).empty())
-      return true;
-    const auto text = source.second.string();
-    if (!text.ends_with("/" + place.string()) || !place_in_packages(source.second).empty())
-      return false;
+    const bool is_either = is_copy(source) || is_copy(relocation_.counterpart(source));
+    if (is_either && differs(source) && place_in_packages(source).empty()) return true;
+    const auto text = source.string();
+    if (!text.ends_with("/" + place.string()) || !place_in_packages(source).empty()) return false;
     const fs::path above = text.substr(0, text.size() - place.string().size());
     if (fs::exists(above / "__init__.py")) return false;
-    if (is_third_party(source.second, tree_)) return has_changed_below(above);
-    return !may_be_chance || is_either || (differs(source.second) && holds_top_modules(above));
+    if (is_third_party(source, tree_)) return has_changed_below(above);
+    return !may_be_chance || is_either || (differs(source) && holds_top_modules(above));
   });
 }
 
@@ -106,12 +102,11 @@ bool Origins::is_installed_extension(const fs::path& file) {
     return false;
   const fs::path packages = file.string().substr(0, file.string().size() - place.string().size());
   const auto top = *place.begin();
-  const auto [first, last] = sources().equal_range("__init__.py");
   // An editable install leaves a package's Python files in the tree.
-  const bool completes_a_package = !fs::exists(packages / top / "__init__.py") &&
-                                   std::any_of(first, last, [&](const auto& init) {
-                                     return init.second.parent_path().filename() == top;
-                                   });
+  const bool completes_a_package =
+      !fs::exists(packages / top / "__init__.py") &&
+      std::ranges::any_of(sources_named("__init__.py"),
+                          [&](const auto& init) { return init.parent_path().filename() == top; });
   if (!installed_.contains(packages)) installed_[packages] = installed_from(tree_, packages);
   if (!completes_a_package && !contains(installed_[packages], place.string())) return false;
   return !changed_build_file().empty() ||

@@ -218,9 +218,9 @@ const Strings& Origins::binaries_in_environment() {
   return *binaries_;
 }
 
-Strings Origins::possible_products() {
+Strings Origins::possible_products(const Strings& changed) {
   std::set<fs::path> names;
-  for (const fs::path file : changed_sources()) {
+  for (const fs::path file : changed) {
     if (kind_of_source(file.string()) < SourceKind::prebuilt) names.insert(file.filename());
   }
   Strings files;
@@ -362,7 +362,7 @@ std::string Origins::examine(const fs::path& file) {
 }
 
 bool Origins::has_todays_content(const fs::path& file) {
-  return !why_todays(file).empty() && !why_by_content(resolved(file)).empty();
+  return fs::is_regular_file(file) && differs(file) && !why_by_content(file).empty();
 }
 
 const std::string& Origins::why_todays(const fs::path& file) {

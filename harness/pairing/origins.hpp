@@ -28,8 +28,8 @@ class Origins {
   /// Why a file is taken for today's, as the end of a sentence; empty if it may be shared.
   const std::string& why_todays(const fs::path& file);
 
-  /// Whether it shows in the file itself, and not just in where the file lies. A compiler that was
-  /// unpacked in the tree does not count, for example.
+  /// Whether a file of today's tree is today's by its content, and not just by where it lies. A
+  /// compiler that was unpacked in the tree is not, for example.
   bool has_todays_content(const fs::path& file);
 
   /// The build folder, configured from today's tree, that holds a path; empty if none does.
@@ -53,9 +53,9 @@ class Origins {
   /// The programs and libraries of today's that the environment leads to, as `PATH` does.
   const Strings& binaries_in_environment();
 
-  /// The libraries in today's tree, and its files that have the name of a changed source, as
+  /// The libraries in today's tree, and its files that have the name of a `changed` source, as
   /// installed headers do. Any of them may be today's.
-  Strings possible_products();
+  Strings possible_products(const Strings& changed);
 
   /// Whether a file in site-packages is a copy of a changed one, or has the place within its
   /// package that one of today's has.

@@ -121,8 +121,8 @@ void PairGuard::before_build(const Case& old) {
 void PairGuard::watch_builds(const Case& old,
                              const std::function<void(const BuildListener&)>& run_builds) {
   auto& origins = origins_of(old);
-  auto files = origins.possible_products();
   const auto changed = origins.changed_sources();
+  auto files = origins.possible_products(changed);
   append(files, changed);
   Paths products;
   for (const auto& [file, time] : used_today_) {
@@ -134,7 +134,7 @@ void PairGuard::watch_builds(const Case& old,
   const OpenWatch watch(files);
   run_builds([&](const auto& output) { objects.read_output(output); });
   auto opened = watch.opened();
-  const auto shared = objects.why_shared();
+  const auto shared = objects.why_shared(changed);
   if (const auto file = overwritten(); !file.empty()) {
     backdate(file);
     refuse_pair(old, "wrote over", file,

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <functional>
 #include <ranges>
 
@@ -221,7 +220,6 @@ void require_same_calls(const Configurations& sides, const fs::path& tree,
 /// the cache has all that it sets.
 void require_same_initial_cache(const CmakeFiles& ours, const CmakeFiles& theirs,
                                 const CmakeCache& cache) {
-  const auto included = names_read_by(ours);
   for (const auto& [path, text] : ours) {
     if (path.extension() != ".cmake" || !theirs.contains(path) || theirs.at(path) == text) continue;
     const auto commands = cache_commands_in({{path, text}});
@@ -231,6 +229,7 @@ void require_same_initial_cache(const CmakeFiles& ours, const CmakeFiles& theirs
                return mentions(command, entry->second.value) || mentions(command, "$");
              });
     };
+    const auto included = names_read_by(ours);
     const auto is_a_setting = [&](const auto& entry) {
       return entry.second.value.ends_with(path.filename().string());
     };

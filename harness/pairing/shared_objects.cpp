@@ -91,7 +91,8 @@ fs::path SharedObjects::sort_out_named() {
   return todays;
 }
 
-fs::path SharedObjects::unread_change(const fs::path& product, const Strings& opened) {
+fs::path SharedObjects::unread_change(const fs::path& product, const Strings& changed,
+                                      const Strings& opened) {
   const auto& sources = products_.at(product);
   const auto is_read = [&](const Sources::value_type& source) {
     return std::ranges::find_first_of(source.second, opened) != source.second.end();
@@ -103,7 +104,7 @@ fs::path SharedObjects::unread_change(const fs::path& product, const Strings& op
                                [&](const auto& name) { return defined.contains(name); });
   };
   const bool is_any_read = std::ranges::any_of(sources, is_read);
-  for (const fs::path file : origins_.changed_sources()) {
+  for (const fs::path file : changed) {
     const auto source = sources.find(file.filename());
     // Any source may include a changed file that is not compiled by itself.
     if (is_any_read ? source != sources.end() && !is_read(*source) && is_in_product(file)
@@ -113,14 +114,14 @@ fs::path SharedObjects::unread_change(const fs::path& product, const Strings& op
   return {};
 }
 
-std::string SharedObjects::why_shared() {
+std::string SharedObjects::why_shared(const Strings& changed) {
   const auto opened = watch_.opened();
   if (const auto object = sort_out_named(); !object.empty())
     return "uses " + display_path(object) + ", which the current one has written";
   // A command that prints nothing shows in what it has made, and in what it has not read.
   for (const auto& [product, sources] : products_) {
     if (read_if_present(product) != read_if_present(relocation_.counterpart(product))) continue;
-    if (const auto file = unread_change(product, opened); !file.empty())
+    if (const auto file = unread_change(product, changed, opened); !file.empty())
       return fmt::format(
           "gave the same {} as the current one without compiling, although {} has changed",
           product.filename().string(), display_path(file));

@@ -19,8 +19,9 @@ class SharedObjects {
   void read_output(const std::string& output);
 
   /// How the baseline revision came by today's objects, as the end of a sentence; empty if it did
-  /// not. This reads files of both trees, so ask any other watch first.
-  std::string why_shared();
+  /// not. `changed` are today's changed sources. This reads files of both trees, so ask any other
+  /// watch first.
+  std::string why_shared(const Strings& changed);
 
  private:
   /// By name, the baseline revision's versions of a product's sources.
@@ -31,7 +32,7 @@ class SharedObjects {
   /// that today's `build` wrote, if there is any.
   fs::path sort_out_named();
   /// A changed file that the baseline revision would have had to compile, and has not.
-  fs::path unread_change(const fs::path& product, const Strings& opened);
+  fs::path unread_change(const fs::path& product, const Strings& changed, const Strings& opened);
 
   Relocation relocation_;
   Origins& origins_;
