@@ -39,8 +39,8 @@ function(gpubench_tests label)
 endfunction()
 
 gpubench_tests(unit USES kinds commands report worker
-  FILES audit causes comparisons cpp_names diagnosis evidence expressions histories judging kinds limits
-        link_faults measuring other_cards patterns places properties ranking replay_loop reports
+  FILES arena audit causes comparisons cpp_names diagnosis evidence expressions histories judging kinds
+        limits link_faults measuring other_cards patterns places properties ranking replay_loop reports
         results_files rounds simulation specs spec_errors text timing_loop traces)
 gpubench_tests(host USES smi
   FILES baselines builds calls commands compatibility faults fleet machine manual merging missing ordinary_files outputs

@@ -24,10 +24,12 @@ constexpr double even_mean = 1.1;
 /// Which cases may share a process.
 std::string group_of(const Case& bench, const Built& built, TaskKind kind, Method method) {
   if (bench.isolate) return fmt::format("alone {} {}", bench.id, bench.old_side);
-  // Tracing slows every later launch of its process.
-  return fmt::format("{}{}{}", built.server ? "served " : "",
-                     kind == TaskKind::time && method == Method::activity ? "traced" : "",
-                     built.group);
+  // Tracing slows every later launch of its process. The number of queues moves the buffers, so it
+  // must not depend on the other cases.
+  const bool is_round = kind == TaskKind::time;
+  return fmt::format("{}{}{}{}", built.server ? "served " : "",
+                     is_round && method == Method::activity ? "traced " : "",
+                     is_round && built.load.needs_one_queue() ? "one queue " : "", built.group);
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "process/interrupt.hpp"
 #include "process/lock.hpp"
 #include "process/programs.hpp"
@@ -24,8 +26,14 @@ constexpr double most_steps = 40;
 
 Workers::Workers(const DeviceChoice& choice, Progress& progress)
     : progress_(progress), selector_(choice.selector == "auto" ? "0" : choice.selector) {
-  next_ = spawn();
-  auto first = await(*next_);
+  const auto start = [&] {
+    const auto queues = selector_ == "host" ? Queues::usual : Queues::one;
+    spares_.clear();
+    auto& spare = spares_[queues] = spawn(queues);
+    spare.is_ready = true;
+    return await(*spare.child);
+  };
+  auto first = start();
   if (first.kind == EventKind::no_device) {
     if (choice.skip_without_gpu)
       throw Error("skipped, as there is no GPU: " + first.message, ExitCode::no_gpu);
@@ -36,18 +44,27 @@ Workers::Workers(const DeviceChoice& choice, Progress& progress)
     }
     why_no_gpu_ = first.message;
     selector_ = "host";
-    next_ = spawn();
-    first = await(*next_);
+    first = start();
   }
   device_ = first.device.value();
   device_.abilities = first.abilities;
-  next_is_ready_ = true;
 }
 
-std::unique_ptr<process::Child> Workers::spawn(const std::string& executable) const {
-  auto words = process::worker_command(executable);
-  words.push_back(selector_);
-  return std::make_unique<process::Child>(process::Command{words});
+Workers::Spare Workers::spawn(Queues queues, const std::string& executable) const {
+  process::Command command{process::worker_command(executable)};
+  command.argv.push_back(selector_);
+  // CUDA reads this as it starts. Such a context is made and taken apart in half the time.
+  if (queues == Queues::one) command.environment["CUDA_DEVICE_MAX_CONNECTIONS"] = "1";
+  return {std::make_unique<process::Child>(command)};
+}
+
+Workers::Queues Workers::queues_for(const Job& job) const {
+  const auto needs_one = [](const Task& task) {
+    return task.kind == TaskKind::watch ||
+           (task.kind == TaskKind::time && task.workload.needs_one_queue());
+  };
+  return device_.can().work_apart && std::ranges::all_of(job.tasks, needs_one) ? Queues::one
+                                                                               : Queues::usual;
 }
 
 PlainProcess Workers::plain_process(const Job& job) const {
@@ -75,29 +92,31 @@ void Workers::lock_gpu() {
   watcher_ = std::make_unique<smi::Watcher>(device_.uuid);
 }
 
-std::unique_ptr<process::Child> Workers::open_worker(const std::string& executable) {
-  const bool is_next = next_ && executable.empty();
-  auto worker = is_next ? std::move(next_) : spawn(executable);
-  if (!is_next || !std::exchange(next_is_ready_, false)) {
+std::unique_ptr<process::Child> Workers::open_worker(const Job& job) {
+  const auto& executable = job.tasks[0].workload.executable;
+  const auto queues = queues_for(job);
+  auto [worker, is_ready] = executable.empty() && spares_.contains(queues)
+                                ? std::move(spares_.extract(queues).mapped())
+                                : spawn(queues, executable);
+  if (!is_ready) {
     if (const auto first = await(*worker); first.kind != EventKind::ready)
       throw Error("the GPU is gone: " + first.message);
   }
   worker->send("\n", true);
+  const auto request = store::to_json(job);
   await(*worker);
+  worker->send(request);
   // On the host, starting a process would disturb the samples.
-  if (device_.can().work_apart && !next_) next_ = spawn();
-  return worker;
+  if (device_.can().work_apart && !spares_.contains(queues)) spares_[queues] = spawn(queues);
+  return std::move(worker);
 }
 
 Strings Workers::finish() {
   standby_.reset();
-  if (next_) {
-    // Tools that watch processes expect them to end by themselves.
-    next_->send({});
-    next_->wait(now_ns() + exit_timeout_ns);
-    next_.reset();
-  }
-  next_is_ready_ = false;
+  // Tools that watch processes expect them to end by themselves.
+  for (auto& [queues, spare] : spares_) spare.child->send({});
+  for (auto& [queues, spare] : spares_) spare.child->wait(now_ns() + exit_timeout_ns);
+  spares_.clear();
   auto others = watcher_ ? watcher_->other_users() : Strings{};
   watcher_.reset();
   lock_ = Descriptor();
@@ -107,8 +126,7 @@ Strings Workers::finish() {
 std::vector<TaskResult> Workers::serve(const Job& job) {
   // Other contexts would move the worker's buffers in the GPU's memory.
   if (job.tasks.at(0).kind == TaskKind::time) standby_.reset();
-  auto worker = open_worker(job.tasks[0].workload.executable);
-  worker->send(store::to_json(job));
+  auto worker = open_worker(job);
   if (watcher_) watcher_->take();
   std::vector<TaskResult> results;
   for (const auto& task : job.tasks) {

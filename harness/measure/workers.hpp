@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "measure/runner.hpp"
@@ -40,12 +41,22 @@ class Workers final : public Runner, public Machine {
   Strings finish() override;
 
  private:
-  std::unique_ptr<process::Child> spawn(const std::string& executable = {}) const;
+  /// How many hardware queues a worker's context gets.
+  enum class Queues { usual, one };
+
+  /// A worker that has no context yet.
+  struct Spare {
+    std::unique_ptr<process::Child> child;
+    bool is_ready = false;
+  };
+
+  Spare spawn(Queues queues, const std::string& executable = {}) const;
+  Queues queues_for(const Job& job) const;
   /// A worker's next event while it starts; throws `Error` if it has none.
   static Event await(process::Child& worker);
 
-  /// A worker with a context, alone on the device.
-  std::unique_ptr<process::Child> open_worker(const std::string& executable);
+  /// A worker that has its context and its job, and is alone on the device.
+  std::unique_ptr<process::Child> open_worker(const Job& job);
   /// Runs tasks that may share a process.
   std::vector<TaskResult> run_group(const std::vector<Task>& tasks);
 
@@ -60,8 +71,7 @@ class Workers final : public Runner, public Machine {
   std::unique_ptr<smi::Watcher> watcher_;
   // Starting CUDA takes as long as a round's samples, so the next worker starts while this one
   // works.
-  std::unique_ptr<process::Child> next_;
-  bool next_is_ready_ = false;
+  std::map<Queues, Spare> spares_;
   std::shared_ptr<void> standby_;
 };
 

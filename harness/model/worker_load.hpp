@@ -115,7 +115,18 @@ struct WorkerLoad {
   bool is_plain_launches() const {
     return !python && (!program || (program->library.empty() && !program->launches_more));
   }
+  /// Whether the reference too is such, so that all work is surely on one stream.
+  bool needs_one_queue() const {
+    return is_plain_launches() && (!reference || reference->library.empty());
+  }
   bool has_buffer(Role role) const { return std::ranges::count(buffers, role, &Buffer::role) > 0; }
+  /// What the buffers take, with the copies from which some are restored.
+  double buffer_bytes() const {
+    double bytes = 0;
+    for (const auto& buffer : buffers)
+      bytes += static_cast<double>(buffer.bytes()) * (buffer.role == Role::inout ? 2 : 1);
+    return bytes;
+  }
 };
 
 }  // namespace gpubench

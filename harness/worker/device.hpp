@@ -50,6 +50,9 @@ class Device {
   virtual double longest_absence_ns(double watch_ns) = 0;
   /// The SM clock during the latest such watch.
   virtual double unloaded_mhz() { return 0; }
+  /// Has `allocate` serve from an `Arena` of this size where it can. Returns whether that has
+  /// freed an earlier one.
+  virtual bool set_arena(std::size_t /*bytes*/) { return false; }
   /// Null if there is not enough memory.
   virtual Allocation allocate(std::size_t bytes, Memory memory) = 0;
   virtual std::size_t free_bytes() = 0;

@@ -20,13 +20,6 @@ bool count_alike(const CounterSettings& one, const CounterSettings& other) {
          std::tie(other.metrics, other.optional, other.max_passes, other.samples);
 }
 
-double bytes_of(const Task& task) {
-  double bytes = 0;
-  for (const auto& buffer : task.workload.buffers)
-    bytes += static_cast<double>(buffer.bytes()) * (buffer.role == Role::inout ? 2 : 1);
-  return bytes;
-}
-
 /// Sets up the tasks that have no replay yet, and then counts all.
 std::vector<CounterReading> replay_all(Device& device, std::span<const Task> tasks,
                                        std::vector<counters::Replay> replays) {
@@ -49,7 +42,7 @@ std::size_t count_sharing(std::span<const Task> tasks, const DeviceInfo& device)
   std::size_t count = 0;
   double bytes = 0;
   for (const auto& task : tasks.first(std::min(tasks.size(), counters::max_ranges))) {
-    bytes += bytes_of(task);
+    bytes += task.workload.buffer_bytes();
     if (!can_share(task) || !count_alike(task.counters, tasks[0].counters) ||
         bytes > max_memory_share * static_cast<double>(device.memory_bytes))
       break;

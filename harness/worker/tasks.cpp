@@ -5,6 +5,7 @@
 #include "counters/metric_search.hpp"
 #include "counters/pass_plan.hpp"
 #include "util/open_watch.hpp"
+#include "worker/arena.hpp"
 #include "worker/other_users.hpp"
 #include "worker/process_state.hpp"
 #include "worker/steps.hpp"
@@ -63,6 +64,7 @@ void run_case(Device& device, const Task& task, const StepListener& on_step, Tas
   // If there are no counters to be had, the case need not be set up.
   auto* profiler = task.kind == TaskKind::count ? &device.profiler() : nullptr;
   if (task.kind == TaskKind::trace) start_tracing(device);
+  const bool lost_arena = device.set_arena(arena_bytes(task, device.info()));
   const bool may_leave_state = task.workload.program && task.kind != TaskKind::exec;
   const auto state = [&] { return may_leave_state ? device.state() + process_state() : ""; };
   const auto free_bytes = [&] {
@@ -90,7 +92,7 @@ void run_case(Device& device, const Task& task, const StepListener& on_step, Tas
   if (may_leave_state) device.forget_case();
   // On the host, code can change its process in more ways than can be listed, and a new one is
   // cheap.
-  result.ends_worker = (may_leave_state && !device.info().can().work_apart) ||
+  result.ends_worker = lost_arena || (may_leave_state && !device.info().can().work_apart) ||
                        !task.workload.executable.empty() || state() != state_before ||
                        leaks_too_much(free_before - free_bytes(), device.info());
 }

@@ -49,6 +49,34 @@ TEST_CASE(
   CHECK_HAS(spin.notes.at(0), "CUDA_LAUNCH_BLOCKING");
 }
 
+TEST_CASE("a call has the usual queues, and its buffers in one place after any other case") {
+  const Sandbox box;
+  box.write("s.toml", R"([defaults]
+rounds = 1
+counters = []
+[[bench]]
+name = "plain"
+kernel = "builtin:empty"
+[[bench]]
+name = "call"
+axes.n = ["3Mi", "100Mi", "5Mi"]
+buffers.first = { type = "u8", count = "4Mi", role = "out" }
+buffers.data = { type = "u8", count = "n", role = "out" }
+call = 'cudaMemsetAsync(data, 1, n, stream); cudaMemsetAsync(first, 1, 4 << 20, stream);'
+setup = '''
+#include <unistd.h>
+#include <cstdlib>
+#include <fstream>
+if (std::getenv("CUDA_DEVICE_MAX_CONNECTIONS") != nullptr) std::abort();
+std::ofstream("places", std::ios::app) << getpid() << ' ' << static_cast<void*>(data) << '\n';'''
+)");
+  box.run({"run", "s.toml"}).exits(0);
+  // The last three are from the round, and the others from the trace.
+  const auto places = split(trim(box.read("places")), '\n');
+  REQUIRE(places.size() >= 3);
+  CHECK_EQ(std::ranges::count(places, places.back()), 3);
+}
+
 TEST_CASE("a hung kernel and a lack of memory fail their own cases only") {
   const Sandbox box;
   box.write("s.toml", R"([defaults]

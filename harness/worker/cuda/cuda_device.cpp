@@ -1,8 +1,11 @@
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "cupti/cupti.hpp"
 #include "driver/driver.hpp"
 #include "kernels/builtin/cuda.hpp"
+#include "worker/arena.hpp"
 #include "worker/cuda/context_state.hpp"
 #include "worker/cuda/identify.hpp"
 #include "worker/cuda/module.hpp"
@@ -38,7 +41,15 @@ class CudaDevice final : public Device {
 
   double unloaded_mhz() override { return flags()->canary_mhz; }
 
+  bool set_arena(std::size_t bytes) override {
+    if (bytes == arena_.bytes()) return false;
+    const bool had_one = std::exchange(arena_, {}).bytes() > 0;
+    if (bytes > 0) arena_ = {cuda::allocate(bytes, Memory::device), bytes};
+    return had_one;
+  }
+
   Allocation allocate(std::size_t bytes, Memory memory) override {
+    if (auto taken = memory == Memory::device ? arena_.take(bytes) : nullptr) return taken;
     return cuda::allocate(bytes, memory);
   }
 
@@ -180,6 +191,7 @@ class CudaDevice final : public Device {
 
   int index_;
   DeviceInfo info_;
+  Arena arena_;
   Allocation blocker_flags_;
   Allocation word_;
   Allocation flush_buffer_;
