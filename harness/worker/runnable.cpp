@@ -39,7 +39,7 @@ double Runnable::run_plain(std::int64_t count) {
 
 double Runnable::enqueue_ns(std::int64_t count) {
   // Our own launches all cost the host the same.
-  const auto tried = workload().is_plain_launches() ? std::min<std::int64_t>(count, 128) : count;
+  const auto tried = workload().is_plain_launches() ? std::min<std::int64_t>(count, 32) : count;
   return run_plain(tried) * static_cast<double>(count) / static_cast<double>(tried);
 }
 

@@ -34,7 +34,7 @@ constexpr double coarse_step_ns = 512;
 /// The steps of a coarse timer that one reading must span to be precise.
 constexpr double least_steps = 200;
 /// A short round ends when the standard error of its samples is down to this.
-constexpr double steady_error_pct = 0.04;
+constexpr double steady_error_pct = 0.08;
 constexpr double least_steady_samples = 3;
 constexpr double most_steady_samples = 12;
 constexpr double least_clock_share = 0.99;

@@ -164,8 +164,8 @@ TEST_CASE("the more its samples scatter, the more a round takes") {
     subject->operation_ns = [&](double) { return 10000 + (scatter_ns = -scatter_ns); };
     return subject->round(short_round).samples_ns.size();
   };
-  CHECK_EQ(taken(4), 3);
-  CHECK_EQ(taken(9), 7);
+  CHECK_EQ(taken(8), 3);
+  CHECK_EQ(taken(18), 7);
   CHECK(taken(30) >= 20);
 }
 
