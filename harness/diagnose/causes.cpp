@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "diagnose/advice.hpp"
-#include "diagnose/diagnosis.hpp"
 #include "diagnose/readings.hpp"
 #include "model/chip_units.hpp"
 #include "util/cpp_text.hpp"
@@ -17,8 +16,6 @@ namespace gpubench::diagnose {
 namespace {
 
 constexpr std::size_t most_causes = 3;
-/// The share of new time from which a regression must have a cause, or say that none was found.
-constexpr double large_share = 0.08;
 
 double grown(double amount) { return std::fmax(amount, 0); }
 
@@ -48,6 +45,7 @@ class CauseFinder {
     shared_memory();
     divergence();
     busy_units();
+    tensor_cores();
     stalls(true);
     arithmetic();
     other_units();
@@ -130,14 +128,21 @@ class CauseFinder {
         more -= repeated;
         repeats_share_ += claim_sectors(repeated);
       }
-      if (more > 0.001 * old_[access.sectors]) {
+      const bool has_more_requests = now_[access.requests] > 1.5 * split_ * old_[access.requests];
+      // A struct that is moved in pieces touches the same sectors for each piece.
+      const bool is_piecemeal = has_more_requests && is < 1.05 * was &&
+                                now_[access.sectors] * now_[access.used_pct] <
+                                    1.25 * old_[access.sectors] * old_[access.used_pct];
+      if (more > 0.001 * old_[access.sectors] && !is_piecemeal) {
         add(fmt::format("more_{}s", access.word),
             claim_sectors(more) + claim_instructions(rise(access.requests)),
             went(fmt::format("sectors of global {}s", access.word), old_[access.sectors],
                  now_[access.sectors]),
             "look for data that is moved twice, or for a larger problem");
-      } else if (now_[access.requests] > 1.5 * split_ * old_[access.requests]) {
-        add(fmt::format("narrow_{}s", access.word), claim_instructions(4 * rise(access.requests)),
+      } else if (has_more_requests) {
+        add(fmt::format("narrow_{}s", access.word),
+            (is_piecemeal ? claim_sectors(more) : 0) +
+                claim_instructions(4 * rise(access.requests)),
             went(fmt::format("requests for the same global {}s", access.word),
                  old_[access.requests], now_[access.requests]),
             "restore the vector accesses, and the alignment that they need");
@@ -222,14 +227,23 @@ class CauseFinder {
     if (!(share(counter::fp64_pct) > 0.02))
       unit("special_functions", counter::special_pct, "the special-function pipe", advice::special,
            share(counter::special_pct));
-    if (old_[counter::tensor_pct] > 10 &&
-        -rise_of_share(old_[counter::tensor_pct], now_[counter::tensor_pct]) >
-            old_[counter::tensor_pct] / 200 * old_.time_ns / now_.time_ns) {
-      add("tensor_cores_lost", std::max(added_, claim_instructions(instructions_)),
-          fmt::format("tensor activity went from {:.0f}% to {:.0f}%", old_[counter::tensor_pct],
-                      now_[counter::tensor_pct]),
-          "check the types, sizes and alignment that the tensor-core path needs");
-    }
+  }
+
+  void tensor_cores() {
+    const auto& [was, is] = std::pair(old_[counter::tensor_pct], now_[counter::tensor_pct]);
+    const double kept = is * now_.time_ns / (was * old_.time_ns);
+    // The compiler sets registers with half-precision FMAs, which hold the pipe for two cycles.
+    const double not_matrices =
+        200 * old_.share_of_instructions(old_[counter::executed("hfma")] / 32);
+    // Even a little tensor work takes many instructions and accesses to replace.
+    const bool is_replaced = was > 1.25 * not_matrices + 0.25 && kept < 0.1 &&
+                             now_[counter::instructions] > 2 * old_[counter::instructions];
+    const bool is_halved = was > 10 && kept < 0.5;
+    if (!is_replaced && !is_halved) return;
+    add("tensor_cores_lost",
+        std::max(added_, claim_instructions(instructions_)) + (is_replaced ? strongest_ : 0),
+        fmt::format("tensor activity went from {:.0f}% to {:.0f}%", was, is),
+        "check the types, sizes and alignment that the tensor-core path needs");
   }
 
   void arithmetic() {
@@ -364,31 +378,8 @@ class CauseFinder {
 
 }  // namespace
 
-void explain(const CaseResult& old, const CaseResult& now, const DeviceInfo& device,
-             Verdict& verdict) {
-  if (!old.timing || !now.timing) return;
-  const Readings before(old, device);
-  const Readings after(now, device);
-  verdict.causes = CauseFinder(before, after).causes();
-  add_makeup_causes(old, now, verdict.causes);
-  verdict.places = places_of(before, after, verdict.causes);
-  verdict.moved = largest_moves(before, after);
-  if (old.code && now.code && !old.code->hash.empty() && !now.code->hash.empty() &&
-      old.code->hash != now.code->hash) {
-    verdict.notes.push_back(
-        fmt::format("the code's hash was {:.8}, now {:.8}", old.code->hash, now.code->hash));
-  }
-  if (std::abs(after.mhz / before.mhz - 1) > 0.005)
-    verdict.notes.push_back(
-        fmt::format("the SM clock was {:.0f} MHz, now {:.0f}", before.mhz, after.mhz));
-  if (verdict.causes.empty() && !old.evidence.empty() && !now.evidence.empty() &&
-      1 - before.time_ns / after.time_ns > large_share)
-    verdict.notes.emplace_back(
-        "no count, unit or stall grew to match, so the cause may lie outside the kernels: in the "
-        "launches, the clocks or the card");
-  if (old.evidence.empty() && !now.evidence.empty())
-    verdict.notes.emplace_back(
-        "the baseline has no counters to explain this; `baseline update --all` stores them");
+std::vector<Finding> counter_causes(const Readings& old, const Readings& now) {
+  return CauseFinder(old, now).causes();
 }
 
 }  // namespace gpubench::diagnose

@@ -75,6 +75,10 @@ class Findings {
 std::vector<Finding> fixes_for(const Readings& read, Bound bound);
 /// None without both FLOPs and bytes.
 std::optional<Roofline> roofline_of(const Readings& read);
+/// The share of new time from which a regression must have a cause, or say that none was found.
+inline constexpr double large_share = 0.08;
+/// The few causes that the counters show, largest first.
+std::vector<Finding> counter_causes(const Readings& old, const Readings& now);
 /// Adds what changed in the kernels, copies and memsets of an operation, and between them.
 void add_makeup_causes(const CaseResult& old, const CaseResult& now, std::vector<Finding>& causes);
 /// The lines of the suspect kernel that lost most time; only the kernel if it has none.

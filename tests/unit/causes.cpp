@@ -41,6 +41,10 @@ CaseResult slowed(CaseResult result, double factor) {
   return result;
 }
 
+void multiply(CaseResult& result, const Strings& evidence, double factor) {
+  for (const auto& metric : evidence) result.evidence.at(metric) *= factor;
+}
+
 }  // namespace
 
 TEST_CASE("a change in what an operation consists of is its cause") {
@@ -198,8 +202,7 @@ TEST_CASE("more instructions are not blamed for a time that has grown far more t
   const auto first = [&](double factor) {
     const auto& old = case_of(run, "saxpy");
     auto now = slowed(old, factor);
-    for (const char* metric : {counter::instructions, counter::thread_instructions})
-      now.evidence.at(metric) *= 1.8;
+    multiply(now, {counter::instructions, counter::thread_instructions}, 1.8);
     for (const char* metric : {counter::memory_pct, counter::l2_pct}) now.metrics[metric] /= factor;
     now.evidence.at(replace_all(counter::stalls, "*", "long_scoreboard")) *= factor / 1.8;
     return verdict_between(old, now, run.device).causes.at(0).kind;
@@ -213,9 +216,7 @@ TEST_CASE("the loads that each half of a warp repeats belong to its divergence")
   const auto kinds = [&](double thread_growth) {
     const auto& old = case_of(run, "saxpy");
     auto now = slowed(old, 2);
-    for (const char* metric :
-         {counter::instructions, counter::load_sectors, counter::load_requests})
-      now.evidence.at(metric) *= 2;
+    multiply(now, {counter::instructions, counter::load_sectors, counter::load_requests}, 2);
     now.evidence.at(counter::thread_instructions) *= thread_growth;
     for (const char* metric : {counter::memory_pct, counter::l2_pct}) now.metrics[metric] /= 2;
     Strings all;
@@ -225,6 +226,37 @@ TEST_CASE("the loads that each half of a warp repeats belong to its divergence")
   };
   CHECK(kinds(1) == Strings{"divergence"});
   CHECK(contains(kinds(2), "more_loads"));
+}
+
+TEST_CASE("more sectors for the same bytes are narrower loads, and not more data") {
+  const auto run = recorded("examples.json");
+  const auto first = [&](double used_pct) {
+    auto old = case_of(run, "saxpy");
+    auto now = slowed(old, 2.8);
+    old.evidence[counter::load_used_pct] = 100;
+    now.evidence[counter::load_used_pct] = used_pct;
+    multiply(now, {counter::load_sectors, counter::load_requests}, 8);
+    return verdict_between(old, now, run.device).causes.at(0).kind;
+  };
+  CHECK_EQ(first(12.5), "narrow_loads");
+  CHECK_EQ(first(100), "more_loads");
+}
+
+TEST_CASE("the loads that replace a little tensor work belong to its loss") {
+  const auto run = recorded("examples.json");
+  const auto first = [&](double tensor_pct) {
+    auto old = case_of(run, "saxpy");
+    auto now = slowed(old, 6);
+    old.metrics[counter::tensor_pct] = old.evidence[counter::tensor_pct] = 4;
+    now.metrics[counter::tensor_pct] = now.evidence[counter::tensor_pct] = tensor_pct;
+    multiply(now,
+             {counter::instructions, counter::thread_instructions, counter::load_sectors,
+              counter::load_requests},
+             20);
+    return verdict_between(old, now, run.device).causes.at(0).kind;
+  };
+  CHECK_EQ(first(0), "tensor_cores_lost");
+  CHECK_EQ(first(4.0 / 6), "more_loads");
 }
 
 TEST_CASE("atomics on shared memory and reads of host memory are causes of their own") {
