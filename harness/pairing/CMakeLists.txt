@@ -1,6 +1,6 @@
 gpubench_module(pairing UNIT run
-  SOURCES build_inputs.cpp binary_names.cpp build_settings.cpp cmake_cache.cpp cmake_calls.cpp
-          cmake_defaults.cpp cmake_files.cpp cmake_settings.cpp guarded_runner.cpp installed_packages.cpp
-          kept_defaults.cpp old_tree.cpp origins.cpp other_build.cpp pair_guard.cpp python_sides.cpp
-          set_sides.cpp setting_sources.cpp shared_objects.cpp
+  SOURCES binary_names.cpp build_files.cpp build_inputs.cpp build_settings.cpp cmake_cache.cpp
+          cmake_calls.cpp cmake_defaults.cpp cmake_files.cpp cmake_settings.cpp guarded_runner.cpp
+          installed_packages.cpp kept_defaults.cpp old_tree.cpp origins.cpp other_build.cpp pair_guard.cpp
+          python_sides.cpp set_sides.cpp setting_sources.cpp shared_objects.cpp
   USES model store process spec compile workload measure)

@@ -1,6 +1,7 @@
 #include "pairing/cmake_files.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "compile/option_words.hpp"
 #include "pairing/cmake_cache.hpp"
@@ -8,6 +9,24 @@
 #include "util/text.hpp"
 
 namespace gpubench::pairing {
+namespace {
+
+/// The commands whose first line, in lower case, has `start` in it; each on one line.
+Strings commands_in(const CmakeFiles& files, const Regex& start) {
+  Strings commands;
+  for (const auto& [path, text] : files) {
+    std::string command;
+    for (const auto& line : split(text, '\n')) {
+      if (command.empty() && !start.is_in(lower(line.substr(0, 200)))) continue;
+      command += trim(line) + " ";
+      if (std::ranges::count(command, '(') <= std::ranges::count(command, ')'))
+        commands.push_back(std::exchange(command, {}));
+    }
+  }
+  return commands;
+}
+
+}  // namespace
 
 std::set<fs::path> names_read_by(const CmakeFiles& files) {
   static const Regex reads(R"re(^\s*(include\s*\(|file\s*\(\s*(read|strings))\s*"?([^\s")]+))re");
@@ -20,6 +39,16 @@ std::set<fs::path> names_read_by(const CmakeFiles& files) {
         names.insert(
             fs::path(line.substr(found[0].size() - found[3].size(), found[3].size())).filename());
     }
+  }
+  return names;
+}
+
+std::set<fs::path> names_in_commands_of(const CmakeFiles& files) {
+  static const Regex start(R"(^\s*(add_custom_command|execute_process)\s*\()");
+  std::set<fs::path> names;
+  for (const auto& command : commands_in(files, start)) {
+    for (const auto& word : compile::shell_words(command.substr(0, command.rfind(')'))))
+      names.insert(fs::path(word).filename());
   }
   return names;
 }
@@ -59,17 +88,10 @@ CmakeFiles cmake_files_in(const fs::path& tree, const fs::path& other_tree) {
 CacheCommands cache_commands_in(const CmakeFiles& files) {
   static const Regex start(R"(^\s*(set|option|cmake_dependent_option)\s*\(\s*(\w*))");
   CacheCommands commands;
-  for (const auto& [path, text] : files) {
-    std::string command;
-    for (const auto& line : split(text, '\n')) {
-      if (command.empty() && !start.is_in(lower(line.substr(0, 200)))) continue;
-      command += trim(line) + " ";
-      if (std::ranges::count(command, '(') > std::ranges::count(command, ')')) continue;
-      const auto name = split(trim(command.substr(command.find('(') + 1)), ' ')[0];
-      if (!lower(command).starts_with("set") || mentions(command, " CACHE "))
-        commands[name].insert(command);
-      command.clear();
-    }
+  for (const auto& command : commands_in(files, start)) {
+    const auto name = split(trim(command.substr(command.find('(') + 1)), ' ')[0];
+    if (!lower(command).starts_with("set") || mentions(command, " CACHE "))
+      commands[name].insert(command);
   }
   return commands;
 }

@@ -18,6 +18,9 @@ CmakeFiles cmake_files_in(const fs::path& tree, const fs::path& other_tree);
 /// The names, without their folders, that `include` and `file(READ)` are given.
 std::set<fs::path> names_read_by(const CmakeFiles& files);
 
+/// The names, without their folders, of the words in custom commands and in `execute_process`.
+std::set<fs::path> names_in_commands_of(const CmakeFiles& files);
+
 /// By variable, the commands with which a project's own files put it in the cache.
 using CacheCommands = std::map<std::string, std::set<std::string>>;
 

@@ -18,22 +18,6 @@
 namespace gpubench::pairing {
 namespace {
 
-constexpr std::array build_files{"CMakeLists.txt",
-                                 "*.cmake",
-                                 "CMakePresets.json",
-                                 "meson.build",
-                                 "meson_options.txt",
-                                 "meson.options",
-                                 "*akefile",
-                                 "*.mk",
-                                 "BUILD",
-                                 "*.bazel",
-                                 "*.bzl",
-                                 ".bazelrc",
-                                 "setup.py",
-                                 "configure",
-                                 "configure.ac"};
-
 std::string first_bytes(const fs::path& file) {
   std::string start(8, '\0');
   std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
@@ -48,6 +32,12 @@ bool is_python_environment(const fs::path& folder) {
 /// A copy and the checkout that follows it can fall within one tick of the file system's clock.
 bool is_older(const fs::path& file, const fs::path& other) {
   return fs::exists(other) && fs::last_write_time(file) <= fs::last_write_time(other);
+}
+
+bool is_repointed(const fs::path& link, const Relocation& relocation) {
+  const auto before = relocation.counterpart(link.parent_path()) / link.filename();
+  return fs::is_symlink(link) && fs::is_symlink(before) &&
+         fs::read_symlink(link) != fs::read_symlink(before);
 }
 
 bool is_of_the_system(const fs::path& file) {
@@ -170,6 +160,12 @@ Strings Origins::changed_sources() {
 const Strings& Origins::changed_files() {
   if (changed_files_) return *changed_files_;
   changed_files_ = changed_sources();
+  for (const auto& [name, link] : sources()) {
+    if (!fs::is_directory(link) || !is_repointed(link, relocation_)) continue;
+    for (const auto& entry : fs::recursive_directory_iterator(link)) {
+      if (entry.is_regular_file() && differs(entry)) changed_files_->push_back(resolved(entry));
+    }
+  }
   search_folder(relocation_.other, "", [&](const fs::path& entry) {
     if (is_hidden(entry) || fs::is_symlink(entry) || entry.filename() == "CMakeFiles") return true;
     if (fs::is_regular_file(entry) && fs::last_write_time(entry) >= start_ && !holds_code(entry)) {
@@ -237,16 +233,6 @@ Strings Origins::possible_products(const Strings& changed) {
     return true;
   });
   return files;
-}
-
-const fs::path& Origins::changed_build_file() {
-  if (changed_build_file_) return *changed_build_file_;
-  for (const auto& [name, file] : sources()) {
-    const auto matches = [&, &own = name](const char* pattern) { return glob_match(pattern, own); };
-    if (std::ranges::any_of(build_files, matches) && fs::is_regular_file(file) && differs(file))
-      return changed_build_file_.emplace(file);
-  }
-  return changed_build_file_.emplace();
 }
 
 fs::path Origins::changed_template_of(const fs::path& file) {
@@ -357,7 +343,7 @@ std::string Origins::examine(const fs::path& file) {
   const auto home = !build_folder.empty() ? build_folder : in_tree ? tree_ : fs::path();
   if (home.empty() || is_third_party(file, home) || !holds_code(file)) return {};
   // A generated header is the same for both sides unless the build system differs.
-  if (is_header && !build_folder.empty() && changed_build_file().empty()) return {};
+  if (is_header && !build_folder.empty() && !may_generate_otherwise()) return {};
   return build_folder.empty() ? "was made in the current tree" : "was built from the current tree";
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -35,7 +36,8 @@ class Origins {
   /// The build folder, configured from today's tree, that holds a path; empty if none does.
   fs::path build_folder_of(const fs::path& path);
 
-  /// A file of the build system that differs between the trees; empty if none does.
+  /// A file of the build system, or one that CMake reads, that differs between the trees; empty if
+  /// none does.
   const fs::path& changed_build_file();
 
   /// Today's own files that have this name.
@@ -44,7 +46,8 @@ class Origins {
   /// Today's files that the other tree lacks or has with another content.
   Strings changed_sources();
 
-  /// Those, and the data that the other tree's `build` wrote differently.
+  /// Those, what lies behind a repointed link, and the data that the other tree's `build` wrote
+  /// differently.
   const Strings& changed_files();
 
   /// The CMake build folders of the other tree that were configured during this run.
@@ -85,6 +88,10 @@ class Origins {
   std::string examine(const fs::path& file);
   std::string why_by_content(const fs::path& file);
   bool is_compiled_from_today(const fs::path& file, std::string_view bytes);
+  /// The first of today's files that has such a name and differs between the trees.
+  fs::path first_changed(const std::function<bool(const std::string&)>& has_name);
+  /// Whether a build file differs, or a file that one gives to a command.
+  bool may_generate_otherwise();
   /// A template that differs between the trees, and from which a file of this name could be made;
   /// empty if there is none.
   fs::path changed_template_of(const fs::path& file);
@@ -100,6 +107,7 @@ class Origins {
   Relocation relocation_;
   fs::file_time_type start_ = fs::file_time_type::clock::now() - std::chrono::seconds(1);
   std::optional<fs::path> changed_build_file_;
+  std::optional<bool> generates_otherwise_;
   std::optional<Strings> changed_files_;
   std::optional<Strings> binaries_;
   std::optional<std::vector<fs::path>> fresh_build_folders_;

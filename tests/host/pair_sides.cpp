@@ -209,10 +209,19 @@ auto* wait = reinterpret_cast<void (*)()>(dlsym(dlopen("./libwait.so", RTLD_NOW)
 }
 
 TEST_CASE("flags and headers that today's build system made are refused if their makers changed") {
-  for (const char* changed : {"CMakeLists.txt", "made.h.in", "notes.yml"}) {
+  for (const char* changed :
+       {"CMakeLists.txt", "made.h.in", "tile.txt", "make.py", "tuning.json", "notes.yml"}) {
     const SlowedRepo box(
         "source = 'lib.cpp'\ninclude = ['include', '{env.OUTSIDE}']\nflags = "
         "'-includemade.h'\ncompile_commands = '{env.OUTSIDE}'");
+    box.write("CMakeLists.txt", R"(file(READ ${CMAKE_SOURCE_DIR}/tile.txt tile)
+add_custom_command(OUTPUT made.h COMMAND python3 "${CMAKE_SOURCE_DIR}/make.py"
+  DEPENDS tuning.json)
+install(FILES notes.yml TYPE DOC)
+)");
+    box.commit();
+    box.write("include/wait.hpp", waiter("1250"));
+    box.commit();
     box.outside.write("made.h", "// generated\n");
     box.outside.write("compile_commands.json", R"([{"directory": "/", "file": ")" +
                                                    box.path("lib.cpp").string() +
@@ -234,6 +243,23 @@ TEST_CASE("a changed file that the code opens in the working directory is refuse
     } else {
       CHECK_HAS(box.pair().exits(2).err, "loads include/wait.hpp");
     }
+  }
+}
+
+TEST_CASE("so is a file behind a link to a folder that has been repointed") {
+  for (const std::string folder : {"v1", "v2"}) {
+    const SlowedRepo box(R"(source = 'lib.cpp'
+include = 'include'
+setup = '''
+#include <cstdio>
+std::fclose(std::fopen("current/n.txt", "r"));''')");
+    box.in_shell("mkdir v1 v2; echo 1 >v1/n.txt; echo 2 >v2/n.txt; ln -s v1 current").exits(0);
+    box.commit();
+    box.write("include/wait.hpp", waiter("1250"));
+    box.in_shell("ln -sfn " + folder + " current").exits(0);
+    box.commit();
+    const auto ran = box.pair().exits(folder == "v1" ? 1 : 2);
+    CHECK_EQ(mentions(ran.err, "loads v2/n.txt"), folder == "v2");
   }
 }
 
