@@ -142,8 +142,10 @@ class Arguments:
 
 def check(call: Call, arguments: Arguments, result: Any) -> None:
     """The operation has gone first, so it cannot have found the reference's result in memory."""
-    if isinstance(result, (Generator, Coroutine, AsyncGenerator, map, filter)):
-        raise Error(f"the operation returns a {type(result).__name__}, so its work is never done")
+    parts = result.values() if isinstance(result, dict) else result
+    for part in parts if isinstance(result, (tuple, list, dict)) else [result]:
+        if isinstance(part, (Generator, Coroutine, AsyncGenerator, map, filter)):
+            raise Error(f"the operation returns a {type(part).__name__}, so its work is never done")
     arguments.require_untouched("the operation")
     if call.reference is None:
         return

@@ -334,6 +334,7 @@ def test_odd_operations_work_or_get_a_remedy(box):
             return {
                 "keyword": Call(numpy.exp, (x,), {"out": out}, exp, mutates=["out"]),
                 "coroutine": later,
+                "paired": lambda: (1, (each for each in x)),
                 "list": Call(list.sort, ([2, 1],), mutates=[0]),
                 "constrained": Call(whole, (x,), reference=whole),
             }[how]
@@ -341,11 +342,12 @@ def test_odd_operations_work_or_get_a_remedy(box):
     )
     box.spec(
         "python = 'pkg/b.py:case'\nrounds = 1\n"
-        "axes.how = ['keyword', 'coroutine', 'list', 'constrained']"
+        "axes.how = ['keyword', 'coroutine', 'paired', 'list', 'constrained']"
     )
     keyword, *others = box.run(code=3).values()
     assert keyword["status"] == "ok"
-    for case, remedy in zip(others, ("never done", "holds no array", "take it out of args")):
+    remedies = "never done", "returns a generator", "holds no array", "take it out of args"
+    for case, remedy in zip(others, remedies):
         assert remedy in case["reason"]
 
 
