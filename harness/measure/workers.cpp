@@ -83,12 +83,11 @@ Event Workers::await(process::Child& worker) {
 
 void Workers::lock_gpu() {
   if (!device_.can().work_apart || lock_) return;
-  lock_ = process::try_lock(device_.uuid);
-  if (!lock_) progress_.stage("waiting for another gpubench to finish with this GPU");
-  while (!lock_) {
+  lock_ = process::queue_for_lock(device_.uuid, [this, has_said = false]() mutable {
+    if (!std::exchange(has_said, true))
+      progress_.stage("waiting for another gpubench to finish with this GPU");
     process::pause(20 * millisecond);
-    lock_ = process::try_lock(device_.uuid);
-  }
+  });
   watcher_ = std::make_unique<smi::Watcher>(device_.uuid);
 }
 

@@ -20,4 +20,17 @@ Descriptor try_lock(const std::string& name) {
   throw Error("cannot take a lock: " + system_error_text());
 }
 
+Descriptor queue_for_lock(const std::string& name, const std::function<void()>& wait) {
+  // Each place is a lock that is kept until the next one is had, so nobody can overtake.
+  constexpr int places = 64;
+  Descriptor held;
+  for (int place = places; place >= 0; --place) {
+    const auto ahead = place == 0 ? name : name + " place " + std::to_string(place);
+    auto next = try_lock(ahead);
+    for (; !next; next = try_lock(ahead)) wait();
+    held = std::move(next);
+  }
+  return held;
+}
+
 }  // namespace gpubench::process

@@ -1,5 +1,9 @@
 #include <algorithm>
+#include <future>
+#include <mutex>
+#include <thread>
 
+#include "process/lock.hpp"
 #include "smi/nvml.hpp"
 #include "support/host_spec.hpp"
 
@@ -146,6 +150,36 @@ TEST_CASE("a command needs a GPU to be timed, and refuses keys that it cannot ho
   }
   CHECK_HAS(box.run({"profile", "--", "true"}).exits(3).err, "no GPU");
   box.run({"profile"}).exits(2);
+}
+
+TEST_CASE("those who wait for a lock get it in the order in which they came") {
+  const Sandbox box;
+  const auto name = std::to_string(std::hash<std::string>{}(box.path()));
+  auto held = process::try_lock(name);
+  REQUIRE(static_cast<bool>(held));
+  std::mutex mutex;
+  std::vector<int> order;
+  std::vector<std::future<void>> waiters;
+  for (int index = 0; index < 5; ++index) {
+    std::promise<void> waits;
+    const auto is_waiting = waits.get_future();
+    waiters.push_back(
+        std::async(std::launch::async, [&, index, waits = std::move(waits)]() mutable {
+          bool has_said = false;
+          const auto lock = process::queue_for_lock(name, [&] {
+            if (!std::exchange(has_said, true)) waits.set_value();
+            // The later ones look more often, and would win a race.
+            std::this_thread::sleep_for(std::chrono::milliseconds(41 - 10 * index));
+          });
+          CHECK(!process::try_lock(name));
+          const std::lock_guard guard(mutex);
+          order.push_back(index);
+        }));
+    is_waiting.wait();
+  }
+  held = Descriptor();
+  for (auto& waiter : waiters) waiter.get();
+  CHECK(order == std::vector{0, 1, 2, 3, 4});
 }
 
 }  // namespace gpubench::test
