@@ -58,7 +58,8 @@ Product build(const Unit& unit, const fs::path& work) {
   if (unit.command.empty()) {
     write_file(work / product_name, unit.input);
   } else {
-    process::Command command{{}, unit.folder, {{"TMPDIR", temporaries}}};
+    process::Command command{{}, unit.folder, unit.environment};
+    command.environment["TMPDIR"] = temporaries;
     for (const auto& word : unit.command)
       command.argv.push_back(replace_all(word, work_folder, work.string()));
     const auto done = process::run(command, compile_timeout_ns);
@@ -124,6 +125,10 @@ Product build_entry(const Unit& unit, const fs::path& home) {
 }
 
 }  // namespace
+
+std::string Unit::variable(const std::string& name) const {
+  return environment.contains(name) ? environment.at(name) : env(name);
+}
 
 const Product& Cache::get(const Unit& unit) {
   const auto key = keys_.key_of(unit);

@@ -33,6 +33,10 @@ struct Unit {
   bool is_host_code = false;  ///< The product is a library or a program, and no cubin.
   std::map<std::string, std::string> more_inputs;  ///< By their names in the work folder.
   std::string earlier_log;                         ///< What the assembler said of those.
+  std::map<std::string, std::string> environment;  ///< Where its variables differ from ours.
+
+  /// The value of an environment variable for the command.
+  std::string variable(const std::string& name) const;
 };
 
 /// The files that a build read. Many cases share one list.

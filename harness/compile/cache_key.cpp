@@ -115,6 +115,7 @@ std::string CacheKeys::key_of(const Unit& unit) {
   const auto [steps, programs] = toolchain_of(unit);
   append(parts, {steps, programs});
   append(parts, compiler_environment());
+  for (const auto& [name, value] : unit.environment) append(parts, {name, value});
   return digest_all(parts);
 }
 

@@ -212,7 +212,7 @@ class ManifestWriter {
     Strings words(unit_.command.begin() + 1, unit_.command.end());
     std::erase_if(words, [](const auto& word) { return mentions(word, work_folder); });
     for (const char* variable : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"})
-      append(words, shell_words(env(variable)));
+      append(words, shell_words(unit_.variable(variable)));
     for (std::size_t i = 0; i < words.size(); ++i) {
       if (const auto macro = value_of(words, i, {"-D"}))
         note_hidden_inputs("#define " + *macro, true);
@@ -220,7 +220,7 @@ class ManifestWriter {
         note_hidden_inputs("#include <" + *forced + ">", true);
     }
     for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"})
-      append(words, split(env(variable), ':'));
+      append(words, split(unit_.variable(variable), ':'));
     append(words, {"/usr/local/include", "/usr/local/lib"});
     append(words, searched_by(read_if_present(work_ / steps_name)));
     std::error_code ignored;

@@ -172,6 +172,18 @@ Strings compile_flags(const Sources& sources, bool for_nvcc) {
   return flags;
 }
 
+/// The other side of a pair looks in its own tree first, where it may have a header that is gone
+/// from ours.
+std::map<std::string, std::string> search_paths(const Sources& sources) {
+  std::map<std::string, std::string> variables;
+  for (const std::string name :
+       {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
+    if (const auto moved = sources.relocation.moved_within(env(name)); moved != env(name))
+      variables[name] = name.ends_with("PATH") ? moved + ":" + env(name) : moved;
+  }
+  return variables;
+}
+
 bool is_relocatable(const Strings& flags) {
   const auto line = replace_all(" " + join(flags, " ") + " ", "=", " ");
   return mentions(line, " -rdc true ") || mentions(line, " --relocatable-device-code true ");
@@ -253,6 +265,7 @@ Unit cubin_unit(const Sources& sources, const Strings& probes, const DeviceInfo&
             "",
             {nvcc(), "-cubin", gencode(sources, device)},
             sources.folder};
+  unit.environment = search_paths(sources);
   std::string tables;
   for (std::size_t i = 0; i < probes.size(); ++i) {
     if (probes[i].empty()) continue;
@@ -337,6 +350,7 @@ Unit library_unit(const Sources& sources, const std::string& generated, const De
                                                                      : "-no-pie"},
             sources.folder,
             true};
+  unit.environment = search_paths(sources);
   unit.input = as_system_header(prebuilt ? "" : including(sources),
                                 (use_nvcc ? headers_for(generated) : "") + generated +
                                     (linking.as_program ? program_start() : ""),

@@ -9,6 +9,7 @@
 #include "process/programs.hpp"
 #include "store/protocol.hpp"
 #include "util/error.hpp"
+#include "util/open_watch.hpp"
 #include "workload/events.hpp"
 
 namespace gpubench::measure {
@@ -209,9 +210,11 @@ std::vector<TaskResult> Workers::run_group(const std::vector<Task>& tasks) {
     }
     try {
       const auto next = tasks.begin() + std::ssize(results);
-      const auto served =
-          next->server ? next->server->serve({next, end}, *this) : serve({{next, end}});
+      // The other side's processes all wait meanwhile, so whatever opens a file is this server's.
+      const OpenWatch watch(next->server ? tasks[0].watched : Strings{});
+      auto served = next->server ? next->server->serve({next, end}, *this) : serve({{next, end}});
       if (served.empty()) throw Error("the workload gave no result");
+      append(served[0].files_used, watch.opened());
       append(results, served);
     } catch (const Error& error) {
       results.resize(tasks.size(), {Status::failed, error.what()});

@@ -109,6 +109,7 @@ struct WorkerLoad {
   std::int64_t seed = 0;
   Verification verify;
   std::string executable;  ///< Set if one of the libraries is a program, which is then the worker.
+  std::string folder;      ///< Where its host code runs, if not in our working directory.
 
   bool is_call() const { return program && program->is_call; }
   /// Whether it is only launches that gpubench makes itself, with no host code of the user's.

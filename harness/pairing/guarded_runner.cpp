@@ -39,22 +39,24 @@ measure::Resources GuardedRunner::resources() {
 }
 
 std::vector<TaskResult> GuardedRunner::run(const Job& job) {
-  // Both revisions run in one working directory, where a relative path finds the current file.
+  // A relative path in a call, or an absolute one that is compiled in, finds the current file.
   auto watching = job;
-  std::map<std::string, std::optional<Strings>> python_files;
+  std::set<std::string> served;
   for (auto& task : watching.tasks) {
     const auto old = old_cases_.find({task.id, task.old_side});
-    if (task.verify && old != old_cases_.end() && task.workload.program &&
-        !task.workload.program->library.empty())
-      task.watched = guard_.changed_files(*old->second);
-    // A server watches what the first of its tasks names.
     const auto other = old_cases_.find({task.id, true});
-    if (!task.workload.python || (old == old_cases_.end() && other == old_cases_.end())) continue;
-    auto& files = python_files[task.group];
-    if (!files)
-      files = with_bytecode(old != old_cases_.end() ? guard_.files_for_python(*old->second)
-                                                    : guard_.old_versions(*other->second));
-    task.watched = *files;
+    const auto& program = task.workload.program;
+    if (old != old_cases_.end() && task.verify && program && !program->library.empty())
+      task.watched = guard_.files_to_watch(*old->second);
+    // A server is watched for what the first of its tasks names.
+    if (!task.server || !served.insert(task.group).second) continue;
+    if (old != old_cases_.end() && task.workload.python) {
+      task.watched = with_bytecode(guard_.files_for_python(*old->second));
+    } else if (old != old_cases_.end() && task.time_ns == 0) {
+      task.watched = with_bytecode(guard_.files_to_watch(*old->second));
+    } else if (task.workload.python && other != old_cases_.end()) {
+      task.watched = with_bytecode(guard_.old_versions(*other->second));
+    }
   }
   auto results = workers_.run(watching);
   for (std::size_t i = 0; i < results.size(); ++i) {

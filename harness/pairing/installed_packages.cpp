@@ -44,6 +44,11 @@ bool is_python_project(const fs::path& folder) {
   return fs::exists(folder / "pyproject.toml", ignored) || fs::exists(folder / "setup.py", ignored);
 }
 
+bool is_python_environment(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::exists(folder / "pyvenv.cfg", ignored) || fs::exists(folder / "conda-meta", ignored);
+}
+
 bool Origins::is_installed_copy(const fs::path& file) {
   const auto place = place_in_packages(file);
   if (place.empty() || !fs::is_regular_file(file) || is_below(resolved(file), relocation_.other))

@@ -24,20 +24,9 @@ std::string first_bytes(const fs::path& file) {
   return start;
 }
 
-bool is_python_environment(const fs::path& folder) {
-  std::error_code ignored;
-  return fs::exists(folder / "pyvenv.cfg", ignored) || fs::exists(folder / "conda-meta", ignored);
-}
-
 /// A copy and the checkout that follows it can fall within one tick of the file system's clock.
 bool is_older(const fs::path& file, const fs::path& other) {
   return fs::exists(other) && fs::last_write_time(file) <= fs::last_write_time(other);
-}
-
-bool is_repointed(const fs::path& link, const Relocation& relocation) {
-  const auto before = relocation.counterpart(link.parent_path()) / link.filename();
-  return fs::is_symlink(link) && fs::is_symlink(before) &&
-         fs::read_symlink(link) != fs::read_symlink(before);
 }
 
 bool is_of_the_system(const fs::path& file) {
@@ -141,40 +130,6 @@ std::string Origins::why_left_over(const fs::path& file) {
     if (is_outdated) return "is a copy of the current one, and older than that revision's " + name;
   }
   return {};
-}
-
-bool Origins::differs(const fs::path& todays_file) const {
-  const auto other = relocation_.counterpart(todays_file);
-  return other.empty() || !fs::exists(other) || is_same_file(other, todays_file) ||
-         read_if_present(other) != read_if_present(todays_file);
-}
-
-Strings Origins::changed_sources() {
-  Strings changed;
-  for (const auto& [name, file] : sources()) {
-    if (fs::is_regular_file(file) && differs(file)) changed.push_back(file);
-  }
-  return changed;
-}
-
-const Strings& Origins::changed_files() {
-  if (changed_files_) return *changed_files_;
-  changed_files_ = changed_sources();
-  for (const auto& [name, link] : sources()) {
-    if (!fs::is_directory(link) || !is_repointed(link, relocation_)) continue;
-    for (const auto& entry : fs::recursive_directory_iterator(link)) {
-      if (entry.is_regular_file() && differs(entry)) changed_files_->push_back(resolved(entry));
-    }
-  }
-  search_folder(relocation_.other, "", [&](const fs::path& entry) {
-    if (is_hidden(entry) || fs::is_symlink(entry) || entry.filename() == "CMakeFiles") return true;
-    if (fs::is_regular_file(entry) && fs::last_write_time(entry) >= start_ && !holds_code(entry)) {
-      const auto own = relocation_.origin_of(entry);
-      if (fs::is_regular_file(own) && differs(own)) changed_files_->push_back(own);
-    }
-    return false;
-  });
-  return *changed_files_;
 }
 
 const std::vector<fs::path>& Origins::fresh_build_folders() {

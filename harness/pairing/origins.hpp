@@ -19,6 +19,7 @@ bool holds_code(const fs::path& file);
 bool has_third_party_part(const fs::path& path);
 
 bool is_python_project(const fs::path& folder);
+bool is_python_environment(const fs::path& folder);
 
 /// Tells which files were made from today's sources. The other side of a pair must use none of
 /// them, and may share all others.
@@ -46,9 +47,19 @@ class Origins {
   /// Today's files that the other tree lacks or has with another content.
   Strings changed_sources();
 
-  /// Those, what lies behind a repointed link, and the data that the other tree's `build` wrote
-  /// differently.
+  /// Those, and what lies behind a repointed link.
   const Strings& changed_files();
+
+  /// Whether the other side lacks one of today's files, or has it with another content.
+  bool differs(const fs::path& todays_file) const;
+
+  /// What the other side has once it is built.
+  struct OtherFiles {
+    Strings built_twice;  ///< Today's files of which it has made its own, which may be the same.
+    std::map<fs::path, fs::path> lacking;  ///< What only it has, by the place in today's tree.
+  };
+  const OtherFiles& other_files();
+  void forget_other_files() { other_files_.reset(); }
 
   /// The CMake build folders of the other tree that were configured during this run.
   const std::vector<fs::path>& fresh_build_folders();
@@ -100,7 +111,6 @@ class Origins {
   bool is_third_party(const fs::path& file, const fs::path& home) const;
   /// The names of the functions that today's sources define.
   const std::set<std::string>& functions();
-  bool differs(const fs::path& todays_file) const;
   /// Today's files, by name.
   const std::multimap<std::string, fs::path>& sources();
 
@@ -109,6 +119,7 @@ class Origins {
   std::optional<fs::path> changed_build_file_;
   std::optional<bool> generates_otherwise_;
   std::optional<Strings> changed_files_;
+  std::optional<OtherFiles> other_files_;
   std::optional<Strings> binaries_;
   std::optional<std::vector<fs::path>> fresh_build_folders_;
   std::optional<Strings> changed_texts_;

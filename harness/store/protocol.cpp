@@ -144,6 +144,7 @@ void fields(auto& field, Verification& v) {
 
 void fields(auto& field, WorkerLoad& v) {
   field("executable", v.executable);
+  field("folder", v.folder);
   field("program", v.program);
   field("python", v.python);
   field("variables", v.variables);

@@ -63,6 +63,8 @@ void serve(const std::string& selector) {
   device.open();
   emit({.kind = EventKind::ready});
   const auto job = read_job();
+  if (!job.tasks.empty() && !job.tasks[0].workload.folder.empty())
+    fs::current_path(job.tasks[0].workload.folder);
   for (std::span tasks(job.tasks); !tasks.empty();) {
     const auto results = run_next(device, tasks);
     for (const auto& result : results) emit({.kind = EventKind::finished, .result = result});

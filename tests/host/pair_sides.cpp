@@ -3,30 +3,6 @@
 // The other side of a pair is really the other code.
 
 namespace gpubench::test {
-namespace {
-
-/// A repository whose `wait.hpp` got five times slower in its last commit, and a folder outside it.
-struct SlowedRepo : RepoBox {
-  explicit SlowedRepo(const std::string& keys) {
-    environment["OUTSIDE"] = outside.path();
-    environment["WORKSPACE"] = path();
-    write("s.toml",
-          std::string(steady_defaults) + "[[bench]]\nname = 'b'\ncall = 'wait()'\n" + keys + "\n");
-    write("api.hpp", "void wait();\n");
-    write("lib.cpp", "#include <wait.hpp>\n");
-    write("make.sh", R"(c++ -s -shared -fPIC -Iinclude lib.cpp -o "$OUTSIDE/libwait.so")");
-    for (const char* microseconds : {"50", "250"}) {
-      write("include/wait.hpp", waiter(microseconds));
-      commit();
-    }
-  }
-
-  Ran pair() const { return host({"run", "s.toml", "--against", "HEAD~1"}); }
-
-  Sandbox outside;
-};
-
-}  // namespace
 
 TEST_CASE("paths into today's tree lead to the old side's own files") {
   SlowedRepo("source = '{env.WORKSPACE}/include/wait.hpp'").pair().exits(1);
@@ -102,7 +78,10 @@ TEST_CASE("so is one that the environment leads to what the current build has in
 
 TEST_CASE("an old side that would compile or link today's code is refused") {
   SlowedRepo searched("source = 'lib.cpp'");
-  searched.environment["CPATH"] = searched.path("include");
+  const auto compiler = searched.outside.write(
+      "compiler", "#!/bin/sh\nexec c++ -I" + searched.path("include").string() + " \"$@\"\n");
+  fs::permissions(compiler, fs::perms::owner_all);
+  searched.environment["CXX"] = compiler;
   CHECK_HAS(searched.pair().exits(2).err, "include/wait.hpp, which is one of the current sources");
 
   const SlowedRepo installed("source = 'lib.cpp'\ninclude = '{env.OUTSIDE}'");
@@ -230,47 +209,6 @@ install(FILES notes.yml TYPE DOC)
     box.git({"add", changed});
     box.pair().exits(std::string_view(changed) == "notes.yml" ? 1 : 2);
   }
-}
-
-TEST_CASE("a changed file that the code opens in the working directory is refused") {
-  for (const std::string name : {"include/wait.hpp", "s.toml"}) {
-    const SlowedRepo box(
-        "source = 'lib.cpp'\ninclude = 'include'\nsetup = '''\n#include <cstdio>\n"
-        "std::fclose(std::fopen(\"" +
-        name + "\", \"r\"));'''");
-    if (name == "s.toml") {
-      box.pair().exits(1);
-    } else {
-      CHECK_HAS(box.pair().exits(2).err, "loads include/wait.hpp");
-    }
-  }
-}
-
-TEST_CASE("so is a file behind a link to a folder that has been repointed") {
-  for (const std::string folder : {"v1", "v2"}) {
-    const SlowedRepo box(R"(source = 'lib.cpp'
-include = 'include'
-setup = '''
-#include <cstdio>
-std::fclose(std::fopen("current/n.txt", "r"));''')");
-    box.in_shell("mkdir v1 v2; echo 1 >v1/n.txt; echo 2 >v2/n.txt; ln -s v1 current").exits(0);
-    box.commit();
-    box.write("include/wait.hpp", waiter("1250"));
-    box.in_shell("ln -sfn " + folder + " current").exits(0);
-    box.commit();
-    const auto ran = box.pair().exits(folder == "v1" ? 1 : 2);
-    CHECK_EQ(mentions(ran.err, "loads v2/n.txt"), folder == "v2");
-  }
-}
-
-TEST_CASE("so is data that each revision's build writes differently") {
-  const SlowedRepo box(R"(source = 'lib.cpp'
-include = 'include'
-build = 'cksum include/wait.hpp >n.txt'
-setup = '''
-#include <cstdio>
-std::fclose(std::fopen("n.txt", "r"));''')");
-  CHECK_HAS(box.pair().exits(2).err, "loads n.txt");
 }
 
 }  // namespace gpubench::test

@@ -303,3 +303,16 @@ def test_a_script_cannot_hand_the_current_program_to_the_other_revision(gbench, 
     gbench.env["PATH"] += f":{gbench.folder}/build"
     gbench.run()
     assert "build/bench" in gbench.gpubench("run", "s.toml", "--against", "HEAD", code=2).stderr
+
+
+@pytest.mark.parametrize("where, code", [("{}/", 2), ("", 1)])
+def test_a_fixed_path_cannot_hand_a_changed_file_to_the_other_revision(gbench, where, code):
+    table = where.format(gbench.folder) + "slow.txt"
+    gbench.write("run.sh", f'#!/bin/sh\nSLOW=$(cat {table}) exec ./bench "$@"\n')
+    (gbench.folder / "run.sh").chmod(0o755)
+    gbench.write("slow.txt", "1")
+    gbench.spec("gbench = ['./run.sh']")
+    gbench.commit()
+    gbench.write("slow.txt", "5")
+    done = gbench.gpubench("run", "s.toml", "--against", "HEAD", code=code)
+    assert ("loads slow.txt" in done.stderr) == (code == 2)

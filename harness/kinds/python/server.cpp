@@ -7,7 +7,6 @@
 #include "kinds/python/names.hpp"
 #include "stats/summary.hpp"
 #include "store/protocol.hpp"
-#include "util/open_watch.hpp"
 #include "workload/events.hpp"
 
 namespace gpubench::kinds {
@@ -163,15 +162,7 @@ class PythonServer final : public Server, public std::enable_shared_from_this<Py
     return true;
   }
 
-  /// The other side's interpreters all wait meanwhile, so whatever opens a file is ours.
   Pass run(const std::vector<Task>& tasks, Machine& machine) const {
-    const OpenWatch watch(tasks.at(0).watched);
-    auto pass = listen(tasks, machine);
-    append(pass.results.empty() ? pass.end.files_used : pass.results[0].files_used, watch.opened());
-    return pass;
-  }
-
-  Pass listen(const std::vector<Task>& tasks, Machine& machine) const {
     auto interpreter = take_interpreter(launch_, tasks.at(0), machine);
     if (interpreter.early_end) return {.end = *interpreter.early_end};
     auto& child = *interpreter.child;
