@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "pairing/origins.hpp"
+#include "util/cpp_text.hpp"
 #include "util/folder_search.hpp"
 
 namespace gpubench::pairing {
@@ -14,21 +15,29 @@ bool is_repointed(const fs::path& link, const Relocation& relocation) {
          fs::read_symlink(link) != fs::read_symlink(before);
 }
 
-/// Visits what the other side has, with today's place for it. It enters the folders that both have.
+/// Whether there is nothing at a path, and no file in the place of one of its folders.
+bool is_vacant(const fs::path& path) {
+  std::error_code error;
+  return !fs::exists(fs::symlink_status(path, error)) &&
+         error == std::errc::no_such_file_or_directory;
+}
+
+/// Visits each file of the other side, with today's place for it, until `visit` returns false.
 void walk_other_side(const Relocation& relocation,
-                     const std::function<void(const fs::path&, const fs::path&)>& visit) {
-  for (const auto& [top, todays_top] : {std::pair(relocation.other, relocation.today),
-                                        {relocation.other_build, relocation.todays_build}}) {
-    if (top.empty()) continue;
-    search_folder(top, "", [&](const fs::path& entry) {
+                     const std::function<bool(const fs::path&, const fs::path&)>& visit) {
+  bool goes_on = true;
+  for (const auto& trees : {std::pair(relocation.other, relocation.today),
+                            {relocation.other_build, relocation.todays_build}}) {
+    if (trees.first.empty()) continue;
+    search_folder(trees.first, "", [&](const fs::path& entry) {
       const auto name = entry.filename();
-      if (name == "CMakeFiles" || name == "__pycache__" || entry == relocation.today ||
+      if (!goes_on || is_hidden(entry) || fs::is_symlink(entry) || name == "CMakeFiles" ||
+          name == "__pycache__" || entry == relocation.today ||
           ::access(entry.c_str(), R_OK) != 0 || is_python_environment(entry))
         return true;
-      const auto own = todays_top / entry.lexically_relative(top);
-      visit(entry, own);
-      std::error_code ignored;
-      return is_hidden(entry) || fs::is_symlink(entry) || !fs::is_directory(own, ignored);
+      if (!fs::is_regular_file(entry)) return false;
+      goes_on = visit(entry, trees.second / entry.lexically_relative(trees.first));
+      return true;
     });
   }
 }
@@ -58,32 +67,28 @@ const Strings& Origins::changed_files() {
       if (entry.is_regular_file() && differs(entry)) changed_files_->push_back(resolved(entry));
     }
   }
+  walk_other_side(relocation_, [&](const fs::path& entry, const fs::path& own) {
+    // Device code may be from an earlier build. Libraries are examined as they are loaded.
+    const bool is_built = kind_of_source(own.string()) == SourceKind::prebuilt ||
+                          (is_below(entry, relocation_.other) &&
+                           fs::last_write_time(entry) >= start_ && !holds_code(entry));
+    if (is_built && fs::is_regular_file(own) && differs(own)) changed_files_->push_back(own);
+    return true;
+  });
   return *changed_files_;
 }
 
-const Origins::OtherFiles& Origins::other_files() {
-  if (other_files_) return *other_files_;
-  auto& [built_twice, lacking] = other_files_.emplace();
-  walk_other_side(relocation_, [&](const fs::path& entry, const fs::path& own) {
-    std::error_code ignored;
-    if (!fs::exists(fs::symlink_status(own, ignored))) {
-      lacking[own] = entry;
-      return;
-    }
-    if (fs::is_symlink(entry) || is_hidden(entry) || entry.extension() == ".o" ||
-        !fs::is_regular_file(entry) || !fs::is_regular_file(own, ignored) ||
-        contains(sources_named(own.filename()), own) || ::access(own.c_str(), R_OK) != 0)
-      return;
-    // Older data in a folder that the user has given may be a data set, with too many files to
-    // watch.
-    const bool is_kept =
-        !relocation_.other_build.empty() && is_below(entry, relocation_.other_build);
-    if ((is_kept || fs::last_write_time(entry) >= start_ || holds_code(entry)) &&
-        !has_third_party_part(
-            entry.lexically_relative(is_kept ? relocation_.other_build : relocation_.other)))
-      built_twice.push_back(own);
+Strings Origins::removed_files() const {
+  // A folder that the user has given may hold a whole data set.
+  constexpr std::size_t most_files = 4096;
+  Strings removed;
+  walk_other_side(relocation_, [&](const fs::path& /*entry*/, const fs::path& own) {
+    if (kind_of_source(own.string()) >= SourceKind::prebuilt && own.extension() != ".o" &&
+        is_vacant(own))
+      removed.push_back(own);
+    return removed.size() < most_files;
   });
-  return *other_files_;
+  return removed;
 }
 
 }  // namespace gpubench::pairing

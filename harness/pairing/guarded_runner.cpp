@@ -2,11 +2,21 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "pairing/kept_defaults.hpp"
 #include "pairing/python_sides.hpp"
+#include "pairing/removed_files.hpp"
 #include "pairing/set_sides.hpp"
 
 namespace gpubench::pairing {
+namespace {
+
+bool is_first_call(const Task& task) {
+  return task.verify && task.workload.program && !task.workload.program->library.empty();
+}
+
+}  // namespace
 
 GuardedRunner::GuardedRunner(measure::Workers& workers, measure::Progress& progress, bool one_tree)
     : workers_(workers), progress_(progress), one_tree_(one_tree) {}
@@ -38,30 +48,60 @@ measure::Resources GuardedRunner::resources() {
       *this, progress_};
 }
 
-std::vector<TaskResult> GuardedRunner::run(const Job& job) {
+Job GuardedRunner::with_watches(Job job) {
   // A relative path in a call, or an absolute one that is compiled in, finds the current file.
-  auto watching = job;
   std::set<std::string> served;
-  for (auto& task : watching.tasks) {
+  for (auto& task : job.tasks) {
     const auto old = old_cases_.find({task.id, task.old_side});
     const auto other = old_cases_.find({task.id, true});
-    const auto& program = task.workload.program;
-    if (old != old_cases_.end() && task.verify && program && !program->library.empty())
-      task.watched = guard_.files_to_watch(*old->second);
+    if (old != old_cases_.end() && is_first_call(task))
+      task.watched = guard_.changed_files(*old->second);
     // A server is watched for what the first of its tasks names.
     if (!task.server || !served.insert(task.group).second) continue;
     if (old != old_cases_.end() && task.workload.python) {
       task.watched = with_bytecode(guard_.files_for_python(*old->second));
-    } else if (old != old_cases_.end() && task.time_ns == 0) {
-      task.watched = with_bytecode(guard_.files_to_watch(*old->second));
+    } else if (old != old_cases_.end()) {
+      task.watched = guard_.files_for_programs(*old->second);
     } else if (task.workload.python && other != old_cases_.end()) {
       task.watched = with_bytecode(guard_.old_versions(*other->second));
     }
   }
-  auto results = workers_.run(watching);
+  return job;
+}
+
+void GuardedRunner::confirm_opened(const Job& job, const Task& first, Strings& files_used) {
+  if (std::erase_if(files_used, [&](const auto& file) { return contains(first.watched, file); }) ==
+      0)
+    return;
+  auto again = job;
+  std::erase_if(again.tasks, [&](const Task& task) { return task.group != first.group; });
+  // Python may have cached the file's bytecode since.
+  append(files_used, workers_.run(with_watches(again)).at(0).files_used);
+}
+
+void GuardedRunner::look_for_removed_files(const Job& job, const std::vector<TaskResult>& results) {
+  std::map<fs::path, std::pair<const Case*, Job>> by_tree;
   for (std::size_t i = 0; i < results.size(); ++i) {
     const auto& task = job.tasks[i];
+    const auto old = old_cases_.find({task.id, task.old_side});
+    if (old == old_cases_.end() || !is_first_call(task) || results[i].status != Status::ok)
+      continue;
+    auto& [bench, calls] = by_tree[old->second->relocation.other];
+    bench = old->second;
+    calls.tasks.push_back(task);
+  }
+  for (const auto& [tree, each] : by_tree)
+    refuse_removed_files(guard_.removed_files(*each.first), each.second, workers_);
+}
+
+std::vector<TaskResult> GuardedRunner::run(const Job& job) {
+  const auto watching = with_watches(job);
+  auto results = workers_.run(watching);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const auto& task = watching.tasks[i];
     if (const auto old = old_cases_.find({task.id, task.old_side}); old != old_cases_.end()) {
+      if (task.server && !task.workload.python)
+        confirm_opened(watching, task, results[i].files_used);
       guard_.after_loading(*old->second, results[i].files_used);
     } else if (task.workload.python && !results[i].files_used.empty()) {
       throw InputError(
@@ -74,6 +114,7 @@ std::vector<TaskResult> GuardedRunner::run(const Job& job) {
       if (!old_cases_.contains({task.id, task.old_side})) check_defaults_of(file);
     }
   }
+  look_for_removed_files(job, results);
   if (!job.tasks.empty() && job.tasks[0].kind == TaskKind::time && std::exchange(one_tree_, false))
     require_a_difference(job, results);
   return results;

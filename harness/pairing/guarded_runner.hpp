@@ -25,6 +25,11 @@ class GuardedRunner final : public measure::Runner {
  private:
   /// Of the CMake build folder that a path of today's lies in, if there is one.
   void check_defaults_of(const fs::path& path);
+  Job with_watches(Job job);
+  /// Another run in this checkout may have opened a watched file, so a program is run again, and
+  /// only what it opens then stays in `files_used`. `first` is the first task of its group.
+  void confirm_opened(const Job& job, const Task& first, Strings& files_used);
+  void look_for_removed_files(const Job& job, const std::vector<TaskResult>& results);
 
   measure::Workers& workers_;
   measure::Progress& progress_;

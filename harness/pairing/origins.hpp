@@ -47,19 +47,13 @@ class Origins {
   /// Today's files that the other tree lacks or has with another content.
   Strings changed_sources();
 
-  /// Those, and what lies behind a repointed link.
+  /// Those, what lies behind a repointed link, and the data and device code that the other side's
+  /// build wrote differently.
   const Strings& changed_files();
+  void forget_changed_files() { changed_files_.reset(); }
 
-  /// Whether the other side lacks one of today's files, or has it with another content.
-  bool differs(const fs::path& todays_file) const;
-
-  /// What the other side has once it is built.
-  struct OtherFiles {
-    Strings built_twice;  ///< Today's files of which it has made its own, which may be the same.
-    std::map<fs::path, fs::path> lacking;  ///< What only it has, by the place in today's tree.
-  };
-  const OtherFiles& other_files();
-  void forget_other_files() { other_files_.reset(); }
+  /// Where today's tree would have the files that only the other side has, but for C++ sources.
+  Strings removed_files() const;
 
   /// The CMake build folders of the other tree that were configured during this run.
   const std::vector<fs::path>& fresh_build_folders();
@@ -111,6 +105,7 @@ class Origins {
   bool is_third_party(const fs::path& file, const fs::path& home) const;
   /// The names of the functions that today's sources define.
   const std::set<std::string>& functions();
+  bool differs(const fs::path& todays_file) const;
   /// Today's files, by name.
   const std::multimap<std::string, fs::path>& sources();
 
@@ -119,7 +114,6 @@ class Origins {
   std::optional<fs::path> changed_build_file_;
   std::optional<bool> generates_otherwise_;
   std::optional<Strings> changed_files_;
-  std::optional<OtherFiles> other_files_;
   std::optional<Strings> binaries_;
   std::optional<std::vector<fs::path>> fresh_build_folders_;
   std::optional<Strings> changed_texts_;

@@ -134,7 +134,7 @@ void PairGuard::watch_builds(const Case& old,
   const OpenWatch watch(files);
   run_builds([&](const auto& output) { objects.read_output(output); });
   auto opened = watch.opened();
-  origins.forget_other_files();
+  origins.forget_changed_files();
   const auto shared = objects.why_shared(changed);
   if (const auto file = overwritten(); !file.empty()) {
     backdate(file);
@@ -155,14 +155,20 @@ void PairGuard::watch_builds(const Case& old,
       shared));
 }
 
-Strings PairGuard::files_to_watch(const Case& old) {
-  auto files = origins_of(old).changed_files();
-  append(files, origins_of(old).other_files().built_twice);
-  return files;
+const Strings& PairGuard::changed_files(const Case& old) { return origins_of(old).changed_files(); }
+
+Strings PairGuard::removed_files(const Case& old) { return origins_of(old).removed_files(); }
+
+Strings PairGuard::files_for_programs(const Case& old) {
+  // What only today's tree has is shared data, as the other side has its sources compiled in.
+  auto files = changed_files(old);
+  std::erase_if(files,
+                [&](const auto& file) { return !fs::exists(old.relocation.counterpart(file)); });
+  return with_bytecode(files);
 }
 
 Strings PairGuard::files_for_python(const Case& old) {
-  auto files = files_to_watch(old);
+  auto files = changed_files(old);
   append(files, origins_of(old).binaries_in_environment());
   for (const auto& folder : package_folders_) append(files, origins_of(old).copies_in(folder));
   return files;
@@ -174,10 +180,7 @@ void PairGuard::after_loading(const Case& old, const Strings& libraries) {
       package_folders_.insert(opened);
       continue;
     }
-    const auto folder = working_folders_.find(old.relocation.other);
-    const std::string file = folder == working_folders_.end()
-                                 ? source_of_bytecode(opened)
-                                 : folder->second.plain(source_of_bytecode(opened));
+    const std::string file = source_of_bytecode(opened);
     if (origins_of(old).is_installed_copy(file))
       throw InputError(fmt::format(
           "the baseline revision of {} imports {}, which is an installed copy of "
@@ -196,16 +199,14 @@ void PairGuard::after_loading(const Case& old, const Strings& libraries) {
       refuse_pair(old, "imports", file, "is in an archive, and differs between the revisions");
     require_shareable(old, "loads", file);
     require_own(old, file);
-    if (contains(origins_of(old).changed_files(), file) ||
-        (contains(origins_of(old).other_files().built_twice, file) &&
-         origins_of(old).differs(file)))
+    if (contains(changed_files(old), file))
       refuse_pair(old, "loads", file, "differs between the revisions");
   }
 }
 
 Strings PairGuard::old_versions(const Case& old) {
   Strings files;
-  for (const auto& file : origins_of(old).changed_files()) {
+  for (const auto& file : changed_files(old)) {
     if (const auto there = old.relocation.counterpart(file); fs::is_regular_file(there))
       files.push_back(there);
   }
@@ -230,12 +231,6 @@ fs::path PairGuard::overwritten() const {
 
 Origins& PairGuard::origins_of(const Case& old) {
   return origins_.try_emplace(old.relocation.other, old.relocation).first->second;
-}
-
-fs::path PairGuard::working_folder_of(const Case& old) {
-  const auto& lacking = origins_of(old).other_files().lacking;
-  if (lacking.empty()) return {};
-  return working_folders_.try_emplace(old.relocation.other, lacking).first->second.path();
 }
 
 Paths PairGuard::used_by(const Case& bench, const Built& built) {
@@ -319,10 +314,8 @@ std::vector<Built> PairGuard::build(const std::vector<Case*>& cases, const Devic
     if (is_old(bench)) after_build(*bench, built[bench]);
     // A process loads only the first of two libraries with one name, and host code may load any.
     const auto& program = built[bench].load.program;
-    if (is_old(bench) && program && !program->library.empty()) {
+    if (is_old(bench) && program && !program->library.empty())
       built[bench].group += " " + bench->relocation.other.string();
-      built[bench].load.folder = working_folder_of(*bench);
-    }
     all.push_back(std::move(built[bench]));
   }
   return all;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "pairing/origins.hpp"
-#include "pairing/working_folder.hpp"
 #include "workload/build.hpp"
 
 namespace gpubench::pairing {
@@ -15,9 +14,11 @@ class PairGuard {
   std::vector<Built> build(const std::vector<Case*>& cases, const DeviceInfo& device,
                            bool device_is_absent, const Announce& announce);
 
-  /// Today's files that the other side must not open while it runs, if they differ from its own.
-  Strings files_to_watch(const Case& old);
-  /// The same for its Python code, and for the programs which that starts.
+  const Strings& changed_files(const Case& old);
+  Strings removed_files(const Case& old);
+  /// What the other side's commands and benchmark programs must not open.
+  Strings files_for_programs(const Case& old);
+  /// What the other side's Python code must not open, nor a program that it starts.
   Strings files_for_python(const Case& old);
   /// The baseline revision's own versions of the changed files.
   Strings old_versions(const Case& old);
@@ -37,8 +38,6 @@ class PairGuard {
   /// A file that today's side was built from and that has changed since; empty if there is none.
   fs::path overwritten() const;
   Origins& origins_of(const Case& old);
-  /// Where the other side's host code runs; empty for our own working directory.
-  fs::path working_folder_of(const Case& old);
   /// Cases share builds, so a list of inputs is given only the first time.
   Paths used_by(const Case& bench, const Built& built);
   void require_shareable(const Case& old, const char* verb, const fs::path& path);
@@ -48,7 +47,6 @@ class PairGuard {
 
   fs::file_time_type start_ = fs::file_time_type::clock::now();
   std::map<fs::path, Origins> origins_;
-  std::map<fs::path, WorkingFolder> working_folders_;
   std::map<fs::path, WriteTime> written_at_;
   std::map<fs::path, WriteTime> used_today_;
   Paths named_today_;

@@ -3,6 +3,8 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
+#include <cerrno>
+
 #include "util/error.hpp"
 
 namespace gpubench {
@@ -11,6 +13,7 @@ OpenWatch::OpenWatch(const Strings& files)
     : events_(files.empty() ? -1 : ::inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {
   for (const auto& file : files) {
     const int watch = ::inotify_add_watch(events_.get(), file.c_str(), IN_OPEN | IN_ONESHOT);
+    if (watch < 0 && errno == ENOENT) continue;
     if (watch < 0) {
       throw Error("cannot watch whether the baseline revision reads " + file +
                   "; raise the limits in /proc/sys/fs/inotify");

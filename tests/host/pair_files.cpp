@@ -45,74 +45,71 @@ std::fclose(std::fopen("n.txt", "r"));''')");
   CHECK_HAS(box.pair().exits(2).err, "loads n.txt");
 }
 
-TEST_CASE(
-    "so is a program or device code that each revision's build writes, unless it is the same") {
-  for (const std::string name : {"kernel.ptx", "helper", "same.ptx"}) {
+TEST_CASE("so is device code that each revision's build writes, unless it is the same") {
+  for (const std::string name : {"kernel.ptx", "same.ptx"}) {
     const SlowedRepo box(R"(source = 'lib.cpp'
 include = 'include'
-build = '''c++ -shared -fPIC -Iinclude lib.cpp -o helper
-cksum include/wait.hpp >kernel.ptx
-cksum api.hpp >same.ptx'''
+build = 'cksum include/wait.hpp >kernel.ptx; cksum api.hpp >same.ptx'
 setup = '''
-#include <cstdio>
-std::fclose(std::fopen(")" +
-                         name + "\", \"r\"));'''");
+#include <fstream>
+std::ofstream(")" + name +
+                         "\", std::ios::app) << '.';'''");
     const bool is_same = name == "same.ptx";
     CHECK_EQ(mentions(box.pair().exits(is_same ? 1 : 2).err, "loads " + name), !is_same);
   }
 }
 
-TEST_CASE("the old side finds a file that has been moved, and still shares untracked data") {
-  for (const std::string up : {"", "../"}) {
-    const RepoBox box;
-    const Sandbox outside;
-    const auto shared = fs::relative(outside.write("shared.txt", "1"), box.path());
-    const std::string bench = R"([[bench]]
-name = 'b'
-source = 'wait.hpp'
-call = 'for (int i = 0; i < (is_tuned ? 1 : 5); ++i) wait();'
+TEST_CASE("an old side that would go without a file that has been moved is refused") {
+  for (const std::string start : {"", "../", "{root}/"}) {
+    const SlowedRepo box(replace_all(R"(source = 'lib.cpp'
+include = 'include'
 setup = '''
 #include <cstdlib>
 #include <fstream>
-if (!std::ifstream("@data/untracked.txt") || !std::ifstream("@SHARED")) std::abort();
-const bool is_tuned = std::ifstream("@data/tuning/fast.txt").good();''')";
-    box.write("s.toml", steady_defaults +
-                            replace_all(replace_all(bench, "@", up), "SHARED", shared.string()));
-    box.write("wait.hpp", waiter("50"));
+if (!std::ifstream("@api.hpp")) std::abort();
+const std::ifstream tuning("@data/tuning/fast.txt");''')",
+                                     "@", start));
     box.write("data/tuning/fast.txt", "1");
-    box.write("below/README", "");
     box.commit();
     box.git({"mv", "data/tuning", "data/tables"});
-    // On a busy machine, unchanged code that is slower is undecided.
-    box.write("wait.hpp", waiter("51"));
+    box.write("include/wait.hpp", waiter("1250"));
     box.commit();
-    box.write("data/untracked.txt", "1");
-    box.in_shell(up.empty() ? R"("$@")" : R"(cd below && "$@")",
-                 {"run", up + "s.toml", "--device", "host", "--against", "HEAD~1"})
-        .exits(1);
-    CHECK_EQ(box.read("data/untracked.txt"), "1");
+    const bool is_relative = start != "{root}/";
+    const auto ran =
+        box.in_shell(start == "../" ? R"(cd include && "$@")" : R"("$@")",
+                     {"run", box.path("s.toml"), "--device", "host", "--against", "HEAD~1"});
+    CHECK_EQ(mentions(ran.exits(is_relative ? 2 : 1).err, "data/tuning/fast.txt, which"),
+             is_relative);
   }
 }
 
-TEST_CASE("the old side loads its own plugin under the name that it had") {
-  const RepoBox box;
-  box.write("fast.cpp", waiter("50"));
-  box.write("wait.hpp", waiter("250"));
-  box.write("s.toml", std::string(steady_defaults) + R"([[bench]]
-name = 'b'
-source = 'wait.hpp'
-build = 'c++ -shared -fPIC fast.cpp -o libfast.so'
-call = 'chosen()'
+TEST_CASE("so is one that would go without a plugin that is now built under another name") {
+  const SlowedRepo box(R"(source = 'lib.cpp'
+include = 'include'
+build = 'c++ -shared -fPIC -Iinclude lib.cpp -o libfast.so'
 setup = '''
 #include <dlfcn.h>
-void* plugin = dlopen("./libfast.so", RTLD_NOW);
-void (*chosen)() = wait;
-if (plugin) chosen = reinterpret_cast<void (*)()>(dlsym(plugin, "_Z4waitv"));''')");
-  box.commit();
+dlopen("./libfast.so", RTLD_NOW);''')");
   box.write("s.toml", replace_all(box.read("s.toml"), "-o libfast.so", "-o libquick.so"));
-  box.write("wait.hpp", waiter("251"));
+  CHECK_HAS(box.pair().exits(2).err, "opens libfast.so");
+}
+
+TEST_CASE("a file that is gone is no obstacle if the old side only writes it, or never opens it") {
+  const SlowedRepo box(R"(source = 'lib.cpp'
+include = 'include'
+setup = '''
+#include <filesystem>
+#include <fstream>
+if (std::filesystem::is_symlink("api.hpp")) std::ofstream("trace.csv") << "written";''')");
+  box.write("trace.csv", "kept");
+  box.write("notes/old.md", "");
   box.commit();
-  box.host({"run", "s.toml", "--against", "HEAD~1"}).exits(1);
+  box.in_shell("git clone -q . old; git rm -qr trace.csv notes").exits(0);
+  box.write("include/wait.hpp", waiter("1250"));
+  box.host({"run", "s.toml", "--against", "old"}).exits(1);
+  CHECK_EQ(box.read("old/trace.csv"), "kept");
+  // Only the untimed run sees links.
+  CHECK(!fs::exists(box.path("trace.csv")));
 }
 
 TEST_CASE("the compiler's search paths lead to the old side's headers, also to one that is gone") {

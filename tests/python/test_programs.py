@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -316,3 +317,34 @@ def test_a_fixed_path_cannot_hand_a_changed_file_to_the_other_revision(gbench, w
     gbench.write("slow.txt", "5")
     done = gbench.gpubench("run", "s.toml", "--against", "HEAD", code=code)
     assert ("loads slow.txt" in done.stderr) == (code == 2)
+
+
+def test_nor_can_an_editable_install_whose_bytecode_is_not_cached_yet(gbench):
+    factor = f"import sys; sys.path.insert(0, '{gbench.folder}'); import tuning; print(tuning.SLOW)"
+    gbench.write(
+        "run.sh",
+        f'#!/bin/sh\ncase "$*" in *benchmark_out*) export SLOW=$({sys.executable} -I -c "{factor}")'
+        ';; esac\nexec ./bench "$@"\n',
+    )
+    (gbench.folder / "run.sh").chmod(0o755)
+    gbench.write("tuning.py", "SLOW = 1")
+    gbench.spec("gbench = ['./run.sh']")
+    gbench.commit()
+    gbench.write("tuning.py", "SLOW = 5")
+    assert "loads tuning.py" in gbench.gpubench("run", "s.toml", "--against", "HEAD", code=2).stderr
+
+
+def test_a_file_that_is_opened_only_once_is_taken_for_another_runs_doing(gbench):
+    mark, notes = gbench.folder / ".cache-mark", gbench.folder / "notes.txt"
+    gbench.write(
+        "run.sh",
+        f'#!/bin/sh\ncase "$*" in *benchmark_out*) [ "$PWD" != {gbench.folder} ] '
+        f'&& mkdir {mark} && cat {notes};; esac\nexec ./bench "$@"\n',
+    )
+    (gbench.folder / "run.sh").chmod(0o755)
+    gbench.write("notes.txt", "old")
+    gbench.spec("gbench = ['./run.sh']")
+    gbench.commit()
+    gbench.write("notes.txt", "new")
+    assert set(gbench.verdicts("--against", "HEAD").values()) == {"same"}
+    assert mark.exists()
