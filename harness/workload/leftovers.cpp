@@ -64,10 +64,19 @@ bool Leftovers::Build::has_dropped(const fs::path& file) const {
   if (written == std::chrono::floor<std::chrono::seconds>(written))
     written += std::chrono::seconds(1);
   const auto target = compiled.find(target_of(file.filename()));
-  if ((target == compiled.end() || written >= target->second) && !rules.has_logged(file))
+  if ((target == compiled.end() || written >= target->second) && !rules.has_logged(file) &&
+      !has_relinked(file, written))
     return false;
   const auto start = read_if_present(file).substr(0, 4);
   return start == "\177ELF" || start == "!<ar" || start == "!<th";
+}
+
+bool Leftovers::Build::has_relinked(const fs::path& file, fs::file_time_type written) const {
+  return std::ranges::any_of(rules.outputs(), [&](const fs::path& output) {
+    return output.filename() == file.filename() && fs::is_regular_file(output) &&
+           fs::last_write_time(output) > written &&
+           read_if_present(output) != read_if_present(file);
+  });
 }
 
 /// A source that is newer than the whole build proves nothing: a build that comes from another

@@ -20,6 +20,8 @@ class Leftovers {
     explicit Build(const fs::path& place);
 
     bool has_dropped(const fs::path& file) const;
+    /// Whether the build has since linked other code under that name, in another folder.
+    bool has_relinked(const fs::path& file, fs::file_time_type written) const;
     /// A source that changed between the making of a file and a later build; empty if none did.
     fs::path passed_over(const fs::path& file);
 

@@ -40,6 +40,19 @@ def test_so_is_one_whose_output_name_has_changed(project):
     assert "libtick.a, which is old code" in project.gpubench("check", "s.toml", code=2).stderr
 
 
+def test_so_is_one_that_has_been_linked_again_elsewhere_with_nothing_compiled(project):
+    project.write("main.cpp", "int wait_a_while();\nint main() { return wait_a_while(); }\n")
+    tool = "add_executable(tool main.cpp)\ntarget_link_libraries(tool waits -no-pie)\nenable_t"
+    project.edit("CMakeLists.txt", "enable_t", tool)
+    project.spec("gbench = ['build/tool']")
+    project.make("-G", "Unix Makefiles")
+    project.make("-DCMAKE_RUNTIME_OUTPUT_DIRECTORY=bin")
+    project.gpubench("check", "s.toml")
+    project.edit("waits.cpp", ": 20", ": 100")
+    project.make()
+    assert "build/tool, which is old code" in project.gpubench("check", "s.toml", code=2).stderr
+
+
 @pytest.fixture
 def programs(box):
     """Two benchmark programs with a header in common, of which only `other` is built by default."""
