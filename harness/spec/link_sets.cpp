@@ -47,10 +47,12 @@ Strings libraries_in(const std::string& link_line, const std::string& own_target
       link.push_back("-L" + (folder / word.substr(2)).string());
     } else if (word == "-fopenmp" || word == "-pthread") {
       link.emplace_back(word == "-pthread" ? "-lpthread" : "-lgomp");
-    } else if (word.starts_with("-l") || (is_past_output && word.starts_with("-Wl,"))) {
+    } else if (word.starts_with("-l") || (is_past_output && word.starts_with("-Wl,")) ||
+               word.starts_with("-Wl,-u,") || word.starts_with("-Wl,--undefined=")) {
       link.push_back(word);
     } else if (!word.starts_with('-') && fs::is_regular_file(folder / word) &&
-               (is_past_output || word.ends_with(".o")) && !mentions(word, own_target)) {
+               (is_past_output || word.ends_with(".o")) &&
+               !fs::path(word).filename().string().starts_with(own_target)) {
       link.push_back((folder / word).lexically_normal());
     }
   }
