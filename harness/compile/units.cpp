@@ -64,12 +64,13 @@ std::string nvcc() {
   return toolkit() / "bin/nvcc";
 }
 
-std::string cpp_compiler() {
+std::string cpp_compiler(const Sources& sources) {
   const auto name = env("CXX").empty() ? "c++" : env("CXX");
   const auto path = find_program(name);
   if (path.empty())
     throw Error(fmt::format("the C++ compiler '{}' was not found; install one, or set CXX", name));
-  return fs::absolute(path);
+  // It may be a script of the project.
+  return sources.relocation.moved(fs::absolute(path));
 }
 
 std::string in_work(std::string_view name) { return fmt::format("{}/{}", work_folder, name); }
@@ -148,7 +149,7 @@ std::string including(const Sources& sources) {
 Strings compile_flags(const Sources& sources, bool for_nvcc) {
   Strings theirs;
   if (!sources.compile_commands.empty())
-    theirs = project_flags(sources, for_nvcc ? nvcc() : cpp_compiler(), for_nvcc);
+    theirs = project_flags(sources, for_nvcc ? nvcc() : cpp_compiler(sources), for_nvcc);
   for (const auto& folder : sources.includes) append(theirs, {"-I", folder});
   for (const auto& macro : sources.defines) {
     // nvcc would take a comma for the start of another macro.
@@ -345,9 +346,9 @@ Unit library_unit(const Sources& sources, const std::string& generated, const De
   Unit unit{label_of(sources),
             use_nvcc ? "input.cu" : "input.cpp",
             "",
-            {use_nvcc ? nvcc() : cpp_compiler(), !linking.as_program ? "-shared"
-                                                 : use_nvcc          ? "-Xcompiler=-no-pie"
-                                                                     : "-no-pie"},
+            {use_nvcc ? nvcc() : cpp_compiler(sources), !linking.as_program ? "-shared"
+                                                        : use_nvcc          ? "-Xcompiler=-no-pie"
+                                                                            : "-no-pie"},
             sources.folder,
             true};
   unit.environment = search_paths(sources);

@@ -9,6 +9,25 @@
 #include "util/quantities.hpp"
 
 namespace gpubench::pairing {
+namespace {
+
+std::set<std::string> functions_in(const fs::path& binary, const char* table) {
+  std::set<std::string> names;
+  if (find_program("nm").empty()) return names;
+  const auto listed =
+      process::run({{"nm", "--defined-only", "--portability", table, binary}}, 600 * second);
+  for (const auto& line : split(listed.output, '\n')) {
+    const auto words = split(line, ' ');
+    if (words.size() < 2 || words[1] != "T") continue;
+    const auto name =
+        split(without_template_arguments(compile::demangle(split(words[0], '@')[0]).name), ':')
+            .back();
+    if (is_identifier(name) && !name.starts_with('_') && name != "main") names.insert(name);
+  }
+  return names;
+}
+
+}  // namespace
 
 bool is_binary(std::string_view bytes) {
   return bytes.starts_with("\177ELF") || bytes.starts_with("!<arch>") ||
@@ -40,20 +59,12 @@ std::set<std::string> source_names_in(std::string_view bytes) {
 }
 
 std::set<std::string> exported_functions(const fs::path& library) {
-  std::set<std::string> names;
-  if (find_program("nm").empty()) return names;
   const bool is_shared = library.extension() != ".a" && library.extension() != ".o";
-  const auto listed = process::run(
-      {{"nm", "--defined-only", "--portability", is_shared ? "-D" : "-g", library}}, 600 * second);
-  for (const auto& line : split(listed.output, '\n')) {
-    const auto words = split(line, ' ');
-    if (words.size() < 2 || words[1] != "T") continue;
-    const auto name =
-        split(without_template_arguments(compile::demangle(split(words[0], '@')[0]).name), ':')
-            .back();
-    if (is_identifier(name) && !name.starts_with('_') && name != "main") names.insert(name);
-  }
-  return names;
+  return functions_in(library, is_shared ? "-D" : "-g");
+}
+
+std::set<std::string> global_functions(const fs::path& binary) {
+  return functions_in(binary, "-g");
 }
 
 std::set<std::string> defined_functions(std::string_view code) {

@@ -15,6 +15,18 @@ fs::path place_in_packages(const fs::path& file) {
   return at == std::string::npos ? "" : text.substr(text.find('/', at) + 1);
 }
 
+/// The site-packages folder of a file that lies in one.
+fs::path packages_of(const fs::path& file) {
+  return file.string().substr(0, file.string().size() - place_in_packages(file).string().size());
+}
+
+Strings files_of_package(const fs::path& dist_info) {
+  Strings files;
+  for (const auto& line : split(read_if_present(dist_info / "RECORD"), '\n'))
+    files.push_back(split(line, ',')[0]);
+  return files;
+}
+
 /// Whether an install of a project takes the modules of this folder.
 bool holds_top_modules(const fs::path& folder) {
   return is_python_project(folder) || (resolved(folder).filename() == "src" &&
@@ -31,8 +43,30 @@ Strings installed_from(const fs::path& tree, const fs::path& packages) {
     const auto url = "file://" + tree.string() + "/";
     const auto at = origin.find(url);
     if (at == std::string::npos || has_third_party_part(origin.substr(at + url.size()))) continue;
-    for (const auto& line : split(read_if_present(entry.path() / "RECORD"), '\n'))
-      files.push_back(split(line, ',')[0]);
+    append(files, files_of_package(entry));
+  }
+  return files;
+}
+
+/// By file of a site-packages folder, the one of these archives that has its package's name and
+/// version.
+std::map<fs::path, fs::path> installed_from_archives(Strings archives, const fs::path& packages) {
+  std::erase_if(archives, [](const auto& file) {
+    return !file.ends_with(".whl") && !file.ends_with(".tar.gz");
+  });
+  const auto normal = [](const fs::path& name) {
+    return replace_all(lower(name.string()), "-", "_");
+  };
+  std::map<fs::path, fs::path> files;
+  for (const fs::path archive : archives) {
+    const auto name = normal(archive.filename());
+    for (const auto& entry : fs::directory_iterator(packages)) {
+      const auto own = normal(entry.path().stem());
+      if (entry.path().extension() != ".dist-info" ||
+          (!name.starts_with(own + "_") && name != own + ".tar.gz"))
+        continue;
+      for (const auto& file : files_of_package(entry)) files[file] = archive;
+    }
   }
   return files;
 }
@@ -87,6 +121,23 @@ Strings Origins::copies_in(const fs::path& packages) {
   return copies;
 }
 
+bool Origins::is_copy_of_old_version(const fs::path& file) {
+  if (file.extension() != ".py" || is_below(resolved(file), relocation_.other)) return false;
+  const auto text = read_if_present(file);
+  return !text.empty() &&
+         std::ranges::any_of(sources_named(file.filename()), [&](const auto& source) {
+           return read_if_present(relocation_.counterpart(source)) == text && differs(source);
+         });
+}
+
+fs::path Origins::changed_package_of(const fs::path& file) {
+  const auto place = place_in_packages(file);
+  if (place.empty() || is_below(file, relocation_.other)) return {};
+  const auto [known, added] = from_changed_packages_.try_emplace(packages_of(file));
+  if (added) known->second = installed_from_archives(changed_files(), known->first);
+  return known->second.contains(place) ? known->second.at(place) : fs::path();
+}
+
 bool Origins::is_archived_copy(const fs::path& file) {
   std::error_code ignored;
   auto archive = file;
@@ -105,7 +156,7 @@ bool Origins::is_installed_extension(const fs::path& file) {
   if (place.empty() || !mentions(file.filename().string(), ".so") ||
       is_below(resolved(file), relocation_.other))
     return false;
-  const fs::path packages = file.string().substr(0, file.string().size() - place.string().size());
+  const auto packages = packages_of(file);
   const auto top = *place.begin();
   // An editable install leaves a package's Python files in the tree.
   const bool completes_a_package =

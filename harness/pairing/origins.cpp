@@ -29,6 +29,8 @@ bool is_older(const fs::path& file, const fs::path& other) {
   return fs::exists(other) && fs::last_write_time(file) <= fs::last_write_time(other);
 }
 
+}  // namespace
+
 bool is_of_the_system(const fs::path& file) {
   static const auto folders = [] {
     std::vector<fs::path> all{"/usr/include", "/usr/lib", "/usr/lib64", "/usr/libexec",
@@ -41,8 +43,6 @@ bool is_of_the_system(const fs::path& file) {
   return std::ranges::any_of(folders,
                              [&](const fs::path& folder) { return is_below(file, folder); });
 }
-
-}  // namespace
 
 bool has_third_party_part(const fs::path& path) {
   static const Strings names{
@@ -169,27 +169,6 @@ const Strings& Origins::binaries_in_environment() {
   return *binaries_;
 }
 
-Strings Origins::possible_products(const Strings& changed) {
-  std::set<fs::path> names;
-  for (const fs::path file : changed) {
-    if (kind_of_source(file.string()) < SourceKind::prebuilt) names.insert(file.filename());
-  }
-  Strings files;
-  const auto cache = resolved(cache_folder());
-  search_folder(tree_, "", [&](const fs::path& entry) {
-    const auto name = entry.filename();
-    if (fs::is_symlink(entry) || !is_in_todays_tree(entry) || name == ".git" ||
-        name == "CMakeFiles" || has_third_party_part(name) || entry == cache ||
-        ::access(entry.c_str(), R_OK) != 0)
-      return true;
-    if (fs::is_directory(entry)) return is_python_environment(entry);
-    if (names.contains(name) || name.extension() == ".a" || mentions(name.string() + ".", ".so."))
-      files.push_back(entry);
-    return true;
-  });
-  return files;
-}
-
 fs::path Origins::changed_template_of(const fs::path& file) {
   const auto stem = split(file.filename().string(), '.')[0] + ".";
   for (auto source = sources().lower_bound(stem);
@@ -300,10 +279,6 @@ std::string Origins::examine(const fs::path& file) {
   // A generated header is the same for both sides unless the build system differs.
   if (is_header && !build_folder.empty() && !may_generate_otherwise()) return {};
   return build_folder.empty() ? "was made in the current tree" : "was built from the current tree";
-}
-
-bool Origins::has_todays_content(const fs::path& file) {
-  return fs::is_regular_file(file) && differs(file) && !why_by_content(file).empty();
 }
 
 const std::string& Origins::why_todays(const fs::path& file) {

@@ -18,6 +18,9 @@ bool holds_code(const fs::path& file);
 /// people's code.
 bool has_third_party_part(const fs::path& path);
 
+/// Whether a path is in a folder of the operating system or of the CUDA toolkit.
+bool is_of_the_system(const fs::path& file);
+
 bool is_python_project(const fs::path& folder);
 bool is_python_environment(const fs::path& folder);
 
@@ -30,7 +33,7 @@ class Origins {
   /// Why a file is taken for today's, as the end of a sentence; empty if it may be shared.
   const std::string& why_todays(const fs::path& file);
 
-  /// Whether a file of today's tree is today's by its content, and not just by where it lies. A
+  /// Whether one of `possible_products` is today's by its content, and not just by where it lies. A
   /// compiler that was unpacked in the tree is not, for example.
   bool has_todays_content(const fs::path& file);
 
@@ -62,8 +65,9 @@ class Origins {
   const Strings& binaries_in_environment();
 
   /// The libraries in today's tree, and its files that have the name of a `changed` source, as
-  /// installed headers do. Any of them may be today's.
-  Strings possible_products(const Strings& changed);
+  /// installed headers do; and such files where it may have been installed, also near the paths
+  /// that a `build` command has `named`. Any of them may be today's.
+  Strings possible_products(const Strings& changed, const std::set<fs::path>& named);
 
   /// Whether a file in site-packages is a copy of a changed one, or has the place within its
   /// package that one of today's has.
@@ -71,6 +75,13 @@ class Origins {
 
   /// The installed copies of changed modules that a site-packages folder has.
   Strings copies_in(const fs::path& packages);
+
+  /// Whether a module outside the other tree is that tree's version of a changed one.
+  bool is_copy_of_old_version(const fs::path& file);
+
+  /// The changed wheel or source archive of today's tree from which a file in site-packages was
+  /// installed; empty if there is none.
+  fs::path changed_package_of(const fs::path& file);
 
   /// Whether a module lies in an archive, such as a wheel, in the place of a changed one.
   bool is_archived_copy(const fs::path& file);
@@ -124,6 +135,7 @@ class Origins {
   std::map<fs::path, std::string> reasons_;
   std::map<fs::path, bool> build_folders_;
   std::map<fs::path, Strings> installed_;  ///< From today's tree, by folder of packages.
+  std::map<fs::path, std::map<fs::path, fs::path>> from_changed_packages_;  ///< Likewise.
   std::optional<std::multimap<std::string, fs::path>> sources_;
 };
 

@@ -101,6 +101,7 @@ void PairGuard::before_build(const Case& old) {
   if (!guarded_builds_.insert({old.build_folder, old.build}).second) return;
   refuse_shared_install(old);
   const auto in_build = paths_in_build(old);
+  named_in_builds_.insert(in_build.begin(), in_build.end());
   for (const auto& path : in_build) {
     if (is_below(path, old.relocation.other)) continue;
     require_shareable(old, "would build with", path);
@@ -122,7 +123,7 @@ void PairGuard::watch_builds(const Case& old,
                              const std::function<void(const BuildListener&)>& run_builds) {
   auto& origins = origins_of(old);
   const auto changed = origins.changed_sources();
-  auto files = origins.possible_products(changed);
+  auto files = origins.possible_products(changed, named_in_builds_);
   append(files, changed);
   Paths products;
   for (const auto& [file, time] : used_today_) {
@@ -193,8 +194,14 @@ void PairGuard::after_loading(const Case& old, const Strings& libraries) {
           "compiled code has changed; let 'build' make the extension modules in the package's "
           "own folder, or compare with a stored baseline",
           old.id, display_path(file)));
+    if (const auto archive = origins_of(old).changed_package_of(file); !archive.empty())
+      throw InputError(fmt::format(
+          "the baseline revision of {} imports {}, which was installed from the current {}; let "
+          "'build' make an environment in each revision, or compare with a stored baseline",
+          old.id, display_path(file), display_path(archive)));
     // A framework brings thousands of files.
     if (origins_of(old).is_others_package(file)) continue;
+    if (origins_of(old).is_copy_of_old_version(file)) old_copies_.insert(file);
     if (origins_of(old).is_archived_copy(file))
       refuse_pair(old, "imports", file, "is in an archive, and differs between the revisions");
     require_shareable(old, "loads", file);
@@ -205,7 +212,7 @@ void PairGuard::after_loading(const Case& old, const Strings& libraries) {
 }
 
 Strings PairGuard::old_versions(const Case& old) {
-  Strings files;
+  Strings files(old_copies_.begin(), old_copies_.end());
   for (const auto& file : changed_files(old)) {
     if (const auto there = old.relocation.counterpart(file); fs::is_regular_file(there))
       files.push_back(there);

@@ -20,7 +20,7 @@ class PairGuard {
   Strings files_for_programs(const Case& old);
   /// What the other side's Python code must not open, nor a program that it starts.
   Strings files_for_python(const Case& old);
-  /// The baseline revision's own versions of the changed files.
+  /// The baseline revision's own versions of the changed files, and their copies.
   Strings old_versions(const Case& old);
   void after_loading(const Case& old, const Strings& libraries);
 
@@ -50,7 +50,10 @@ class PairGuard {
   std::map<fs::path, WriteTime> written_at_;
   std::map<fs::path, WriteTime> used_today_;
   Paths named_today_;
+  Paths named_in_builds_;  ///< By the other side's commands.
   Paths compared_folders_;
+  Paths
+      old_copies_;  ///< Of the other side's changed modules, which it has imported from elsewhere.
   Paths package_folders_;  ///< Of the other side's interpreters, once they have run.
   std::map<std::string, Strings> commands_today_;
   std::set<std::pair<std::string, Strings>> guarded_builds_;

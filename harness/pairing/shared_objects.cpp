@@ -100,7 +100,7 @@ fs::path SharedObjects::unread_change(const fs::path& product, const Strings& ch
   // A third party's code within the product may have a file of the same name.
   const auto is_in_product = [&](const fs::path& file) {
     const auto defined = defined_functions(read_if_present(file));
-    return std::ranges::any_of(exported_functions(product),
+    return std::ranges::any_of(global_functions(product),
                                [&](const auto& name) { return defined.contains(name); });
   };
   const bool is_any_read = std::ranges::any_of(sources, is_read);

@@ -76,6 +76,54 @@ TEST_CASE("so is one that the environment leads to what the current build has in
   }
 }
 
+TEST_CASE("so is one that finds an install of the current code outside the tree") {
+  for (const bool is_named : {false, true}) {
+    for (const std::string inputs : {"lib.cpp", "-Wl,--whole-archive -lk -Wl,--no-whole-archive"}) {
+      SlowedRepo box("source = 'api.hpp'\nlink = 'libwait.so'\nbuild = 'sh bench.sh" +
+                     std::string(is_named ? " -I$OUTSIDE/include -L$OUTSIDE/lib'" : "'"));
+      box.write("bench.sh",
+                "c++ -shared -fPIC -I$OUTSIDE/include -L$OUTSIDE/lib " + inputs + " -o libwait.so");
+      box.commit();
+      box.write("include/wait.hpp", waiter("1250"));
+      box.in_shell(
+             "cp -r include $OUTSIDE; mkdir $OUTSIDE/lib; c++ -c -fPIC -Iinclude lib.cpp -o "
+             "$OUTSIDE/lib.o; ar rc $OUTSIDE/lib/libk.a $OUTSIDE/lib.o")
+          .exits(0);
+      if (!is_named) box.environment["PKG_CONFIG_PATH"] = box.outside.path("lib/pkgconfig");
+      CHECK_HAS(
+          box.host({"run", "s.toml", "--against", "HEAD"}).exits(2).err,
+          inputs == "lib.cpp" ? "include/wait.hpp, which belongs" : "lib/libk.a, which belongs");
+    }
+  }
+}
+
+TEST_CASE("an installed dependency whose sources the tree brings is shared") {
+  const SlowedRepo box(
+      "source = 'api.hpp'\nlink = 'libwait.so'\n"
+      "build = 'c++ -shared -fPIC -Iinclude lib.cpp -L$OUTSIDE/lib -ldep -o libwait.so'");
+  box.write("third_party/dep.cpp", "void theirs() {}\n");
+  box.commit();
+  box.write("include/wait.hpp", waiter("1250"));
+  box.commit();
+  box.in_shell(
+         "mkdir $OUTSIDE/lib; c++ -c third_party/dep.cpp -o $OUTSIDE/dep.o; ar rc "
+         "$OUTSIDE/lib/libdep.a $OUTSIDE/dep.o")
+      .exits(0);
+  box.pair().exits(1);
+}
+
+TEST_CASE("each side is compiled by its own version of a compiler's wrapper") {
+  SlowedRepo box("source = 'lib.cpp'");
+  box.write("lib.cpp", waiter("WAIT"));
+  box.environment["CXX"] = box.path("cxx");
+  for (const std::string microseconds : {"50", "250"}) {
+    fs::permissions(box.write("cxx", "#!/bin/sh\nexec c++ -DWAIT=" + microseconds + " \"$@\"\n"),
+                    fs::perms::owner_all);
+    box.commit();
+  }
+  box.pair().exits(1);
+}
+
 TEST_CASE("an old side that would compile or link today's code is refused") {
   SlowedRepo searched("source = 'lib.cpp'");
   const auto compiler = searched.outside.write(

@@ -78,6 +78,17 @@ TEST_CASE("a changed source must be compiled, though others are") {
   CHECK_HAS(box.pair().exits(2).err, "without compiling, although lib.cpp has changed");
 }
 
+TEST_CASE("also if it goes into a program, which exports nothing") {
+  const MadeRepo box("@");
+  box.write("s.toml", "[[bench]]\nname = 'b'\ngbench = ['./bench']\nbuild = 'make bench'\n");
+  box.write("bench.cpp", "void wait();\nint main() { wait(); }\n");
+  box.write("Makefile",
+            box.read("Makefile") + "bench: bench.cpp $(OBJECTS)/lib.o\n\t@c++ $^ -o $@\n");
+  box.commit();
+  box.write("lib.cpp", waiter("1250"));
+  CHECK_HAS(box.pair().exits(2).err, "without compiling, although lib.cpp has changed");
+}
+
 TEST_CASE("but not a namesake of a third party's file") {
   const MadeRepo box("@", ".");
   box.outside.write("util.cpp", "void theirs() {}");

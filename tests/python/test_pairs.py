@@ -309,3 +309,29 @@ def test_an_archive_of_the_current_package_is_refused(box, tmp_path_factory):
     archive = shutil.make_archive(tmp_path_factory.mktemp("out") / "lib", "zip", box.folder / "src")
     box.write(packages / "mylib.pth", archive)
     assert "in an archive" in box.gpubench("run", "s.toml", "--against", "HEAD", code=2).stderr
+
+
+def test_builds_that_install_into_one_folder_outside_the_tree_are_refused(box, tmp_path_factory):
+    site = tmp_path_factory.mktemp("site")
+    packages = slowed_project(box, f"{KINDS[0]}\nbuild = 'cp -r src/mylib {site}'")
+    box.write(packages / "mylib.pth", str(site))
+    refusal = box.gpubench("run", "s.toml", "--against", "HEAD", code=2).stderr
+    assert "has changed the Python environment" in refusal
+
+
+@pytest.mark.parametrize(
+    "archive, code",
+    [("dep_x-2.0-py3-none-any.whl", 2), ("dep-x-2.0.tar.gz", 2), ("dep_x-2.0.1.tar.gz", 1)],
+)
+def test_a_dependency_that_is_installed_from_a_changed_archive_is_refused(box, archive, code):
+    packages = slowed_project(box, KINDS[0])
+    box.write(packages / "mylib.pth", f"{box.folder}/src")
+    box.write(packages / "dep.py", "")
+    box.write(packages / "dep_x-2.0.dist-info/RECORD", "dep.py,,\n")
+    box.edit("bench.py", "import triton", "import dep")
+    box.commit()
+    box.edit("src/mylib/kernels.py", "250", "1250")
+    box.write(f"third_party/{archive}", "new")
+    box.call("git", "add", "third_party")
+    done = box.gpubench("run", "s.toml", "--against", "HEAD", code=code)
+    assert (archive in done.stderr) == (code == 2)
