@@ -19,8 +19,7 @@ function(gpubench_add_link_set name specs)
   set_target_properties(${target} PROPERTIES
     RULE_LAUNCH_LINK "\"${CMAKE_COMMAND}\" -P \"${CMAKE_CURRENT_FUNCTION_LIST_DIR}/gpubenchRecordLink.cmake\" --"
     LINKER_LANGUAGE ${language} CUDA_SEPARABLE_COMPILATION OFF CUDA_RESOLVE_DEVICE_SYMBOLS OFF
-    EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF SUFFIX .txt
-    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    EXPORT_COMPILE_COMMANDS OFF SUFFIX .txt RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
   # A spec may compile one of a target's own sources, which needs its private settings too.
   set(includes "")

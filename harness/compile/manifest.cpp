@@ -212,7 +212,7 @@ class ManifestWriter {
     Strings words(unit_.command.begin() + 1, unit_.command.end());
     std::erase_if(words, [](const auto& word) { return mentions(word, work_folder); });
     for (const char* variable : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"})
-      append(words, shell_words(unit_.variable(variable)));
+      append(words, shell_words(env(variable)));
     for (std::size_t i = 0; i < words.size(); ++i) {
       if (const auto macro = value_of(words, i, {"-D"}))
         note_hidden_inputs("#define " + *macro, true);

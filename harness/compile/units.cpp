@@ -69,8 +69,12 @@ std::string cpp_compiler(const Sources& sources) {
   const auto path = find_program(name);
   if (path.empty())
     throw Error(fmt::format("the C++ compiler '{}' was not found; install one, or set CXX", name));
-  // It may be a script of the project.
-  return sources.relocation.moved(fs::absolute(path));
+  // A wrapper of the project's that is unchanged stays here, where its untracked tools are.
+  const auto own = fs::absolute(path);
+  const auto theirs = fs::path(sources.relocation.moved(own.parent_path())) / own.filename();
+  return theirs != own && fs::exists(theirs) && read_if_present(theirs) != read_if_present(own)
+             ? theirs
+             : own;
 }
 
 std::string in_work(std::string_view name) { return fmt::format("{}/{}", work_folder, name); }
@@ -177,10 +181,14 @@ Strings compile_flags(const Sources& sources, bool for_nvcc) {
 /// from ours.
 std::map<std::string, std::string> search_paths(const Sources& sources) {
   std::map<std::string, std::string> variables;
-  for (const std::string name :
-       {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
-    if (const auto moved = sources.relocation.moved_within(env(name)); moved != env(name))
-      variables[name] = name.ends_with("PATH") ? moved + ":" + env(name) : moved;
+  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
+    Strings folders;
+    for (const auto& folder : split(env(name), ':')) {
+      if (auto moved = sources.relocation.moved(folder); moved != folder)
+        folders.push_back(std::move(moved));
+      folders.push_back(folder);
+    }
+    if (join(folders, ":") != env(name)) variables[name] = join(folders, ":");
   }
   return variables;
 }

@@ -64,7 +64,9 @@ std::set<std::string> exported_functions(const fs::path& library) {
 }
 
 std::set<std::string> global_functions(const fs::path& binary) {
-  return functions_in(binary, "-g");
+  auto names = functions_in(binary, "-g");
+  names.merge(exported_functions(binary));
+  return names;
 }
 
 std::set<std::string> defined_functions(std::string_view code) {

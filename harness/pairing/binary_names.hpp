@@ -18,7 +18,7 @@ std::set<std::string> source_names_in(std::string_view bytes);
 /// The functions that a library gives to others, without their scopes. Stripping leaves these.
 std::set<std::string> exported_functions(const fs::path& library);
 
-/// The same from the symbol table, which also has those of a program.
+/// With those of the symbol table, which also has a program's.
 std::set<std::string> global_functions(const fs::path& binary);
 
 /// The names of the functions that some C++ seems to define.

@@ -91,7 +91,8 @@ void GuardedRunner::look_for_removed_files(const Job& job, const std::vector<Tas
     calls.tasks.push_back(task);
   }
   for (const auto& [tree, each] : by_tree)
-    refuse_removed_files(guard_.removed_files(*each.first), each.second, workers_);
+    refuse_removed_files(guard_.removed_files(*each.first), each.first->relocation, each.second,
+                         workers_);
 }
 
 std::vector<TaskResult> GuardedRunner::run(const Job& job) {

@@ -122,7 +122,11 @@ Strings Origins::copies_in(const fs::path& packages) {
 }
 
 bool Origins::is_copy_of_old_version(const fs::path& file) {
-  if (file.extension() != ".py" || is_below(resolved(file), relocation_.other)) return false;
+  // Another package may have had the same boilerplate all along.
+  std::error_code ignored;
+  if (file.extension() != ".py" || is_below(resolved(file), relocation_.other) ||
+      fs::last_write_time(file, ignored) < start_)
+    return false;
   const auto text = read_if_present(file);
   return !text.empty() &&
          std::ranges::any_of(sources_named(file.filename()), [&](const auto& source) {

@@ -76,7 +76,7 @@ class Origins {
   /// The installed copies of changed modules that a site-packages folder has.
   Strings copies_in(const fs::path& packages);
 
-  /// Whether a module outside the other tree is that tree's version of a changed one.
+  /// Whether this run has put the other tree's version of a changed module outside that tree.
   bool is_copy_of_old_version(const fs::path& file);
 
   /// The changed wheel or source archive of today's tree from which a file in site-packages was

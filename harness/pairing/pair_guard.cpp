@@ -163,8 +163,10 @@ Strings PairGuard::removed_files(const Case& old) { return origins_of(old).remov
 Strings PairGuard::files_for_programs(const Case& old) {
   // What only today's tree has is shared data, as the other side has its sources compiled in.
   auto files = changed_files(old);
-  std::erase_if(files,
-                [&](const auto& file) { return !fs::exists(old.relocation.counterpart(file)); });
+  std::erase_if(files, [&](const auto& file) {
+    const auto theirs = old.relocation.counterpart(file);
+    return !fs::exists(theirs) || is_same_file(theirs, file);
+  });
   return with_bytecode(files);
 }
 

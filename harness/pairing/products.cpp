@@ -13,6 +13,8 @@
 namespace gpubench::pairing {
 namespace {
 
+constexpr const char* manifest = "install_manifest.txt";
+
 /// The folder above the last `include` or `lib` of a path, or else the path.
 fs::path prefix_of(const fs::path& path) {
   for (auto at = path; at.has_relative_path(); at = at.parent_path()) {
@@ -31,22 +33,34 @@ std::set<fs::path> searched_paths() {
   return paths;
 }
 
-/// The files of a prefix that have one of these names, and its static libraries. A shared library
-/// is examined when it is loaded.
-Strings installed_in(const fs::path& prefix, const std::set<fs::path>& names) {
-  Strings files;
+void add_entries(const fs::path& folder, std::set<fs::path>& files) {
   std::error_code ignored;
-  for (fs::recursive_directory_iterator at(prefix / "include",
-                                           fs::directory_options::skip_permission_denied, ignored);
-       at != fs::end(at); at.increment(ignored)) {
-    if (names.contains(at->path().filename())) files.push_back(at->path());
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) files.insert(entry);
+}
+
+/// The headers with one of these names and the static libraries, at some places and in their
+/// prefixes. A shared library is examined when it is loaded.
+Strings installed_near(const std::set<fs::path>& places, const std::set<fs::path>& names) {
+  std::set<fs::path> prefixes;
+  auto all = places;
+  for (const auto& place : places) {
+    add_entries(place, all);
+    prefixes.insert(prefix_of(place));
   }
-  for (const char* folder : {"lib", "lib64"}) {
-    for (const auto& entry : fs::directory_iterator(prefix / folder, ignored)) {
-      if (entry.path().extension() == ".a") files.push_back(entry.path());
-    }
+  std::error_code ignored;
+  for (const auto& prefix : prefixes) {
+    for (fs::recursive_directory_iterator at(
+             prefix / "include", fs::directory_options::skip_permission_denied, ignored);
+         at != fs::end(at); at.increment(ignored))
+      all.insert(at->path());
+    add_entries(prefix / "lib", all);
+    add_entries(prefix / "lib64", all);
   }
-  std::erase_if(files, [](const auto& file) { return ::access(file.c_str(), R_OK) != 0; });
+  Strings files;
+  std::ranges::copy_if(all, std::back_inserter(files), [&](const fs::path& file) {
+    return (names.contains(file.filename()) || file.extension() == ".a") &&
+           ::access(file.c_str(), R_OK) == 0;
+  });
   return files;
 }
 
@@ -54,12 +68,20 @@ Strings installed_in(const fs::path& prefix, const std::set<fs::path>& names) {
 
 Strings Origins::possible_products(const Strings& changed, const std::set<fs::path>& named) {
   std::set<fs::path> names;
+  // A file that is new may have been copied into the tree from an install.
+  std::set<fs::path> names_in_both;
   for (const fs::path file : changed) {
-    if (kind_of_source(file.string()) < SourceKind::prebuilt) names.insert(file.filename());
+    if (kind_of_source(file.string()) >= SourceKind::prebuilt) continue;
+    names.insert(file.filename());
+    if (fs::exists(relocation_.counterpart(file))) names_in_both.insert(file.filename());
   }
   Strings files;
   auto places = searched_paths();
   places.insert(named.begin(), named.end());
+  const auto read_manifest = [&](const fs::path& file) {
+    for (const auto& installed : split(read_if_present(file), '\n')) places.insert(installed);
+  };
+  if (!relocation_.todays_build.empty()) read_manifest(relocation_.todays_build / manifest);
   const auto cache = resolved(cache_folder());
   search_folder(tree_, "", [&](const fs::path& entry) {
     const auto name = entry.filename();
@@ -70,30 +92,30 @@ Strings Origins::possible_products(const Strings& changed, const std::set<fs::pa
     if (fs::is_directory(entry)) return is_python_environment(entry);
     if (names.contains(name) || name.extension() == ".a" || mentions(name.string() + ".", ".so."))
       files.push_back(entry);
-    if (name == "install_manifest.txt") {
-      for (const auto& installed : split(read_if_present(entry), '\n')) places.insert(installed);
-    }
+    if (name == manifest) read_manifest(entry);
     return true;
   });
-  std::set<fs::path> prefixes;
-  for (const auto& place : places) {
-    if (place.is_absolute() && !names.empty()) prefixes.insert(resolved(prefix_of(place)));
-  }
-  for (const auto& prefix : prefixes) {
-    if (!is_in_todays_tree(prefix) && !is_below(prefix, relocation_.other) &&
-        !is_of_the_system(prefix / "include"))
-      append(files, installed_in(prefix, names));
-  }
+  std::erase_if(places, [&](const fs::path& place) {
+    if (!place.is_absolute()) return true;
+    const auto real = resolved(place);
+    return is_in_todays_tree(real) || is_below(real, relocation_.other) ||
+           is_of_the_system(prefix_of(real) / "include");
+  });
+  if (!names_in_both.empty()) append(files, installed_near(places, names_in_both));
   return files;
 }
 
 bool Origins::has_todays_content(const fs::path& file) {
   if (!fs::is_regular_file(file) || !differs(file) || why_by_content(file).empty()) return false;
   if (is_in_todays_tree(file) || file.extension() != ".a") return true;
-  // The tree may bring the sources of a dependency, which is installed once.
+  // The tree may bring the sources of a library that is installed once, and stays as it is.
+  const bool has_changed_header = std::ranges::any_of(changed_files(), [&](const auto& changed) {
+    return (kind_of_source(changed) == SourceKind::header || changed.ends_with(".cuh")) &&
+           fs::exists(relocation_.counterpart(changed));
+  });
   return std::ranges::any_of(source_names_in(read_if_present(file)), [&](const auto& name) {
     return std::ranges::any_of(sources_named(name), [&](const auto& source) {
-      return !is_third_party(source, tree_) || differs(source);
+      return differs(source) || (has_changed_header && !is_third_party(source, tree_));
     });
   });
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "measure/runner.hpp"
-#include "util/files.hpp"
+#include "util/relocation.hpp"
 
 namespace gpubench::pairing {
 
@@ -10,6 +10,7 @@ namespace gpubench::pairing {
 ///
 /// No watch sees a file that is not there. So the calls run once more, untimed, in a copy of the
 /// working directory that is made of links and has empty files in those places.
-void refuse_removed_files(const Strings& removed, Job calls, measure::Runner& runner);
+void refuse_removed_files(const Strings& removed, const Relocation& relocation, Job calls,
+                          measure::Runner& runner);
 
 }  // namespace gpubench::pairing

@@ -51,8 +51,7 @@ Strings libraries_in(const std::string& link_line, const std::string& own_target
                word.starts_with("-Wl,-u,") || word.starts_with("-Wl,--undefined=")) {
       link.push_back(word);
     } else if (!word.starts_with('-') && fs::is_regular_file(folder / word) &&
-               (is_past_output || word.ends_with(".o")) &&
-               !fs::path(word).filename().string().starts_with(own_target)) {
+               (is_past_output || word.ends_with(".o")) && !mentions(word, own_target)) {
       link.push_back((folder / word).lexically_normal());
     }
   }

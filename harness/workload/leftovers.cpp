@@ -57,7 +57,7 @@ Leftovers::Build::Build(const fs::path& place) : folder(place), rules(place) {
   }
 }
 
-bool Leftovers::Build::has_dropped(const fs::path& file) const {
+bool Leftovers::Build::has_dropped(const fs::path& file) {
   if (compiled.empty() || rules.makes(file)) return false;
   // A copy that is kept up to date has no rule either. Installing drops the fraction of its second.
   auto written = fs::last_write_time(file);
@@ -71,10 +71,15 @@ bool Leftovers::Build::has_dropped(const fs::path& file) const {
   return start == "\177ELF" || start == "!<ar" || start == "!<th";
 }
 
-bool Leftovers::Build::has_relinked(const fs::path& file, fs::file_time_type written) const {
+bool Leftovers::Build::has_relinked(const fs::path& file, fs::file_time_type written) {
+  // The output's own date proves nothing, as it may have been stripped after it was copied.
+  const auto is_newer = [&](const fs::path& input) {
+    std::error_code ignored;
+    return fs::last_write_time(input, ignored) > written;
+  };
   return std::ranges::any_of(rules.outputs(), [&](const fs::path& output) {
-    return output.filename() == file.filename() && fs::is_regular_file(output) &&
-           fs::last_write_time(output) > written &&
+    return output.filename() == file.filename() && is_newer(output) &&
+           std::ranges::any_of(rules.inputs_of(output), is_newer) &&
            read_if_present(output) != read_if_present(file);
   });
 }

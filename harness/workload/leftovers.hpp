@@ -19,9 +19,9 @@ class Leftovers {
   struct Build {
     explicit Build(const fs::path& place);
 
-    bool has_dropped(const fs::path& file) const;
+    bool has_dropped(const fs::path& file);
     /// Whether the build has since linked other code under that name, in another folder.
-    bool has_relinked(const fs::path& file, fs::file_time_type written) const;
+    bool has_relinked(const fs::path& file, fs::file_time_type written);
     /// A source that changed between the making of a file and a later build; empty if none did.
     fs::path passed_over(const fs::path& file);
 

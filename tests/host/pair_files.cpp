@@ -83,7 +83,23 @@ const std::ifstream tuning("@data/tuning/fast.txt");''')",
   }
 }
 
-TEST_CASE("so is one that would go without a plugin that is now built under another name") {
+TEST_CASE("but not one that goes on to find its own") {
+  const SlowedRepo box(R"(source = 'lib.cpp'
+include = 'include'
+setup = '''
+#include <cstdlib>
+#include <fstream>
+if (!std::ifstream("n.txt") && !std::ifstream("{root}/n.txt") && !std::ifstream("m.txt")) std::abort();''')");
+  box.write("n.txt", "1");
+  box.commit();
+  box.git({"mv", "n.txt", "m.txt"});
+  box.write("include/wait.hpp", waiter("1250"));
+  box.commit();
+  box.pair().exits(1);
+}
+
+TEST_CASE(
+    "an old side is refused if it would go without a plugin that is now built under another name") {
   const SlowedRepo box(R"(source = 'lib.cpp'
 include = 'include'
 build = 'c++ -shared -fPIC -Iinclude lib.cpp -o libfast.so'

@@ -112,6 +112,36 @@ TEST_CASE("an installed dependency whose sources the tree brings is shared") {
   box.pair().exits(1);
 }
 
+TEST_CASE("so is an install of what has not changed, or of what the tree has only now taken in") {
+  const SlowedRepo box(
+      "source = 'api.hpp'\nlink = 'libwait.so'\nbuild = 'c++ -shared -fPIC -I$OUTSIDE/include "
+      "lib.cpp -L$OUTSIDE/lib -ltiny -o libwait.so'");
+  box.outside.write("include/dep.cuh", "// A header of others.\n");
+  box.write("libs/tiny.cpp", "void tiny() {}\n");
+  box.write("lib.cpp", "#include <dep.cuh>\n" + waiter("50"));
+  box.commit();
+  box.in_shell(
+         "mkdir $OUTSIDE/lib; c++ -c libs/tiny.cpp -o $OUTSIDE/tiny.o; ar rc "
+         "$OUTSIDE/lib/libtiny.a $OUTSIDE/tiny.o")
+      .exits(0);
+  box.write("lib.cpp", "#include <dep.cuh>\n" + waiter("250"));
+  box.write("third_party/dep.cuh", box.outside.read("include/dep.cuh"));
+  box.commit();
+  box.pair().exits(1);
+}
+
+TEST_CASE("an unchanged wrapper of the compiler still finds its untracked tools") {
+  SlowedRepo box("source = 'lib.cpp'\ninclude = 'include'");
+  box.environment["CXX"] = box.path("cxx");
+  fs::permissions(box.write("cxx", "#!/bin/sh\nexec $(dirname $0)/c++ \"$@\"\n"),
+                  fs::perms::owner_all);
+  box.commit();
+  box.write("include/wait.hpp", waiter("1250"));
+  box.commit();
+  box.in_shell("ln -s $(command -v c++) c++").exits(0);
+  box.pair().exits(1);
+}
+
 TEST_CASE("each side is compiled by its own version of a compiler's wrapper") {
   SlowedRepo box("source = 'lib.cpp'");
   box.write("lib.cpp", waiter("WAIT"));

@@ -78,6 +78,17 @@ TEST_CASE("a changed source must be compiled, though others are") {
   CHECK_HAS(box.pair().exits(2).err, "without compiling, although lib.cpp has changed");
 }
 
+TEST_CASE("also if the library is stripped, and names its sources only in messages") {
+  const MadeRepo box("@");
+  const std::string name = "const char* NAME = __FILE__;\n";
+  box.write("other.cpp", replace_all(name, "NAME", "other"));
+  box.write("Makefile", replace_all(replace_all(box.read("Makefile"), "-shared", "-s -shared"),
+                                    "libwait.so:", "CXXFLAGS = -fPIC\nlibwait.so: other.o"));
+  box.commit();
+  box.write("lib.cpp", name + waiter("1250"));
+  CHECK_HAS(box.pair().exits(2).err, "without compiling, although lib.cpp has changed");
+}
+
 TEST_CASE("also if it goes into a program, which exports nothing") {
   const MadeRepo box("@");
   box.write("s.toml", "[[bench]]\nname = 'b'\ngbench = ['./bench']\nbuild = 'make bench'\n");

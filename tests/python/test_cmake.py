@@ -79,17 +79,14 @@ def test_what_is_not_built_is_no_pass(project, prefix):
     assert "the baseline revision does not build" in paired(project, 2).stderr
 
 
-@pytest.mark.parametrize("source", ["", "source = 'added.cpp'"])
-def test_what_a_target_gives_its_users_to_compile_or_pull_in_is_linked_once(project, source):
+def test_a_symbol_that_a_target_has_its_users_pull_in_is_linked(project):
     project.edit("CMakeLists.txt", "enable_t", """
-        target_sources(waits INTERFACE ${CMAKE_SOURCE_DIR}/added.cpp PRIVATE pulled.cpp)
-        set_target_properties(waits PROPERTIES UNITY_BUILD OFF)
+        target_sources(waits PRIVATE pulled.cpp)
         target_link_options(waits INTERFACE -Wl,-u,pulled)
         enable_t""")
-    project.write("added.cpp", "extern int passes;\nint added = passes += 1;\n")
     project.write("pulled.cpp", 'extern int passes;\nextern "C" { int pulled = passes += 10; }\n')
     project.edit("waits.cpp", "void spin", "int passes;\nvoid spin")
     project.edit("waits.cpp", "return ANSWER", "return passes")
-    project.spec(CALL.replace("'ANSWER'", "'11'") + f"rounds = 1\n{source}")
-    project.make("-G", "Ninja", "-DCMAKE_UNITY_BUILD=ON")
+    project.spec(CALL.replace("'ANSWER'", "'10'") + "rounds = 1")
+    project.make("-G", "Ninja")
     assert project.run("--build-dir", "build")[""]["status"] == "ok"

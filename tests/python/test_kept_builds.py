@@ -53,6 +53,18 @@ def test_so_is_one_that_has_been_linked_again_elsewhere_with_nothing_compiled(pr
     assert "build/tool, which is old code" in project.gpubench("check", "s.toml", code=2).stderr
 
 
+def test_a_copy_that_is_made_before_the_program_is_stripped_is_no_leftover(project):
+    project.write("main.cpp", "int main() {}\n")
+    project.edit("CMakeLists.txt", "enable_t", """
+        add_executable(tool main.cpp)
+        add_custom_command(TARGET tool POST_BUILD COMMAND mkdir -p debug COMMAND cp tool debug
+          COMMAND sleep 0.1 COMMAND strip tool)
+        enable_t""")
+    project.spec("gbench = ['build/debug/tool']")
+    project.make("-G", "Unix Makefiles")
+    assert "old code" not in project.gpubench("check", "s.toml").stderr
+
+
 @pytest.fixture
 def programs(box):
     """Two benchmark programs with a header in common, of which only `other` is built by default."""

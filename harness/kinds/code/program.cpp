@@ -100,14 +100,7 @@ class ProgramReader {
   void add_targets(Sources& sources) const {
     const auto& targets = scope_.context().targets;
     append(sources.includes, targets.includes);
-    // A target's interface source is linked as an object, unless the spec compiles it itself.
-    std::ranges::copy_if(targets.link, std::back_inserter(sources.link),
-                         [&](const fs::path& linked) {
-                           return !mentions(linked.string(), "/gpubench-link-") ||
-                                  std::ranges::none_of(sources.files, [&](const fs::path& file) {
-                                    return file.filename() == linked.stem();
-                                  });
-                         });
+    append(sources.link, targets.link);
     for (const auto& macro : targets.defines) {
       const auto is_set = [&](const auto& own) {
         return split(own, '=')[0] == split(macro, '=')[0];
