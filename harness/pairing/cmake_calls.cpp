@@ -16,6 +16,11 @@ Strings words_of(const std::string& line) {
   Strings words;
   for (auto word : compile::shell_words(line)) {
     if (word.starts_with('#')) break;
+    // A call in Python joins its first argument, and a list may have no spaces.
+    for (const char* start : {"(cmake ", "=cmake ", "[cmake,"}) {
+      if (const auto at = word.find(start); at != std::string::npos)
+        word = start[0] == '[' ? replace_all(word.substr(at + 1), ",", " ") : word.substr(at + 1);
+    }
     if (word.size() < line.size() && (word.starts_with("cmake ") || mentions(word, " cmake "))) {
       append(words, words_of(word));
       continue;

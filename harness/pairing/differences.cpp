@@ -2,8 +2,12 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "pairing/origins.hpp"
+#include "process/git.hpp"
 #include "util/cpp_text.hpp"
+#include "util/environment.hpp"
 #include "util/folder_search.hpp"
 
 namespace gpubench::pairing {
@@ -20,6 +24,23 @@ bool is_vacant(const fs::path& path) {
   std::error_code error;
   return !fs::exists(fs::symlink_status(path, error)) &&
          error == std::errc::no_such_file_or_directory;
+}
+
+/// The words with which code would load a shared library or a module; none for any other file.
+Strings ways_to_load(const fs::path& file) {
+  const auto stem = split(file.filename().string(), '.')[0];
+  if (file.extension() == ".so") return {stem.starts_with("lib") ? stem : file.filename().string()};
+  // The revisions share the version that an install has written.
+  if (file.extension() != ".py" || mentions(stem, "version")) return {};
+  return {"import " + stem, "." + stem + " import", "from " + stem + " import"};
+}
+
+/// Whether a text has some words that are not just the start of a longer name.
+bool has_words(const std::string& text, const std::string& words) {
+  for (auto at = text.find(words); at != std::string::npos; at = text.find(words, at + 1)) {
+    if (!is_identifier(std::string{'a', text[at + words.size()]})) return true;
+  }
+  return false;
 }
 
 /// Visits each file of the other side, with today's place for it, until `visit` returns false.
@@ -76,6 +97,46 @@ const Strings& Origins::changed_files() {
     return true;
   });
   return *changed_files_;
+}
+
+const Strings& Origins::unbuilt_files() {
+  if (unbuilt_files_) return *unbuilt_files_;
+  auto& files = unbuilt_files_.emplace();
+  if (!fs::exists(tree_ / ".git") || find_program("git").empty()) return files;
+  search_folder(tree_, "", [&](const fs::path& entry) {
+    const auto name = entry.filename();
+    if (is_hidden(entry) || !is_in_todays_tree(entry) || name == "CMakeFiles" ||
+        has_third_party_part(name) || ::access(entry.c_str(), R_OK) != 0)
+      return true;
+    if (fs::is_directory(entry))
+      return fs::is_symlink(entry) || is_python_environment(entry) || fs::exists(entry / ".git");
+    if (!ways_to_load(entry).empty() && !sources().contains(name) &&
+        is_vacant(relocation_.counterpart(entry)))
+      files.push_back(entry);
+    return true;
+  });
+  walk_other_side(relocation_, [&](const fs::path& entry, const fs::path& /*own*/) {
+    std::erase_if(files, [&](const fs::path& file) {
+      return entry.filename() == file.filename() ||
+             (file.extension() == ".so" &&
+              entry.filename().string().starts_with(file.filename().string()));
+    });
+    return !files.empty();
+  });
+  return files;
+}
+
+bool Origins::would_load(const fs::path& file) {
+  if (!process::git(tree_, {"check-ignore", "-q", file}).ok()) return false;
+  const auto ways = ways_to_load(file);
+  return std::ranges::any_of(sources(), [&](const auto& source) {
+    const auto& [name, own] = source;
+    if (kind_of_source(name) >= SourceKind::prebuilt && !name.ends_with(".py") &&
+        !name.ends_with(".toml"))
+      return false;
+    const auto text = read_if_present(relocation_.counterpart(own));
+    return std::ranges::any_of(ways, [&](const auto& way) { return has_words(text, way); });
+  });
 }
 
 Strings Origins::removed_files() const {

@@ -63,7 +63,9 @@ Job GuardedRunner::with_watches(Job job) {
     } else if (old != old_cases_.end()) {
       task.watched = guard_.files_for_programs(*old->second);
     } else if (task.workload.python && other != old_cases_.end()) {
-      task.watched = with_bytecode(guard_.old_versions(*other->second));
+      auto files = guard_.old_versions(*other->second);
+      append(files, guard_.unbuilt_files(*other->second));
+      task.watched = with_bytecode(files);
     }
   }
   return job;
@@ -95,6 +97,29 @@ void GuardedRunner::look_for_removed_files(const Job& job, const std::vector<Tas
                          workers_);
 }
 
+void GuardedRunner::after_todays(const Task& task, const Strings& files_used) {
+  const auto other = old_cases_.find({task.id, true});
+  if (other == old_cases_.end()) return;
+  for (const auto& file : files_used) {
+    const std::string source = source_of_bytecode(file);
+    if (task.workload.python && !contains(guard_.unbuilt_files(*other->second), source))
+      throw InputError(
+          fmt::format("the current code of {} loads {}, which is the baseline revision's; its "
+                      "'build' has changed the Python environment, so install the project again",
+                      task.id, display_path(file)));
+    loaded_today_.insert(source);
+  }
+}
+
+void GuardedRunner::look_for_unbuilt_files(const Job& job, const std::vector<TaskResult>& results) {
+  // Code that has no fallback fails, and is reported as such.
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const auto old = old_cases_.find({job.tasks[i].id, true});
+    if (job.tasks[i].old_side && old != old_cases_.end() && results[i].round)
+      guard_.require_built(*old->second, std::exchange(loaded_today_, {}));
+  }
+}
+
 std::vector<TaskResult> GuardedRunner::run(const Job& job) {
   const auto watching = with_watches(job);
   auto results = workers_.run(watching);
@@ -104,11 +129,8 @@ std::vector<TaskResult> GuardedRunner::run(const Job& job) {
       if (task.server && !task.workload.python)
         confirm_opened(watching, task, results[i].files_used);
       guard_.after_loading(*old->second, results[i].files_used);
-    } else if (task.workload.python && !results[i].files_used.empty()) {
-      throw InputError(
-          fmt::format("the current code of {} loads {}, which is the baseline revision's; its "
-                      "'build' has changed the Python environment, so install the project again",
-                      task.id, display_path(results[i].files_used[0])));
+    } else {
+      after_todays(task, results[i].files_used);
     }
     for (const auto& file : results[i].files_used) {
       leftovers_.refuse(task.id, file);
@@ -116,6 +138,7 @@ std::vector<TaskResult> GuardedRunner::run(const Job& job) {
     }
   }
   look_for_removed_files(job, results);
+  look_for_unbuilt_files(job, results);
   if (!job.tasks.empty() && job.tasks[0].kind == TaskKind::time && std::exchange(one_tree_, false))
     require_a_difference(job, results);
   return results;

@@ -29,6 +29,8 @@ class GuardedRunner final : public measure::Runner {
   /// Another run in this checkout may have opened a watched file, so a program is run again, and
   /// only what it opens then stays in `files_used`. `first` is the first task of its group.
   void confirm_opened(const Job& job, const Task& first, Strings& files_used);
+  void after_todays(const Task& task, const Strings& files_used);
+  void look_for_unbuilt_files(const Job& job, const std::vector<TaskResult>& results);
   void look_for_removed_files(const Job& job, const std::vector<TaskResult>& results);
 
   measure::Workers& workers_;
@@ -36,6 +38,7 @@ class GuardedRunner final : public measure::Runner {
   PairGuard guard_;
   bool one_tree_;
   std::set<fs::path> checked_paths_;
+  std::set<std::string> loaded_today_;  ///< Since the other side was last timed.
   Leftovers leftovers_;  ///< For the files that only running a case shows, as behind a script.
   std::map<std::pair<std::string, bool>, const Case*> old_cases_;  ///< By id and `old_side`.
 };

@@ -129,8 +129,10 @@ bool Origins::is_copy_of_old_version(const fs::path& file) {
     return false;
   const auto text = read_if_present(file);
   return !text.empty() &&
-         std::ranges::any_of(sources_named(file.filename()), [&](const auto& source) {
-           return read_if_present(relocation_.counterpart(source)) == text && differs(source);
+         std::ranges::any_of(sources_named(file.filename()), [&](const fs::path& source) {
+           return (file.stem() != "__init__" ||
+                   file.parent_path().filename() == source.parent_path().filename()) &&
+                  read_if_present(relocation_.counterpart(source)) == text && differs(source);
          });
 }
 

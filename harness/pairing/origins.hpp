@@ -53,10 +53,20 @@ class Origins {
   /// Those, what lies behind a repointed link, and the data and device code that the other side's
   /// build wrote differently.
   const Strings& changed_files();
-  void forget_changed_files() { changed_files_.reset(); }
+  /// For when the other side has built more.
+  void forget_differences() {
+    changed_files_.reset();
+    unbuilt_files_.reset();
+  }
 
   /// Where today's tree would have the files that only the other side has, but for C++ sources.
   Strings removed_files() const;
+
+  /// Today's untracked shared libraries and modules of which the other side has no namesake.
+  const Strings& unbuilt_files();
+
+  /// Whether git ignores such a file, and the other side's code names it.
+  bool would_load(const fs::path& file);
 
   /// The CMake build folders of the other tree that were configured during this run.
   const std::vector<fs::path>& fresh_build_folders();
@@ -125,6 +135,7 @@ class Origins {
   std::optional<fs::path> changed_build_file_;
   std::optional<bool> generates_otherwise_;
   std::optional<Strings> changed_files_;
+  std::optional<Strings> unbuilt_files_;
   std::optional<Strings> binaries_;
   std::optional<std::vector<fs::path>> fresh_build_folders_;
   std::optional<Strings> changed_texts_;

@@ -135,7 +135,7 @@ void PairGuard::watch_builds(const Case& old,
   const OpenWatch watch(files);
   run_builds([&](const auto& output) { objects.read_output(output); });
   auto opened = watch.opened();
-  origins.forget_changed_files();
+  origins.forget_differences();
   const auto shared = objects.why_shared(changed);
   if (const auto file = overwritten(); !file.empty()) {
     backdate(file);
@@ -175,6 +175,21 @@ Strings PairGuard::files_for_python(const Case& old) {
   append(files, origins_of(old).binaries_in_environment());
   for (const auto& folder : package_folders_) append(files, origins_of(old).copies_in(folder));
   return files;
+}
+
+const Strings& PairGuard::unbuilt_files(const Case& old) { return origins_of(old).unbuilt_files(); }
+
+void PairGuard::require_built(const Case& old, const std::set<std::string>& loaded_today) {
+  for (const auto& file : loaded_today) {
+    if (!origins_of(old).is_in_todays_tree(resolved(file))) continue;
+    const auto is_it = [&](const auto& unbuilt) { return is_same_file(unbuilt, file); };
+    const auto found = std::ranges::find_if(unbuilt_files(old), is_it);
+    if (found != unbuilt_files(old).end() && origins_of(old).would_load(*found))
+      throw InputError(fmt::format(
+          "the current code loads {}, which git ignores and the baseline revision lacks, so that "
+          "one could take a slower fallback; make it with 'build'",
+          display_path(*found)));
+  }
 }
 
 void PairGuard::after_loading(const Case& old, const Strings& libraries) {

@@ -22,6 +22,9 @@ class PairGuard {
   Strings files_for_python(const Case& old);
   /// The baseline revision's own versions of the changed files, and their copies.
   Strings old_versions(const Case& old);
+  const Strings& unbuilt_files(const Case& old);
+  /// Of the files that today's side has loaded, refuses any that the other side would go without.
+  void require_built(const Case& old, const std::set<std::string>& loaded_today);
   void after_loading(const Case& old, const Strings& libraries);
 
  private:

@@ -35,7 +35,8 @@ bool was_made_in_place(const fs::path& file) {
 
 Leftovers::Build::Build(const fs::path& place) : folder(place), rules(place) {
   const auto outputs = rules.outputs();
-  if (outputs.empty()) return;
+  // With Make, a project that compiles nothing has no rules.
+  if (outputs.empty() && !fs::exists(folder / "CMakeFiles/Makefile2")) return;
   std::error_code ignored;
   // Each target leaves a folder of its name, even once it is gone.
   for (fs::recursive_directory_iterator at(folder, fs::directory_options::skip_permission_denied,

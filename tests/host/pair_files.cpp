@@ -110,6 +110,21 @@ dlopen("./libfast.so", RTLD_NOW);''')");
   CHECK_HAS(box.pair().exits(2).err, "opens libfast.so");
 }
 
+TEST_CASE("so it is if only the current tree has built a plugin that both would load") {
+  for (const bool has_build : {false, true}) {
+    const std::string command = "c++ -shared -fPIC -Iinclude lib.cpp -o libfast.so";
+    const SlowedRepo box((has_build ? "build = '" + command + "'" : "") + R"(
+source = 'lib.cpp'
+include = 'include'
+setup = '''
+#include <dlfcn.h>
+dlopen("{root}/libfast.so", RTLD_NOW);''')");
+    box.in_shell(command).exits(0);
+    CHECK_EQ(mentions(box.pair().exits(has_build ? 1 : 2).err, "libfast.so, which git ignores"),
+             !has_build);
+  }
+}
+
 TEST_CASE("a file that is gone is no obstacle if the old side only writes it, or never opens it") {
   const SlowedRepo box(R"(source = 'lib.cpp'
 include = 'include'

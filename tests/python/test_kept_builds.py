@@ -85,6 +85,16 @@ def programs(box):
     return box
 
 
+def test_a_program_is_refused_once_make_has_nothing_left_to_compile(programs):
+    programs.spec("gbench = ['build/bench_other']")
+    programs.call("cmake", "-B", "build", "-G", "Unix Makefiles")
+    programs.call("cmake", "--build", "build")
+    programs.gpubench("check", "s.toml")
+    programs.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.22)\nproject(p CXX)")
+    programs.call("cmake", "--build", "build")
+    assert "bench_other, which is old code" in programs.gpubench("run", "s.toml", code=2).stderr
+
+
 @pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
 def test_a_program_that_the_build_has_passed_over_is_refused(programs, generator):
     programs.spec("gbench = ['build/bench_*']")

@@ -335,3 +335,20 @@ def test_a_dependency_that_is_installed_from_a_changed_archive_is_refused(box, a
     box.call("git", "add", "third_party")
     done = box.gpubench("run", "s.toml", "--against", "HEAD", code=code)
     assert (archive in done.stderr) == (code == 2)
+
+
+@pytest.mark.parametrize("was_used, ignored, code", [(1, 1, 2), (0, 1, 1), (1, 0, 1)])
+def test_a_fallback_for_a_generated_module_that_the_old_side_lacks_is_refused(
+    box, was_used, ignored, code
+):
+    box.write(slowed_project(box, KINDS[0]) / "mylib.pth", f"{box.folder}/src")
+    tries = "try:\n    from .tuned import TILE\nexcept ImportError:\n    pass\n"
+    box.write("src/mylib/__init__.py", tries * was_used)
+    box.write("src/mylib/tuned.py.in", "TILE = @TILE@")
+    box.commit()
+    box.write(".git/info/exclude", "tuned.py" * ignored)
+    box.write("src/mylib/__init__.py", tries)
+    box.write("src/mylib/tuned.py", "TILE = 32")
+    box.edit("src/mylib/kernels.py", "250", "1250")
+    done = box.gpubench("run", "s.toml", "--against", "HEAD", code=code)
+    assert ("tuned.py, which git ignores" in done.stderr) == (code == 2)

@@ -96,6 +96,8 @@ def test_a_changed_script_that_may_have_configured_the_build_is_refused(project)
         ("SLOW", "cmake -B build", "cmake -B build \\\n  -D SLOW=ON && c++ -DN=1 a.cpp"),
         ("SLOW", "cmake --preset ci", 'run: "cmake -B build -DSLOW=ON"'),
         ("SLOW", 'run(["cmake", "..", "-DSLOW=OFF"])', 'run(["cmake", "..", "-DSLOW=ON"])'),
+        ("SLOW", 'run(["cmake","..","-DSLOW=OFF"])', 'run(["cmake","..","-DSLOW=ON"])'),
+        ("SLOW", 'run("cmake .. -DSLOW=OFF", shell=1)', 'run("cmake .. -DSLOW=ON", shell=1)'),
         ("SLOW", "cmake -B . -DSLOW=OFF", "cmake -B . -DSLOW=ON"),
         ("SLOW", "cmake -B ../build -DSLOW=OFF", "cmake -B ../build -DSLOW=ON"),
         ("CMAKE_BUILD_TYPE", "cmake -B build\n  -DCMAKE_BUILD_TYPE=Release", "cmake -B build"),
