@@ -31,7 +31,8 @@ Strings ways_to_load(const fs::path& file) {
   const auto stem = split(file.filename().string(), '.')[0];
   if (file.extension() == ".so") return {stem.starts_with("lib") ? stem : file.filename().string()};
   // The revisions share the version that an install has written.
-  if (file.extension() != ".py" || mentions(stem, "version")) return {};
+  if (file.extension() != ".py" || contains(Strings{"version", "_version", "__version__"}, stem))
+    return {};
   return {"import " + stem, "." + stem + " import", "from " + stem + " import"};
 }
 

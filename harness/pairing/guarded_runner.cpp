@@ -8,6 +8,7 @@
 #include "pairing/python_sides.hpp"
 #include "pairing/removed_files.hpp"
 #include "pairing/set_sides.hpp"
+#include "process/interrupt.hpp"
 
 namespace gpubench::pairing {
 namespace {
@@ -72,13 +73,19 @@ Job GuardedRunner::with_watches(Job job) {
 }
 
 void GuardedRunner::confirm_opened(const Job& job, const Task& first, Strings& files_used) {
-  if (std::erase_if(files_used, [&](const auto& file) { return contains(first.watched, file); }) ==
-      0)
-    return;
-  auto again = job;
-  std::erase_if(again.tasks, [&](const Task& task) { return task.group != first.group; });
-  // Python may have cached the file's bytecode since.
-  append(files_used, workers_.run(with_watches(again)).at(0).files_used);
+  auto watched = first.watched;
+  const auto is_watched = [&](const auto& file) { return contains(watched, file); };
+  // Another run reads the changed files several times as it starts.
+  for (const double wait_ns : {0.25 * second, 0.5 * second, 1.0 * second}) {
+    if (std::erase_if(files_used, is_watched) == 0) return;
+    process::pause(wait_ns);
+    auto again = job;
+    std::erase_if(again.tasks, [&](const Task& task) { return task.group != first.group; });
+    // Python may have cached a file's bytecode since.
+    again = with_watches(std::move(again));
+    watched = again.tasks[0].watched;
+    append(files_used, workers_.run(again).at(0).files_used);
+  }
 }
 
 void GuardedRunner::look_for_removed_files(const Job& job, const std::vector<TaskResult>& results) {

@@ -27,7 +27,7 @@ class GuardedRunner final : public measure::Runner {
   void check_defaults_of(const fs::path& path);
   Job with_watches(Job job);
   /// Another run in this checkout may have opened a watched file, so a program is run again, and
-  /// only what it opens then stays in `files_used`. `first` is the first task of its group.
+  /// only what it keeps opening stays in `files_used`. `first` is the first task of its group.
   void confirm_opened(const Job& job, const Task& first, Strings& files_used);
   void after_todays(const Task& task, const Strings& files_used);
   void look_for_unbuilt_files(const Job& job, const std::vector<TaskResult>& results);
