@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compile/compilers.hpp"
 #include "compile/fatbin.hpp"
 #include "compile/linked_code.hpp"
 #include "compile/option_words.hpp"
@@ -11,7 +12,6 @@
 #include "model/architecture.hpp"
 #include "model/library_abi.hpp"
 #include "util/cpp_text.hpp"
-#include "util/environment.hpp"
 #include "util/error.hpp"
 
 namespace gpubench::compile {
@@ -34,48 +34,6 @@ template <class... A> constexpr auto gpubench_twin(void (*)(A...)) {
 
 // Such a unit is in the cache only if the plain one failed, so no flags may give the same one.
 constexpr const char* needed_mark = "// The device code calls into a library.\n";
-
-/// Empty if there is no toolkit.
-fs::path toolkit() {
-  static const fs::path found = find_toolkit_program("nvcc").parent_path().parent_path();
-  return found;
-}
-
-/// conda keeps them only under `targets`.
-fs::path toolkit_headers() {
-  std::error_code ignored;
-  if (!fs::exists(toolkit() / "include/cuda_runtime.h")) {
-    for (const auto& target : fs::directory_iterator(toolkit() / "targets", ignored))
-      return target.path() / "include";
-  }
-  return toolkit() / "include";
-}
-
-/// The assembler of CUDA 12.0 crashes on the lines of half-precision code for sm_90.
-bool takes_line_info() {
-  static const bool takes =
-      !mentions(read_if_present(toolkit_headers() / "cuda_runtime_api.h"), "CUDART_VERSION  12000");
-  return takes;
-}
-
-std::string nvcc() {
-  if (toolkit().empty())
-    throw Error("nvcc was not found; install the CUDA toolkit, or set CUDA_HOME to it");
-  return toolkit() / "bin/nvcc";
-}
-
-std::string cpp_compiler(const Sources& sources) {
-  const auto name = env("CXX").empty() ? "c++" : env("CXX");
-  const auto path = find_program(name);
-  if (path.empty())
-    throw Error(fmt::format("the C++ compiler '{}' was not found; install one, or set CXX", name));
-  // A wrapper of the project's that is unchanged stays here, where its untracked tools are.
-  const auto own = fs::absolute(path);
-  const auto theirs = fs::path(sources.relocation.moved(own.parent_path())) / own.filename();
-  return theirs != own && fs::exists(theirs) && read_if_present(theirs) != read_if_present(own)
-             ? theirs
-             : own;
-}
 
 std::string in_work(std::string_view name) { return fmt::format("{}/{}", work_folder, name); }
 
@@ -175,22 +133,6 @@ Strings compile_flags(const Sources& sources, bool for_nvcc) {
   if (for_nvcc && !given("-G") && takes_line_info()) flags.emplace_back("-lineinfo");
   append(flags, theirs);
   return flags;
-}
-
-/// The other side of a pair looks in its own tree first, where it may have a header that is gone
-/// from ours.
-std::map<std::string, std::string> search_paths(const Sources& sources) {
-  std::map<std::string, std::string> variables;
-  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
-    Strings folders;
-    for (const auto& folder : split(env(name), ':')) {
-      if (auto moved = sources.relocation.moved(folder); moved != folder)
-        folders.push_back(std::move(moved));
-      folders.push_back(folder);
-    }
-    if (join(folders, ":") != env(name)) variables[name] = join(folders, ":");
-  }
-  return variables;
 }
 
 bool is_relocatable(const Strings& flags) {
