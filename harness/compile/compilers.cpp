@@ -50,7 +50,7 @@ std::string cpp_compiler(const Sources& sources) {
 
 std::map<std::string, std::string> search_paths(const Sources& sources) {
   std::map<std::string, std::string> variables;
-  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
+  for (const char* name : search_path_variables) {
     Strings folders;
     for (const auto& folder : split(env(name), ':')) {
       if (auto moved = sources.relocation.moved(folder); moved != folder)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 
 #include "model/user_code.hpp"
@@ -17,6 +18,9 @@ bool takes_line_info();
 /// These two throw an `Error` if there is none.
 std::string nvcc();
 std::string cpp_compiler(const Sources& sources);
+
+/// The environment variables with folders in which a compiler looks.
+inline constexpr std::array search_path_variables{"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"};
 
 /// The other side of a pair looks in its own tree first, where it may have a header that is gone
 /// from ours.

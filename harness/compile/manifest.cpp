@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "compile/compilers.hpp"
 #include "compile/digest.hpp"
 #include "compile/hidden_inputs.hpp"
 #include "compile/option_words.hpp"
@@ -219,7 +220,7 @@ class ManifestWriter {
       else if (const auto forced = value_of(words, i, {"-include", "--pre-include"}))
         note_hidden_inputs("#include <" + *forced + ">", true);
     }
-    for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"})
+    for (const char* variable : search_path_variables)
       append(words, split(unit_.variable(variable), ':'));
     append(words, {"/usr/local/include", "/usr/local/lib"});
     append(words, searched_by(read_if_present(work_ / steps_name)));

@@ -55,8 +55,8 @@ class PairGuard {
   Paths named_today_;
   Paths named_in_builds_;  ///< By the other side's commands.
   Paths compared_folders_;
-  Paths
-      old_copies_;  ///< Of the other side's changed modules, which it has imported from elsewhere.
+  /// Of the other side's changed modules, which it has imported from elsewhere.
+  Paths old_copies_;
   Paths package_folders_;  ///< Of the other side's interpreters, once they have run.
   std::map<std::string, Strings> commands_today_;
   std::set<std::pair<std::string, Strings>> guarded_builds_;

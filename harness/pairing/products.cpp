@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compile/compilers.hpp"
 #include "pairing/binary_names.hpp"
 #include "pairing/origins.hpp"
 #include "util/cpp_text.hpp"
@@ -26,8 +27,9 @@ fs::path prefix_of(const fs::path& path) {
 /// Where a build looks by itself, and where the environment sends it.
 std::set<fs::path> searched_paths() {
   std::set<fs::path> paths{"/usr/local", env("HOME") + "/.local"};
-  for (const char* name :
-       {"CMAKE_PREFIX_PATH", "PKG_CONFIG_PATH", "CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
+  Strings variables{"CMAKE_PREFIX_PATH", "PKG_CONFIG_PATH"};
+  std::ranges::copy(compile::search_path_variables, std::back_inserter(variables));
+  for (const auto& name : variables) {
     for (const auto& path : split(env(name), ':')) paths.insert(path);
   }
   return paths;
