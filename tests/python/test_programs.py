@@ -219,6 +219,15 @@ def test_a_number_of_samples_is_taken_however_long_it_lasts(nvbench, old):
     assert ("--min-time 1e-5 " if old else "--target-samples 70 ") in last
 
 
+def test_slow_launches_just_after_the_set_up_are_no_regression(nvbench):
+    nvbench.update()
+    # So many were slow in CUB's sum of 1 GiB on an H200, and only in some processes.
+    nvbench.turn(unsettled=14)
+    assert nvbench.verdicts()[STATE] == "same"
+    nvbench.turn(unsettled=1000)
+    assert nvbench.verdicts(code=1)[STATE] == "regressed"
+
+
 def test_a_real_value_is_not_chosen_by_its_rounded_digits(nvbench):
     nvbench.update()
     nvbench.turn(slow=1.05, target="Device=0 Order=none Fill=0.25")

@@ -14,6 +14,9 @@ constexpr std::int64_t least_nvbench_samples = 10;
 constexpr const char* least_sampled_seconds = "0.001";
 /// After so long a slow state has had samples enough.
 constexpr const char* longest_sampling_seconds = "0.25";
+/// For some milliseconds after the set-up of a large state, memory can be a tenth slower.
+constexpr const char* warmup_runs = "32";
+constexpr const char* longest_warmup_seconds = "0.01";
 constexpr const char* batch_seconds = "0.02";
 /// Well within what the kernel lets a program's arguments be.
 constexpr std::size_t most_nvbench_arguments = 10'000;
@@ -91,8 +94,9 @@ class Nvbench final : public BenchmarkProgram {
       return metric == store::nvbench_batch_metric || metric.starts_with("nv/batch/");
     });
     if (!wants_batch && knows("--no-batch")) flags.emplace_back("--no-batch");
-    if (knows("--cold-warmup-runs")) append(flags, {"--cold-warmup-runs", "5"});
-    if (knows("--cold-max-warmup-walltime")) append(flags, {"--cold-max-warmup-walltime", "0.05"});
+    if (knows("--cold-warmup-runs")) append(flags, {"--cold-warmup-runs", warmup_runs});
+    if (knows("--cold-max-warmup-walltime"))
+      append(flags, {"--cold-max-warmup-walltime", longest_warmup_seconds});
     if (knows("--batch-target-time")) append(flags, {"--batch-target-time", batch_seconds});
     for (const char* own : {"--stopping-criterion", "--min-samples", "--min-time", "--max-noise",
                             "--target-samples"}) {

@@ -2,7 +2,7 @@
 """Stands in for an NVBench program: chooses states as NVBench does, and replays recorded output.
 
 KNOBS names a JSON file. Its `slow` and `fault` apply to one state, and `memory` to all. `target`
-chooses another state to be slow.
+chooses another state to be slow, and its first `unsettled` launches take 13% longer.
 """
 
 import argparse
@@ -78,6 +78,8 @@ def main():
                 print("Fail:", state["skip_reason"], file=log)
             if state["name"] == KNOBS.get("target", TARGET):
                 scale(state, KNOBS.get("slow", 1), "nv/cold/time/gpu/mean")
+                late = KNOBS.get("unsettled", 0) - int(vars(options).get("cold_warmup_runs") or 1)
+                scale(state, 1 + 0.13 * min(max(late, 0), 10) / 10, "nv/cold/time/gpu/mean")
             if fault == "throttle":
                 scale(state, 0, "nv/cold/sample_size", "nv/cold/time/gpu/mean")
             scale(state, KNOBS.get("memory", 1), "peak_memory_usage")
