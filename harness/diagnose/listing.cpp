@@ -82,7 +82,9 @@ std::optional<Instruction> frame_in(std::string_view line) {
 std::string place_of(const SourceLine& line) {
   if (line.line > 0)
     return fmt::format("{}:{}", fs::path(line.file).filename().string(), line.line);
-  return fmt::format("offset 0x{:04x}", line.instructions.at(0).offset);
+  const auto& first = line.instructions.at(0);
+  return fmt::format("offset 0x{:04x}", first.offset) +
+         (first.callee.empty() ? "" : " of " + first.callee);
 }
 
 double samples_in(const std::vector<SourceLine>& lines) {
@@ -100,10 +102,10 @@ std::string opcode_of(const std::string& instruction) {
   return words.at(words.size() > 1 && words[0].starts_with('@') ? 1 : 0);
 }
 
-std::map<std::int64_t, Instruction> parse_disassembly(std::string_view text,
-                                                      const std::string& symbol) {
-  std::map<std::int64_t, Instruction> instructions;
-  bool inside = false;
+Disassembly parse_disassembly(std::string_view text, const std::string& kernel) {
+  constexpr std::string_view section = ".text.";
+  Disassembly instructions;
+  std::string function;
   Instruction place;
   bool in_notes = false;
   for (const auto& raw : split(text, '\n')) {
@@ -115,35 +117,39 @@ std::map<std::int64_t, Instruction> parse_disassembly(std::string_view text,
       continue;
     }
     in_notes = false;
-    if (line.starts_with(".text.") && line.ends_with(':')) inside = line == ".text." + symbol + ":";
+    if (line.starts_with(section) && line.ends_with(':')) {
+      function = line.substr(section.size(), line.size() - section.size() - 1);
+      place = {};
+    }
     const auto end = line.find("*/");
-    if (!inside || !line.starts_with("/*") || end == std::string::npos || end < 2) continue;
+    if (function.empty() || !line.starts_with("/*") || end == std::string::npos || end < 2)
+      continue;
     std::int64_t offset = 0;
     if (std::from_chars(line.data() + 2, line.data() + end, offset, 16).ptr != line.data() + end)
       continue;
     const auto rest = line.substr(end + 2);
     // On sm_120, the nvdisasm of CUDA 12.8 adds notes on scheduling that start with & or ?.
-    instructions[offset] = {offset, trim(rest.substr(0, rest.find_first_of(";&?"))), place.file,
-                            place.line};
+    instructions[{function == kernel ? "" : function, offset}] = {
+        offset, trim(rest.substr(0, rest.find_first_of(";&?"))), place.file, place.line};
   }
   return instructions;
 }
 
 KernelListing make_listing(const std::string& kernel, const std::vector<Instruction>& readings,
-                           const std::map<std::int64_t, Instruction>& disassembly,
+                           const Disassembly& disassembly,
                            const std::function<Strings(const std::string& file)>& read_source) {
-  std::map<std::int64_t, Instruction> by_offset;
+  std::map<CodeAddress, Instruction> by_address;
   for (const auto& reading : readings) {
-    auto& instruction = by_offset[reading.offset];
+    auto& instruction = by_address[{reading.callee, reading.offset}];
     if (reading.line > 0)
       std::tie(instruction.file, instruction.line) = std::tie(reading.file, reading.line);
     add_to(instruction.counts, reading.counts);
     add_to(instruction.stalls, reading.stalls);
   }
   // An instruction with no line stands for one.
-  std::map<std::tuple<std::string, std::int64_t, std::int64_t>, SourceLine> by_place;
-  for (auto& [offset, instruction] : by_offset) {
-    if (const auto known = disassembly.find(offset); known != disassembly.end()) {
+  std::map<std::tuple<std::string, std::int64_t, CodeAddress>, SourceLine> by_place;
+  for (auto& [address, instruction] : by_address) {
+    if (const auto known = disassembly.find(address); known != disassembly.end()) {
       instruction.text = known->second.text;
       // What is inlined from a library, such as atomicAdd, belongs to the line that calls it.
       if (known->second.line > 0 && is_library_file(instruction.file)) {
@@ -151,18 +157,20 @@ KernelListing make_listing(const std::string& kernel, const std::vector<Instruct
         instruction.line = known->second.line;
       }
     }
-    auto& line = by_place[{instruction.file, instruction.line, instruction.line > 0 ? 0 : offset}];
+    auto& line = by_place[{instruction.file, instruction.line,
+                           instruction.line > 0 ? CodeAddress{} : address}];
     add_to(line.counts, instruction.counts);
     add_to(line.stalls, instruction.stalls);
-    line.instructions.push_back({.offset = offset,
+    line.instructions.push_back({.offset = address.offset,
                                  .text = instruction.text,
                                  .counts = instruction.counts,
-                                 .stalls = instruction.stalls});
+                                 .stalls = instruction.stalls,
+                                 .callee = address.callee});
   }
   KernelListing listing{kernel};
   std::map<std::string, Strings> sources;
   for (auto& [place, line] : by_place) {
-    const auto& [file, number, offset] = place;
+    const auto& [file, number, address] = place;
     if (number > 0) {
       if (!sources.contains(file)) sources[file] = read_source(file);
       line.file = file;
@@ -179,9 +187,33 @@ KernelListing make_listing(const std::string& kernel, const std::vector<Instruct
   return listing;
 }
 
+std::map<std::string, SourceLine> functions_without_lines(const KernelListing& listing) {
+  std::map<std::string, SourceLine> functions;
+  for (const auto& line : listing.lines) {
+    if (line.line > 0) continue;
+    const auto& callee = line.instructions.at(0).callee;
+    auto& whole = functions[callee];
+    whole.text = callee.empty() ? listing.kernel : callee;
+    add_to(whole.counts, line.counts);
+    add_to(whole.stalls, line.stalls);
+    append(whole.instructions, line.instructions);
+  }
+  for (const auto& line : listing.lines) {
+    for (const auto& instruction : line.instructions) {
+      if (line.line > 0) functions.erase(instruction.callee);
+    }
+  }
+  return functions;
+}
+
 KernelListing condensed(KernelListing listing) {
   listing.fixes.clear();
+  auto unplaced = functions_without_lines(listing);
   std::erase_if(listing.lines, [](const SourceLine& line) { return line.line == 0; });
+  // Were these dropped, their time would be charged to the lines of the other functions.
+  if (!listing.lines.empty()) {
+    for (auto& [function, whole] : unplaced) listing.lines.push_back(std::move(whole));
+  }
   for (auto& line : listing.lines) {
     if (line.counts.contains("threads"))
       line.counts["ideal_executed"] = line.counts["threads"] / warp_threads;

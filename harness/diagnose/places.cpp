@@ -131,6 +131,7 @@ class PlaceFinder {
     std::vector<Place> found;
     for (const auto i : order) {
       if (found.size() == most_places || !(rank[i] > rank[order[0]] / 20)) break;
+      if (lines_[i].line == 0) continue;
       const double share = std::min(std::max(sampled[i], counted[i]), added());
       found.push_back({now_.result.suspect->kernel, lines_[i].file, lines_[i].line, lines_[i].text,
                        round_digits(100 * share, 2)});

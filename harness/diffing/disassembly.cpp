@@ -57,7 +57,7 @@ std::string without_target(const std::string& instruction) {
 }
 
 /// The instructions in some raw machine code, by their offsets.
-std::map<std::int64_t, Instruction> run_nvdisasm(int cc, const std::string& code) {
+diagnose::Disassembly run_nvdisasm(int cc, const std::string& code) {
   const auto tool = find_toolkit_program("nvdisasm");
   if (tool.empty())
     throw Error(
@@ -87,13 +87,13 @@ std::vector<Strings> disassemble(const std::vector<const compile::KernelImage*>&
     for (const auto& callee : kernel->callees) bytes += elf.section(".text." + callee);
     spans.emplace_back(start, std::ssize(bytes));
   }
-  std::map<int, std::map<std::int64_t, Instruction>> listings;
+  std::map<int, diagnose::Disassembly> listings;
   for (const auto& [cc, bytes] : code) listings[cc] = run_nvdisasm(cc, bytes);
   std::vector<Strings> all(kernels.size());
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     const auto& listing = listings.at(kernels[i]->cubin->cc);
-    for (auto next = listing.lower_bound(spans[i].first);
-         next != listing.lower_bound(spans[i].second); ++next) {
+    for (auto next = listing.lower_bound({"", spans[i].first});
+         next != listing.lower_bound({"", spans[i].second}); ++next) {
       if (next->second.text != "NOP") all[i].push_back(without_target(next->second.text));
     }
   }

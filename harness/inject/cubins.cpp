@@ -35,7 +35,7 @@ void Cubins::add(std::string_view cubin) {
   modules_.try_emplace(static_cast<std::uint32_t>(checksum.cubinCrc), Module{std::string(cubin)});
 }
 
-void Cubins::annotate(std::uint32_t checksum, const std::string& function, const Session& session,
+void Cubins::annotate(std::uint32_t checksum, const std::string& kernel, const Session& session,
                       ProbeResult& probed) {
   const std::lock_guard lock(mutex_);
   const auto found = modules_.find(checksum);
@@ -49,6 +49,7 @@ void Cubins::annotate(std::uint32_t checksum, const std::string& function, const
   // Each question takes a millisecond or more, which a library's large modules would waste.
   if (!mentions(module.bytes, ".debug_line")) return;
   for (auto& instruction : probed.instructions) {
+    const auto& function = instruction.callee.empty() ? kernel : instruction.callee;
     const auto [known, added] = module.lines.try_emplace({function, instruction.offset});
     if (added) known->second = source_of(module.bytes, function, instruction.offset);
     std::tie(instruction.file, instruction.line) = known->second;

@@ -63,9 +63,11 @@ class PcProbe final : public Probe {
       GPUBENCH_CUPTI(cuptiPCSamplingGetData)(CounterFault::collection, &get);
       for (std::size_t i = 0; i < read_.data.totalNumPcs; ++i) {
         const auto& pc = read_.data.pPcData[i];
-        if (!is_in_kernel(pc.functionName, symbol, probed)) continue;
-        checksum = pc.cubinCrc;
-        probed.instructions.push_back(instruction_of(pc));
+        if (pc.functionName == nullptr) continue;
+        auto& instruction = probed.instructions.emplace_back(instruction_of(pc));
+        instruction.callee = callee_of(pc.functionName, symbol);
+        // A kernel that does little but call may get no sample of its own.
+        if (instruction.callee.empty() || checksum == 0) checksum = pc.cubinCrc;
       }
     } while (read_.data.remainingNumPcs > 0 && read_.data.totalNumPcs > 0);
     target_.cubins.annotate(static_cast<std::uint32_t>(checksum), symbol, target_.session, probed);

@@ -15,7 +15,7 @@ class Cubins {
   void add(std::string_view cubin);
   /// Saves a module for the program, and gives its instructions their source lines. Some of CUPTI's
   /// records have only the low half of the checksum.
-  void annotate(std::uint32_t checksum, const std::string& function, const Session& session,
+  void annotate(std::uint32_t checksum, const std::string& kernel, const Session& session,
                 ProbeResult& probed);
 
  private:
@@ -45,11 +45,9 @@ class Probe {
   virtual ProbeResult after(std::size_t pick) = 0;
 };
 
-/// Whether a record is of the picked kernel itself; if it is of a callee, the harvest notes that.
-inline bool is_in_kernel(const char* function, const std::string& symbol, ProbeResult& probed) {
-  if (function == nullptr) return false;
-  if (symbol != function) add_unique(probed.callees, std::string(function));
-  return symbol == function;
+/// The `callee` of an instruction that CUPTI places in this function.
+inline std::string callee_of(const char* function, const std::string& kernel) {
+  return function == kernel ? "" : function;
 }
 
 std::unique_ptr<Probe> make_counter_probe(const Target& target);

@@ -63,20 +63,22 @@ class SassProbe final : public Probe {
       GPUBENCH_CUPTI(cuptiSassMetricsFlushData)(CounterFault::collection, &flush);
 
     const auto& symbol = target_.session.request.picks[pick].symbol;
-    std::map<std::int64_t, Metrics> counts;
+    std::map<CodeAddress, Metrics> counts;
     std::uint32_t checksum = 0;
     ProbeResult probed;
     for (const auto& record : records) {
-      if (!is_in_kernel(record.functionName, symbol, probed)) continue;
-      checksum = record.cubinCrc;
+      if (record.functionName == nullptr) continue;
+      const CodeAddress address{callee_of(record.functionName, symbol), record.pcOffset};
+      if (address.callee.empty()) checksum = record.cubinCrc;
       for (std::size_t i = 0; i < size.numOfInstances; ++i) {
         const auto& [id, value] = record.pInstanceValues[i];
         if (value > 0 && words_.contains(id))
-          counts[record.pcOffset][words_[id]] += static_cast<double>(value);
+          counts[address][words_[id]] += static_cast<double>(value);
       }
     }
-    for (const auto& [offset, counted] : counts)
-      probed.instructions.push_back({.offset = offset, .counts = counted});
+    for (const auto& [address, counted] : counts)
+      probed.instructions.push_back(
+          {.offset = address.offset, .counts = counted, .callee = address.callee});
     target_.cubins.annotate(checksum, symbol, target_.session, probed);
     auto disable = GPUBENCH_CUPTI_PARAMS(CUpti_SassMetricsDisable_Params);
     disable.ctx = target_.context;

@@ -54,7 +54,6 @@ struct ProbeResult {
   std::optional<CounterProblem> fault;
   std::optional<CounterReading> counters;  ///< Absent while passes remain.
   std::vector<Instruction> instructions;
-  Strings callees;  ///< Functions compiled apart from the kernel, whose instructions are left out.
   std::string cubin;  ///< The name of its file in the folder.
 };
 

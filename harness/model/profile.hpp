@@ -68,7 +68,16 @@ struct Instruction {
   Metrics counts;         ///< `executed`, `threads`, `sectors`, `ideal_sectors`, `wavefronts`,
                           ///< `ideal_wavefronts`.
   Metrics stalls;         ///< Samples, by reason.
+  std::string callee;     ///< The symbol that `offset` counts from, if that is not the kernel.
   std::string unknown;
+};
+
+/// Where an instruction is among a kernel and the functions that were compiled apart from it.
+struct CodeAddress {
+  std::string callee;
+  std::int64_t offset = 0;
+
+  auto operator<=>(const CodeAddress&) const = default;
 };
 
 /// A line of source with its instructions, and their sums.

@@ -6,11 +6,7 @@
 #include <cmath>
 #include <span>
 
-#include "compile/signature.hpp"
-#include "diagnose/listing.hpp"
-#include "process/command.hpp"
-#include "util/elf.hpp"
-#include "util/environment.hpp"
+#include "profiling/gathered.hpp"
 
 namespace gpubench::profiling {
 namespace {
@@ -18,14 +14,6 @@ namespace {
 /// Some hundred thousand samples.
 constexpr double sampled_ns = 2 * millisecond;
 constexpr double most_sampled_launches = 50;
-
-/// What the engines gave for one kernel.
-struct Gathered {
-  const KernelGroup* kernel;
-  std::vector<Instruction> instructions;
-  std::string cubin;
-  Strings callees;
-};
 
 /// Runs a probe over some kernels; returns why it gave nothing, or else an empty string.
 std::string gather(tracer::Injector& injector, const Injection& request,
@@ -37,8 +25,6 @@ std::string gather(tracer::Injector& injector, const Injection& request,
       if (probed.fault) why = probed.fault->message;
       if (probed.instructions.empty()) continue;
       append(kernels[probed.pick].instructions, probed.instructions);
-      for (const auto& callee : probed.callees)
-        add_unique(kernels[probed.pick].callees, compile::demangle(callee).name);
       if (!probed.cubin.empty()) kernels[probed.pick].cubin = injector.folder() / probed.cubin;
       any = true;
     }
@@ -46,28 +32,6 @@ std::string gather(tracer::Injector& injector, const Injection& request,
     why = error.what();
   }
   return any ? "" : why;
-}
-
-std::map<std::int64_t, Instruction> disassemble(const Gathered& gathered, Strings& notes) {
-  if (gathered.cubin.empty()) return {};
-  const auto bytes = read_bytes(gathered.cubin);
-  const Elf elf(bytes);
-  if (elf.section_size(".nv_debug_info_reg_sass") > 0)
-    notes.emplace_back(
-        "this is a -G build, whose code is not optimised; profile one with -lineinfo instead");
-  const auto tool = find_toolkit_program("nvdisasm");
-  if (tool.empty()) {
-    notes.emplace_back("nvdisasm was not found, so instructions go by their offsets");
-    return {};
-  }
-  const auto& symbol = gathered.kernel->symbol;
-  const auto index =
-      std::ranges::find(elf.symbols(), symbol, &Elf::Symbol::name) - elf.symbols().begin();
-  const auto done =
-      process::run({{tool, "-c", "-gi", "-fun", std::to_string(index), gathered.cubin}},
-                   120 * second, process::Child::Output::errors_apart);
-  if (!done.ok()) notes.push_back("nvdisasm failed: " + trim(done.errors));
-  return diagnose::parse_disassembly(done.output, symbol);
 }
 
 }  // namespace
@@ -116,15 +80,7 @@ void add_listings(tracer::Injector& injector, const std::vector<KernelGroup>& ke
   profile.engine = ran;
 
   for (const auto& gathered : all) {
-    if (gathered.instructions.empty()) continue;
-    Strings own_notes;
-    if (!gathered.callees.empty())
-      own_notes.push_back("not listed, as they are compiled apart: the calls to " +
-                          clip(join(gathered.callees, ", "), 200));
-    auto& listing = profile.listings.emplace_back(diagnose::make_listing(
-        gathered.kernel->launch.kernel, gathered.instructions, disassemble(gathered, own_notes),
-        [](const std::string& file) { return split(read_if_present(file), '\n'); }));
-    append(listing.notes, own_notes);
+    if (!gathered.instructions.empty()) profile.listings.push_back(listing_of(gathered));
   }
 }
 

@@ -63,7 +63,7 @@ void place_in_tree(KernelListing& listing, const fs::path& root, const std::stri
   std::map<std::string, std::set<std::int64_t>> edited;
   for (auto& line : listing.lines) {
     const auto file = resolved(line.file);
-    if (!is_below(file, tree)) continue;
+    if (line.line == 0 || !is_below(file, tree)) continue;
     line.file = file.lexically_relative(tree);
     if (!commit.empty() && !edited.contains(line.file))
       edited[line.file] = process::edited_lines(file, commit);

@@ -87,7 +87,7 @@ std::string listing_text(const KernelListing& listing, const Style& style) {
   };
   for (const auto index : heaviest(listing.lines, most_rows)) {
     const auto& line = listing.lines[index];
-    if (line.line > 0)
+    if (line.line > 0 || (!line.instructions.empty() && !line.instructions[0].callee.empty()))
       add(clip(diagnose::place_of(line) + "  " + line.text, 98), line, Tone::plain);
     for (const auto i : heaviest(line.instructions, 3))
       add(clip("  " + instruction_text(line.instructions[i]), 40), line.instructions[i], Tone::dim);

@@ -85,6 +85,7 @@ void fields(auto& field, TraceSummary& v) {
 
 void fields(auto& field, Instruction& v) {
   field("offset", v.offset, Presence::always);
+  field("callee", v.callee);
   field("text", v.text);
   field("file", v.file);
   field("line", v.line);

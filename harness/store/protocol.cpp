@@ -310,7 +310,6 @@ void fields(auto& field, ProbeResult& v) {
   field("fault", v.fault);
   field("counters", v.counters);
   field("instructions", v.instructions);
-  field("callees", v.callees);
   field("cubin", v.cubin);
 }
 

@@ -84,13 +84,17 @@ TEST_CASE("code without line information gets instructions and a hint, and -G a 
   CHECK_HAS(join(listing_of("-G").notes, "\n"), "this is a -G build");
 }
 
-TEST_CASE("a listing names the functions that it leaves out") {
+TEST_CASE("a listing has the lines of a function that was compiled apart") {
   const auto listing = Sandbox()
                            .results({"profile", "--engine", "deep", "--", odd_program(), "callee"})
                            .cases.at(0)
                            .profile.value()
                            .listings.at(0);
-  CHECK_HAS(join(listing.notes, "\n"), "the calls to churn");
+  const auto& hottest = *std::ranges::max_element(
+      listing.lines, {}, [](const SourceLine& line) { return sum_of(line.stalls); });
+  CHECK_HAS(hottest.text, "x = x * x + 0.1F");
+  CHECK_GE(hottest.counts.at("executed"), 1000);
+  CHECK(listing.notes.empty());
 }
 
 TEST_CASE("another profiler in the process is named") {

@@ -1,6 +1,7 @@
 // Source lines, from the real nvcc and nvdisasm.
 
 #include "diagnose/listing.hpp"
+#include "profiling/gathered.hpp"
 #include "support/sandbox.hpp"
 #include "util/environment.hpp"
 
@@ -25,9 +26,12 @@ extern "C" __global__ void k(float* out, const float* in) {
   const auto code = diagnose::parse_disassembly(printed.out, "k");
   // CUPTI knows only the innermost line.
   std::vector<Instruction> readings;
-  for (const auto& [offset, instruction] : code)
-    readings.push_back(
-        {offset, "", "/opt/cuda/targets/x86_64-linux/include/a.hpp", 84, {{"executed", 1}}});
+  for (const auto& [address, instruction] : code)
+    readings.push_back({address.offset,
+                        "",
+                        "/opt/cuda/targets/x86_64-linux/include/a.hpp",
+                        84,
+                        {{"executed", 1}}});
   std::map<std::string, std::int64_t> lines;
   const auto listing =
       diagnose::make_listing("k", readings, code, [](const auto&) { return Strings{}; });
@@ -38,6 +42,37 @@ extern "C" __global__ void k(float* out, const float* in) {
   CHECK_EQ(lines["SHFL"], 1);
   CHECK_EQ(lines["LDG"], 3);
   CHECK_EQ(lines["RED"], 4);
+}
+
+TEST_CASE("a function that was compiled apart is listed, and another kernel is only named") {
+  const Sandbox box;
+  box.write("f.cu", "__device__ float twice(float v) { return 2 * v; }\n");
+  box.write("k.cu", R"(__device__ float twice(float v);
+extern "C" __global__ void k(float* x) { *x = twice(*x); }
+__global__ void child() {})");
+  box.in_shell(shell_quote(find_toolkit_program("nvcc").string()) +
+               " -arch=sm_80 -rdc=true -dlink -cubin -lineinfo f.cu k.cu -o k.cubin")
+      .exits(0);
+  KernelGroup kernel;
+  kernel.symbol = "k";
+  const auto at_start_of = [&](const char* callee, const char* file, std::int64_t line) {
+    return Instruction{
+        .file = box.path() / file, .line = line, .stalls = {{"wait", 1}}, .callee = callee};
+  };
+  profiling::Gathered gathered{&kernel,
+                               {at_start_of("", "k.cu", 2), at_start_of("_Z5twicef", "f.cu", 1),
+                                at_start_of("_Z5childv", "k.cu", 3)},
+                               box.path() / "k.cubin"};
+  const auto listing = profiling::listing_of(gathered);
+  REQUIRE_EQ(listing.lines.size(), 2);
+  CHECK_HAS(listing.lines[0].text, "return 2 * v");
+  CHECK_HAS(listing.lines[1].text, "*x = twice(*x)");
+  CHECK_HAS(join(listing.notes, "\n"), "not listed: the calls to child");
+  if (!find_toolkit_program("nvdisasm").empty())
+    CHECK_HAS(listing.lines[0].instructions.at(0).text, "FADD");
+
+  gathered.instructions[1].line = 0;
+  CHECK_HAS(join(profiling::listing_of(gathered).notes, "\n"), "no line information for twice");
 }
 
 }  // namespace gpubench::test

@@ -82,6 +82,19 @@ TEST_CASE("against a baseline, a line that was edited since goes before a hotter
   CHECK_EQ(lines_between(timed("s/b", around(1000)), now), "2 20%, 1 14%");
 }
 
+TEST_CASE("time that a callee gains is not charged to the line that calls it") {
+  const auto run_with = [](double ns, double callee_samples, std::int64_t callee_line) {
+    const std::vector<Instruction> readings{
+        {.file = "k.cu", .line = 3, .stalls = {{"wait", 100}}},
+        {.file = "f.cu", .line = callee_line, .stalls = {{"wait", callee_samples}}, .callee = "f"}};
+    const auto listing =
+        diagnose::make_listing("k", readings, {}, [](const std::string&) { return Strings{}; });
+    return with_lines(ns, diagnose::condensed(listing).lines);
+  };
+  CHECK_EQ(lines_between(run_with(1000, 900, 7), run_with(2000, 1900, 7)), "7 50%");
+  CHECK_EQ(lines_between(run_with(1000, 900, 0), run_with(2000, 1900, 0)), "0 0%");
+}
+
 TEST_CASE("code with no line information still names its kernel") {
   const auto now = with_lines(1500, {});
   const auto run = judged_against(run_of({timed("s/b", around(1000))}), run_of({now}));

@@ -194,7 +194,10 @@ TEST_CASE("recorded instructions put each fault on its line, or with no lines on
       "?trans1;",
       "k");
   std::map<std::int64_t, std::string> texts;
-  for (const auto& [offset, instruction] : code) texts[offset] = instruction.text;
+  for (const auto& [address, instruction] : code) {
+    if (address.callee.empty()) texts[address.offset] = instruction.text;
+  }
+  CHECK_EQ(code.at({"other", 0}).text, "NOP");
   CHECK(texts == std::map<std::int64_t, std::string>{{0, "LDC R1, c[0x0][0x28]"},
                                                      {0xa0, "@P0 EXIT"},
                                                      {0xb0, "NOP"},
