@@ -43,6 +43,22 @@ class Call:
                 raise ValueError(f"work takes amounts of bytes, flops and items, not {name!r}")
 
 
+@dataclass
+class WithoutGradients:
+    """An operation that first drops the gradients of some tensors, as `grad_to_none` asks."""
+
+    fn: Callable[[], Any]
+    tensors: Sequence[Any]
+
+    def drop(self) -> None:
+        for tensor in self.tensors:
+            tensor.grad = None
+
+    def __call__(self) -> Any:
+        self.drop()
+        return self.fn()
+
+
 def as_call(operation: object) -> Call:
     if isinstance(operation, Call):
         return operation

@@ -11,7 +11,7 @@ from types import FrameType
 from typing import Any, Callable
 
 from . import _job
-from ._call import Call
+from ._call import Call, WithoutGradients
 
 # Serves a case, given its call, whether it wants a cold cache, and the frame that asked; returns
 # its time in milliseconds.
@@ -70,13 +70,7 @@ def stand_in(real: Callable[..., Any], cold: bool, serve: Serve) -> Callable[...
             return real(*args, **kwargs)
         given = inspect.signature(real).bind(*args, **kwargs).arguments
         fn, tensors = given["fn"], given.get("grad_to_none")
-
-        def without_gradients() -> Any:
-            for tensor in tensors or ():
-                tensor.grad = None
-            return fn()
-
-        call = Call(fn if tensors is None else without_gradients)
+        call = Call(fn if tensors is None else WithoutGradients(fn, tensors))
         return shaped(Milliseconds(serve(call, cold, frame)), given)
 
     return do_bench

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import os
 import traceback
 from typing import Any, Callable
 
 from . import _frameworks, _revision, _threads, _verify
-from ._call import Call
+from ._call import Call, WithoutGradients
 from ._native import Error, Hook, WrongOutput, encoded, library, request
 
 DONE, FAILED, WRONG = range(3)
@@ -113,8 +114,17 @@ class Operation:
             )
 
     def peak_memory(self, on_gpu: int) -> int | None:
+        # If what earlier runs have left were freed during this one, it would hide as much.
         self.result = None
-        return (_frameworks.peak_on_gpu if on_gpu else _frameworks.peak_on_host)(self.run)
+        if isinstance(self.call.fn, WithoutGradients):
+            self.call.fn.drop()
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return (_frameworks.peak_on_gpu if on_gpu else _frameworks.peak_on_host)(self.run)
+        finally:
+            if was_collecting:
+                gc.enable()
 
     def choices(self, _: int) -> str:
         return _frameworks.tuned_choices(self.run)

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 SCRIPT = """
     import os
     from triton.testing import do_bench
@@ -123,6 +125,32 @@ def test_the_script_gets_the_shapes_that_it_asks_for_and_tuners_the_real_functio
     box.defaults = box.defaults.replace("cache = 'warm'", "").replace("41", "3")
     box.spec("script = ['bench.py', '--fp16']\nrounds = 1")
     assert [case["timing"]["cache"] for case in box.run().values()] == ["cold", "warm", "cold"]
+
+
+def test_freeing_what_earlier_runs_have_left_hides_no_memory(box):
+    box.write(
+        "bench.py",
+        """
+        import gc, tracemalloc, types
+        from triton.testing import do_bench
+        # A GPU's allocator also knows of what was allocated before the measured run.
+        tracemalloc.start()
+        tensor = types.SimpleNamespace(grad=None)
+        def backward():
+            tensor.grad = bytearray(1_000_000)
+        def with_a_cycle():
+            if gc.isenabled():
+                gc.collect(0)
+            cycle = [bytearray(1_000_000)]
+            cycle.append(cycle)
+        do_bench(backward, grad_to_none=[tensor])
+        do_bench(with_a_cycle)
+        assert gc.isenabled()
+    """,
+    )
+    box.spec("script = ['bench.py']\nrounds = 1")
+    peaks = [case["metrics"]["peak_memory_bytes"] for case in box.run().values()]
+    assert peaks == pytest.approx([1e6, 1e6], rel=0.01)
 
 
 def test_faults_stay_with_their_cases(box):
