@@ -93,8 +93,9 @@ std::vector<double> growth_of(const Lines& old, const Measure& was, const Lines&
   return growth;
 }
 
-/// The nanoseconds of an operation that one sample of its suspect kernel stands for.
-double ns_of_sample(const Readings& read) {
+/// The nanoseconds of an operation that a line of its suspect kernel takes. A function that was
+/// compiled apart may get no samples, so a line with none has its share of what was counted.
+Measure line_times(const Readings& read) {
   const auto& listing = read.result.suspect.value();
   double ns = read.time_ns;
   const auto& code = read.result.code;
@@ -102,7 +103,19 @@ double ns_of_sample(const Readings& read) {
        code ? code->makeup.value_or(Makeup{}).ingredients : std::vector<Ingredient>{}) {
     if (each.name == listing.kernel && each.time_ns > 0) ns = std::min(ns, each.time_ns);
   }
-  return ns / std::max(samples_in(listing.lines), 1.0);
+  double cycles = 0;
+  double unsampled = 0;
+  for (const auto& line : listing.lines) {
+    cycles += cycles_of(line.counts);
+    if (line.stalls.empty()) unsampled += cycles_of(line.counts);
+  }
+  const double ns_of_cycle = ns / std::max(cycles, 1.0);
+  const double ns_of_sample =
+      (ns - ns_of_cycle * unsampled) / std::max(samples_in(listing.lines), 1.0);
+  return [=](const SourceLine& line) {
+    return line.stalls.empty() ? ns_of_cycle * cycles_of(line.counts)
+                               : ns_of_sample * sum_of(line.stalls);
+  };
 }
 
 class PlaceFinder {
@@ -131,7 +144,8 @@ class PlaceFinder {
     std::vector<Place> found;
     for (const auto i : order) {
       if (found.size() == most_places || !(rank[i] > rank[order[0]] / 20)) break;
-      if (lines_[i].line == 0) continue;
+      // A function with no line information has gained more than all the lines that remain.
+      if (lines_[i].line == 0) break;
       const double share = std::min(std::max(sampled[i], counted[i]), added());
       found.push_back({now_.result.suspect->kernel, lines_[i].file, lines_[i].line, lines_[i].text,
                        round_digits(100 * share, 2)});
@@ -146,8 +160,8 @@ class PlaceFinder {
   /// For each line, the share of today's time that its samples have gained.
   std::vector<double> sampled_shares() const {
     const auto share_in = [&](const Readings& side) -> Measure {
-      return [each = ns_of_sample(side) / now_.time_ns](const SourceLine& line) {
-        return each * sum_of(line.stalls);
+      return [ns_of = line_times(side), all = now_.time_ns](const SourceLine& line) {
+        return ns_of(line) / all;
       };
     };
     if (is_paired_)
@@ -157,15 +171,16 @@ class PlaceFinder {
     const auto before = old_.stalls();
     for (const auto& [reason, pct] : before.empty() ? before : now_.stalls())
       new_part[reason] = std::fmax(1 - value_in(before, reason) * (1 - added()) / pct, 0);
-    const double each = ns_of_sample(now_) / now_.time_ns;
+    const auto share_of = share_in(now_);
     std::vector<double> shares;
     for (const auto& line : lines_) {
       double gained = 0;
-      for (const auto& [reason, samples] : line.stalls) {
+      const auto stalls = line.stalls.empty() ? Metrics{{"unknown", 1}} : line.stalls;
+      for (const auto& [reason, samples] : stalls) {
         const auto part = new_part.find(reason);
         gained += samples * (line.edited ? 1 : part == new_part.end() ? added() : part->second);
       }
-      shares.push_back(each * gained);
+      shares.push_back(share_of(line) * gained / std::max(sum_of(stalls), 1.0));
     }
     return shares;
   }

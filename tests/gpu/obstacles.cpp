@@ -90,10 +90,11 @@ TEST_CASE("a listing has the lines of a function that was compiled apart") {
                            .cases.at(0)
                            .profile.value()
                            .listings.at(0);
-  const auto& hottest = *std::ranges::max_element(
-      listing.lines, {}, [](const SourceLine& line) { return sum_of(line.stalls); });
-  CHECK_HAS(hottest.text, "x = x * x + 0.1F");
-  CHECK_GE(hottest.counts.at("executed"), 1000);
+  const auto& busiest = *std::ranges::max_element(
+      listing.lines, {}, [](const SourceLine& line) { return sum_of(line.counts); });
+  CHECK_HAS(busiest.text, "x = x * x + 0.1F");
+  // Each of the 8,192 warps takes 1,000 steps.
+  CHECK_GE(busiest.counts.at("executed"), 8'192'000);
   CHECK(listing.notes.empty());
 }
 

@@ -95,6 +95,16 @@ TEST_CASE("time that a callee gains is not charged to the line that calls it") {
   CHECK_EQ(lines_between(run_with(1000, 900, 0), run_with(2000, 1900, 0)), "0 0%");
 }
 
+TEST_CASE("a callee that gets no samples has the time of its instructions") {
+  const auto run_with = [](double ns, double executed) {
+    auto caller = waiting(3, "call", 1000);
+    caller.counts["executed"] = 1000;
+    return with_lines(ns, {caller, {"f.cu", 7, "loop", {{"executed", executed}}}});
+  };
+  CHECK_EQ(lines_between(run_with(1000, 9000), run_with(2000, 19000)), "7 50%");
+  CHECK_EQ(lines_between(timed("s/b", around(1000)), run_with(2000, 49000)), "7 49%");
+}
+
 TEST_CASE("code with no line information still names its kernel") {
   const auto now = with_lines(1500, {});
   const auto run = judged_against(run_of({timed("s/b", around(1000))}), run_of({now}));
