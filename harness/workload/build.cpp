@@ -108,7 +108,7 @@ class Builder {
       }
     }
     diagnostics.throw_if_any();
-    require_no_leftovers();
+    compare_with_cmake();
     require_unreplaced();
     return std::move(built_);
   }
@@ -157,7 +157,8 @@ class Builder {
     return later;
   }
 
-  void require_no_leftovers() const {
+  /// Refuses leftovers, and notes which of a case's sources its libraries' project compiles.
+  void compare_with_cmake() {
     Leftovers leftovers;
     std::set<compile::Inputs> seen_inputs;
     for (std::size_t i = 0; i < cases_.size(); ++i) {
@@ -170,6 +171,10 @@ class Builder {
       }
       for (const auto& file : files)
         leftovers.refuse(cases_[i]->id, file, !cases_[i]->undiscovered);
+      if (built_[i].server) continue;
+      for (const auto& [name, is_compiled] :
+           leftovers.compiled_sources(cases_[i]->workload->named_code()))
+        built_[i].code.sources.try_emplace(name, is_compiled ? as_built : not_built);
     }
   }
 

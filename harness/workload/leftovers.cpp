@@ -58,6 +58,16 @@ Leftovers::Build::Build(const fs::path& place) : folder(place), rules(place) {
   }
 }
 
+bool Leftovers::Build::compiles(const fs::path& source) {
+  return std::ranges::any_of(rules.outputs(), [&](const fs::path& object) {
+    const auto name = object.filename().string();
+    return !owner_of(object).empty() &&
+           (name.starts_with(source.stem().string()) || name.starts_with("unity_")) &&
+           std::ranges::any_of(rules.inputs_of(object),
+                               [&](const auto& input) { return is_same_file(input, source); });
+  });
+}
+
 bool Leftovers::Build::has_dropped(const fs::path& file) {
   if (compiled.empty() || rules.makes(file)) return false;
   // A copy that is kept up to date has no rule either. Installing drops the fraction of its second.
@@ -118,6 +128,22 @@ fs::path Leftovers::Build::passed_over(const fs::path& file) {
     }
   }
   return {};
+}
+
+std::map<std::string, bool> Leftovers::compiled_sources(const std::vector<fs::path>& files) {
+  std::map<std::string, bool> found;
+  for (auto& [folder, build] : builds_) {
+    const auto is_its = [&, &place = folder](const fs::path& file) {
+      return file.filename().string().starts_with("lib") && is_below(resolved(file), place);
+    };
+    if (build.compiled.empty() || std::ranges::none_of(files, is_its)) continue;
+    for (const auto& file : files) {
+      if (kind_of_source(file.string()) != SourceKind::cpp && file.extension() != ".cu") continue;
+      auto& is_compiled = found[file.filename()];
+      is_compiled = is_compiled || build.compiles(file);
+    }
+  }
+  return found;
 }
 
 void Leftovers::refuse(const std::string& id, const fs::path& file, bool is_run) {

@@ -15,10 +15,15 @@ class Leftovers {
   /// candidate to be run, as those of a pattern are, may be out of date.
   void refuse(const std::string& id, const fs::path& file, bool is_run = true);
 
+  /// By name, whether the builds that made some of a case's files compile each source among them.
+  /// It is empty if none is from a CMake build that `refuse` has met.
+  std::map<std::string, bool> compiled_sources(const std::vector<fs::path>& files);
+
  private:
   struct Build {
     explicit Build(const fs::path& place);
 
+    bool compiles(const fs::path& source);
     bool has_dropped(const fs::path& file);
     /// Whether the build has since linked other code under that name, in another folder.
     bool has_relinked(const fs::path& file, fs::file_time_type written);

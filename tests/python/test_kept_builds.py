@@ -163,3 +163,15 @@ def test_an_old_default_may_stay_if_a_script_gives_that_value(project):
     project.edit("CMakeLists.txt", "OFF", "ON")
     project.make("-DSLOW=OFF")
     project.run("--build-dir", "build")
+
+
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
+def test_a_source_that_its_target_no_longer_compiles_gives_no_pass(project, generator):
+    project.spec("source = 'waits.cpp'\ncall = 'wait_a_while()'")
+    project.make("-G", generator)
+    project.update("--build-dir", "build")
+    project.call("cp", "waits.cpp", "slower.cpp")
+    project.edit("CMakeLists.txt", "waits.cpp", "slower.cpp")
+    project.make()
+    (case,) = project.run("--ci", "--build-dir", "build", code=4).values()
+    assert "the project no longer compiles waits.cpp" in case["verdict"]["reason"]
