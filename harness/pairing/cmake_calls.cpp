@@ -73,6 +73,24 @@ Definitions environment_set_by(const Strings& words, std::size_t place) {
   return {{name, join({words.begin() + 1, words.end()}, " ")}};
 }
 
+/// scikit-build and Conan configure with the definitions of a table, as one call.
+std::optional<CmakeCall> call_of_table(const fs::path& file, const std::string& text) {
+  static const Regex keyed(
+      R"((?:^|\.)(?:define\.|(?:cache_)?variables\[["'])(\w+)["'\]]*\s*=\s*["']?([^"'\s]*))");
+  static const Regex plain(R"(^(\w+)\s*=\s*["']?([^"'\s{]+))");
+  if (file.filename() != "pyproject.toml" && file.filename() != "conanfile.py") return {};
+  CmakeCall call{.file = file, .is_whole = true};
+  bool is_in_table = false;
+  for (const auto& each : split(text, '\n')) {
+    const auto line = trim(each).substr(0, 200);
+    if (line.starts_with('[')) is_in_table = line.ends_with("scikit-build.cmake.define]");
+    if (const auto match = (is_in_table ? plain : keyed).search(line); !match.empty())
+      call.definitions[match[1]] = match[2];
+  }
+  return mentions(text, "scikit-build") || mentions(text, "CMakeToolchain") ? std::optional(call)
+                                                                            : std::nullopt;
+}
+
 /// The jobs of a workflow, or else the whole text.
 Strings jobs_in(const std::string& text) {
   static const Regex name(R"(^(  )?[\w.-]+:\s*$)");
@@ -128,13 +146,15 @@ std::vector<CmakeCall> cmake_calls_in(const fs::path& tree, const store::CmakePr
       files_with({"-iwe", "cmake", "--", ":!*.md", ":!*.rst", ":!*.txt", ":!*.cmake", ":!*.json"});
   // A workflow may leave the call to a script, and give that its settings.
   for (const auto& name :
-       files_with({"-Ee", "-D|CC|CXX|CUDA|FLAGS", "--", "*.yml", "*.yaml", "*.sh"}))
+       files_with({"-Ee", "-D|CC|CXX|CUDA|FLAGS|scikit-build|CMakeToolchain", "--", "*.yml",
+                   "*.yaml", "*.sh", "*pyproject.toml", "*conanfile.py"}))
     add_unique(names, name);
   std::vector<CmakeCall> calls;
   for (const auto& name : names) {
     if (name.empty() || !BuildRules::folder_of(tree / name).empty()) continue;
-    for (const auto& job : jobs_in(read_if_present(tree / name)))
-      read_calls(name, job, presets, calls);
+    const auto text = read_if_present(tree / name);
+    if (auto call = call_of_table(name, text)) calls.push_back(std::move(*call));
+    for (const auto& job : jobs_in(text)) read_calls(name, job, presets, calls);
   }
   return calls;
 }

@@ -202,3 +202,16 @@ def test_a_changed_initial_cache_is_refused_unless_the_project_includes_it(proje
     project.edit("CMakeLists.txt", "option(", "include(ci.cmake)\noption(")
     project.make()
     assert "regressed" in paired(project, 1).stdout
+
+
+@pytest.mark.parametrize("file, text", [
+    ("pyproject.toml", '[tool.scikit-build.cmake.define]\nSLOW = "OFF"\n'),
+    ("pyproject.toml", '[tool.scikit-build]\ncmake.define.SLOW = "OFF"\n'),
+    ("conanfile.py", 'tc = CMakeToolchain(self)\ntc.cache_variables["SLOW"] = "OFF"\n'),
+])
+def test_a_changed_table_of_definitions_is_refused(project, file, text):
+    project.write(file, text)
+    project.commit()
+    project.edit(file, "OFF", "ON")
+    project.make("-DSLOW=ON")
+    assert f"{file} sets SLOW" in paired(project, 2).stderr
