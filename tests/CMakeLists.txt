@@ -39,9 +39,9 @@ function(gpubench_tests label)
 endfunction()
 
 gpubench_tests(unit USES kinds commands report worker
-  FILES arena audit causes comparisons cpp_names diagnosis evidence expressions histories judging kinds
-        limits link_faults measuring other_cards patterns places properties ranking replay_loop reports
-        results_files rounds simulation specs spec_errors text timing_loop traces)
+  FILES arena audit causes comparisons cpp_names cross_checks diagnosis evidence expressions histories
+        judging kinds limits link_faults measuring other_cards patterns places properties ranking
+        replay_loop reports results_files rounds simulation specs spec_errors text timing_loop traces)
 gpubench_tests(host USES smi
   FILES baselines builds calls commands compatibility faults fleet machine manual merging missing ordinary_files outputs
         overrides pair_files pair_sides paired repeats shared_objects survival verification)
@@ -84,7 +84,7 @@ endforeach()
 # sanitized library.
 if(NOT GPUBENCH_SANITIZE)
   set(files cache cmake cmake_settings functions kept_builds only_changed other_build pairs programs
-            pytest rank scripts setting_sources versus wheel)
+            old_products pytest rank scripts setting_sources versus wheel)
   if(GPUBENCH_HAS_CUDA)
     list(APPEND files diff libraries)
   endif()

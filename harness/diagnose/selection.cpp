@@ -61,16 +61,25 @@ std::vector<KernelGroup> group_kernels(const Trace& trace, const Activities& wor
   return groups;
 }
 
+/// The instances of the filter's range, after those that it skips.
+Activities instances_of(const Trace& trace, const WorkFilter& filter) {
+  Activities instances;
+  std::int64_t seen = 0;
+  for (const auto& each : trace.activities) {
+    if (each.kind == Activity::Kind::range && trace.name_of(each) == filter.range &&
+        ++seen > filter.skip)
+      instances.push_back(&each);
+  }
+  return instances;
+}
+
 /// Narrows the work to the range's instances, and returns the GPU's time in each.
 stats::Values keep_ranges(const Trace& trace, const WorkFilter& filter, Activities& work) {
   stats::Values times;
   Activities kept;
-  std::int64_t instances = 0;
-  for (const auto& range : trace.activities) {
-    if (range.kind != Activity::Kind::range || trace.name_of(range) != filter.range ||
-        ++instances <= filter.skip)
-      continue;
-    const auto inside = launched_inside(work, range);
+  const auto instances = instances_of(trace, {.range = filter.range}).size();
+  for (const auto* range : instances_of(trace, filter)) {
+    const auto inside = launched_inside(work, *range);
     times.push_back(covered_ns(Activities(inside.begin(), inside.end())));
     kept.insert(kept.end(), inside.begin(), inside.end());
   }
@@ -126,16 +135,12 @@ double peak_memory_of(const Trace& trace, const WorkFilter& filter) {
   const auto key = [](const MemoryEvent& event) { return std::pair(event.process, event.ns); };
   std::ranges::stable_sort(events, {}, key);
   std::int64_t most = 0;
-  std::int64_t instances = 0;
-  for (const auto& range : trace.activities) {
-    if (range.kind != Activity::Kind::range || trace.name_of(range) != filter.range ||
-        ++instances <= filter.skip)
-      continue;
+  for (const auto* range : instances_of(trace, filter)) {
     most = std::max(
         most,
         peak_bytes(
-            {std::ranges::lower_bound(events, std::pair(range.process, range.start_ns), {}, key),
-             std::ranges::upper_bound(events, std::pair(range.process, range.end_ns), {}, key)}));
+            {std::ranges::lower_bound(events, std::pair(range->process, range->start_ns), {}, key),
+             std::ranges::upper_bound(events, std::pair(range->process, range->end_ns), {}, key)}));
   }
   return static_cast<double>(most);
 }
@@ -189,6 +194,36 @@ Selected select_work(const Trace& trace, const WorkFilter& filter, double operat
         "the kernel {} launches child kernels or graphs, whose time CUPTI does not record",
         trace.name_of(**parent));
   return selected;
+}
+
+CrossChecks cross_checks_of(const Trace& trace, const WorkFilter& filter, const Selected& selected,
+                            double operations) {
+  auto work = work_by_launch(trace);
+  std::vector<Activity> spans;
+  const auto add_span = [&](std::int64_t start_ns, std::int64_t end_ns, const auto& inside) {
+    for (const auto* each : inside) end_ns = std::max(end_ns, each->end_ns);
+    spans.push_back({.start_ns = start_ns, .end_ns = end_ns});
+  };
+  if (filter.range.empty()) {
+    const auto start_ns = std::ranges::min(selected.work, {}, &Activity::start_ns)->start_ns;
+    if (filter.skip > 0)
+      std::erase_if(work, [&](const Activity* each) { return each->start_ns < start_ns; });
+    add_span(start_ns, start_ns, selected.work);
+  } else {
+    Activities kept;
+    for (const auto* range : instances_of(trace, filter)) {
+      const auto inside = launched_inside(work, *range);
+      add_span(range->start_ns, range->end_ns, inside);
+      kept.insert(kept.end(), inside.begin(), inside.end());
+    }
+    work = std::move(kept);
+  }
+  // While the host runs ahead the spans overlap, and the time that they cover is their period.
+  Activities all_spans;
+  for (const auto& span : spans) all_spans.push_back(&span);
+  operations *= static_cast<double>(spans.size());
+  return {.busy_ns = round_digits(covered_ns(std::move(work)) / operations, 3),
+          .span_ns = round_digits(covered_ns(std::move(all_spans)) / operations, 3)};
 }
 
 std::vector<KernelGroup> kernels_in_range(const Trace& trace, const std::string& range,

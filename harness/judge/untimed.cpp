@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "judge/differences.hpp"
 #include "util/quantities.hpp"
@@ -28,9 +29,62 @@ double launch_ns(const CaseResult& result) {
          static_cast<double>(timing.setup.chunk);
 }
 
+/// A product that was just as far behind for the baseline is kept on purpose, as a release is.
+bool lacks_the_change(const Product& now, const CaseResult& old) {
+  if (now.behind.empty()) return false;
+  const auto was = std::ranges::find(old.products, now.name, &Product::name);
+  return was == old.products.end()
+             ? now.unlike_other_side
+             : was->sources != now.sources && (now.hash.empty() || was->hash != now.hash);
+}
+
+struct CrossCheckRule {
+  double CrossChecks::* reading;
+  double least_added_ns;
+  const char* message;  ///< It gets the old reading and the new one.
+};
+
+// A plain launch takes 2.5 us or more, so five times that adds at least 10.
+constexpr std::array cross_check_rules{
+    CrossCheckRule{&CrossChecks::loop_ns, 10 * microsecond,
+                   "in a plain loop, an operation went from {} to {}; look for work on the host, "
+                   "on another stream, outside a capture, or in only some of the calls"},
+    CrossCheckRule{&CrossChecks::alone_ns, 20 * microsecond,
+                   "an operation that is waited for went from {} to {}; look for overlap with the "
+                   "next one, or for memory that a pool gives back"},
+    CrossCheckRule{&CrossChecks::first_ns, least_added_ns,
+                   "the GPU's time in the first operation went from {} to {}; if later ones reuse "
+                   "a result that depends on the input, their time lacks that work"},
+    CrossCheckRule{&CrossChecks::busy_ns, least_added_ns,
+                   "the GPU's busy time with all kernels and copies went from {} to {}"},
+    CrossCheckRule{&CrossChecks::span_ns, 100 * microsecond,
+                   "the elapsed time went from {} to {}; look for an idle GPU, or for kernels "
+                   "that no longer overlap"}};
+
 }  // namespace
 
+std::string failed_cross_check(const Timing& old, const CrossChecks& now, double accepted_pct) {
+  auto was = old.cross_checks.value_or(CrossChecks{});
+  if (now.earlier_cases < was.earlier_cases) was.first_ns = 0;
+  for (const auto& [reading, added_ns, message] : cross_check_rules) {
+    // The kernels of a command may overlap, so their sum is no lower bound.
+    const double was_ns = was.span_ns > 0 ? was.*reading : std::max(was.*reading, old.time_ns);
+    if (was.*reading > 0 && now.*reading > least_growth * (1 + accepted_pct / 100) * was_ns &&
+        now.*reading > was_ns + added_ns)
+      return "the timed work is no slower, but " + fmt::format(fmt::runtime(message),
+                                                               format_time(was.*reading),
+                                                               format_time(now.*reading));
+  }
+  return {};
+}
+
 std::string unseen_build_change(const CaseResult& old, const CaseResult& now) {
+  for (const auto& product : now.products) {
+    if (lacks_the_change(product, old))
+      return product.behind +
+             ", so old code was timed; build or install it anew, or update the baseline if it is "
+             "meant to stay as it is";
+  }
   if (!old.code || !now.code) return {};
   if (now.code->optimisation == no_optimisation && old.code->optimisation.starts_with("-O"))
     return fmt::format(
@@ -70,7 +124,8 @@ std::string untimed_growth(const CaseResult& old, const CaseResult& now, double 
         "thread in the call",
         format_time(is.left_behind_ns));
   }
-  if (is.rounds_ns.size() < least_readings) return {};
+  auto cross_check = failed_cross_check(was, is.cross_checks.value_or(CrossChecks{}), accepted_pct);
+  if (is.rounds_ns.size() < least_readings) return cross_check;
   // The code's hash leaves out data and indirectly loaded libraries, so it excuses none of these.
   if (const double was_ns = std::max(was.least_mean_ns, was.time_ns);
       was.least_mean_ns > 0 && is.least_mean_ns > least_mean_growth * accepted * was_ns) {
@@ -95,7 +150,7 @@ std::string untimed_growth(const CaseResult& old, const CaseResult& now, double 
         is.setup.method == Method::graph ? "a graph"
                                          : "the " + name_of(is.setup.method) + " method");
   }
-  return {};
+  return cross_check;
 }
 
 }  // namespace gpubench::judge

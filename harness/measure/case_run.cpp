@@ -8,6 +8,7 @@
 #include "compile/code_identity.hpp"
 #include "compile/digest.hpp"
 #include "diagnose/occupancy.hpp"
+#include "judge/untimed.hpp"
 #include "measure/derived_metrics.hpp"
 #include "model/chip_units.hpp"
 #include "model/counter_sets.hpp"
@@ -58,6 +59,15 @@ void CaseRun::add_build(Built built) {
   append(result_.notes, built_.notes);
   if (!built_.failure.empty()) return fail(Status::build_failed, built_.failure);
   set_code(built_.code);
+  add_products(built_.products);
+}
+
+void CaseRun::add_products(const std::vector<Product>& products) {
+  for (const auto& product : products) {
+    if (std::ranges::count(result_.products, product.name, &Product::name) > 0) continue;
+    result_.products.push_back(product);
+    if (!product.hash.empty() && !product.behind.empty()) add_unique(result_.notes, product.behind);
+  }
 }
 
 void CaseRun::set_code(const Code& code) {
@@ -72,6 +82,7 @@ void CaseRun::add_trace(const TaskResult& traced) {
   if (traced.code) set_code(*traced.code);
   const auto& seen = traced.seen_work.value();
   result_.metrics["launches"] = static_cast<double>(seen.work.size());
+  if (seen.cross_checks) add_cross_checks(cross_checks_, *seen.cross_checks);
   if (seen.peak_memory_bytes) result_.metrics["peak_memory_bytes"] = *seen.peak_memory_bytes;
   if (!built_.load.is_call()) return;
   auto code = result_.code.value();
@@ -149,9 +160,18 @@ void CaseRun::add_notes(const Strings& notes) {
   }
 }
 
+bool CaseRun::needs_cross_check(const CaseResult* old) const {
+  if (!built_.load.is_call() && !built_.load.python) return false;
+  return !cross_checks_ || cross_checks_->loop_ns == 0 ||
+         (old != nullptr && old->timing &&
+          !judge::failed_cross_check(*old->timing, *cross_checks_, 0).empty());
+}
+
 void CaseRun::set_aside(const TaskResult& outcome) {
+  if (outcome.cross_checks) add_cross_checks(cross_checks_, *outcome.cross_checks);
   add_notes(outcome.notes);
   add_description(outcome);
+  add_products(outcome.products);
   left_behind_ns_ = std::max(left_behind_ns_, outcome.left_behind_ns);
   if (outcome.round) {
     verified_ = true;
@@ -213,6 +233,7 @@ void CaseRun::add_round(const TaskResult& outcome, const std::string& disturbanc
   if (!disturbance.empty()) timing.disturbance = disturbance;
   timing.launches = round.launches;
   timing.left_behind_ns = round_digits(left_behind_ns_, 3);
+  timing.cross_checks = cross_checks_;
   if (timing.first_ns == 0 || round.first_ns < timing.first_ns)
     timing.first_ns = round_digits(round.first_ns, 3);
   if (timing.least_mean_ns == 0 || round.mean_ns < timing.least_mean_ns)

@@ -70,6 +70,9 @@ class CaseRun {
   /// Takes in a round, or the failure that ends the case. The rounds of one job, and no others,
   /// share a `mark`.
   void add_round(const TaskResult& outcome, const std::string& disturbance, double mark = 0);
+  /// Whether the next round should time a plain loop. One reading settles the matter unless it
+  /// is far above the old side's, which may be null.
+  bool needs_cross_check(const CaseResult* old) const;
   /// Notes a round that does not count.
   void set_aside(const TaskResult& outcome);
   /// Takes in the counters; their failure leaves the timing valid.
@@ -91,6 +94,7 @@ class CaseRun {
   void restart(const Round& first);
   void change_settings(Method method, Restore restore, bool fence, const std::string& why);
   void add_notes(const Strings& notes);
+  void add_products(const std::vector<Product>& products);
   void add_description(const TaskResult& outcome);
   void note_choices(const std::string& choices);
 
@@ -110,6 +114,7 @@ class CaseRun {
   double retried_ns_ = 0;
   double mean_ns_ = 0;
   double left_behind_ns_ = 0;
+  std::optional<CrossChecks> cross_checks_;
   std::string adjusted_;
   Strings choices_;
   bool settled_ = false;

@@ -131,6 +131,9 @@ void RoundTaker::take(const std::vector<CasePair>& pairs) {
          {old_first ? sides.paired : sides.now, old_first ? sides.now : sides.paired}) {
       if (!is_alive(case_run)) continue;
       job.tasks.push_back(case_run->task(TaskKind::time));
+      job.tasks.back().cross_check =
+          (purpose_ == judge::Purpose::verdict || purpose_ == judge::Purpose::baseline) &&
+          case_run->needs_cross_check(case_run == sides.now ? sides.old : nullptr);
       owners.push_back(case_run);
     }
   }

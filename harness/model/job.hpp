@@ -46,11 +46,12 @@ struct Task {
   WorkerLoad workload;
   TimingSettings timing;
   CounterSettings counters;
-  double time_ns = 0;    ///< Of one operation, once it is known.
-  bool verify = false;   ///< Check the outputs before and after timing.
-  bool audit = false;    ///< Check that what is timed is what one operation does on fresh data.
-  bool settled = false;  ///< The baseline has these settings, so it takes more to change them.
-  std::string chip;      ///< To plan for.
+  double time_ns = 0;        ///< Of one operation, once it is known.
+  bool verify = false;       ///< Check the outputs before and after timing.
+  bool audit = false;        ///< Check that what is timed is what one operation does on fresh data.
+  bool settled = false;      ///< The baseline has these settings, so it takes more to change them.
+  bool cross_check = false;  ///< Time host code in a plain loop too.
+  std::string chip;          ///< To plan for.
   bool may_share_passes = false;     ///< With its neighbours; a fault is then not surely its own.
   std::vector<KernelGroup> kernels;  ///< Of a command, once it has been timed.
   std::string group;                 ///< Tasks of different groups never share a process.
@@ -121,6 +122,7 @@ struct SeenWork {
   bool empty_graph = false;    ///< The capture succeeded, and holds nothing.
   /// Set if the same kernels took far longer in the very first operation than in a later one.
   std::string shrinks;
+  std::optional<CrossChecks> cross_checks;
   /// Set if operations differ in what they launch: the GPU's busy time with an average one.
   std::optional<double> mean_ns;
   bool varies = false;  ///< Later operations launched a kernel that `work` lacks.
@@ -147,6 +149,7 @@ struct TaskResult {
   std::optional<Audit> audit;  ///< Absent if none was asked for, or if it was disturbed.
   bool ends_worker = false;    ///< The case left the process in another state than it found it in.
   double left_behind_ns = 0;   ///< The work that an operation leaves to another thread.
+  std::optional<CrossChecks> cross_checks;
   std::optional<CounterReading> counters;
   std::optional<SeenWork> seen_work;
   std::vector<MetricInfo> metrics;
@@ -156,7 +159,8 @@ struct TaskResult {
   std::optional<Work> work;          ///< If the user's code says it.
   std::string frameworks;            ///< With their versions.
   std::optional<PythonCase> python;
-  std::optional<Telemetry> telemetry;  ///< Added by the program, as is the next.
+  std::optional<Telemetry> telemetry;  ///< Added by the program, as are the next two.
+  std::vector<Product> products;
   double elapsed_ns = 0;  ///< The task's wall time, with its share of the worker's start.
 };
 

@@ -8,6 +8,7 @@
 
 #include "model/case.hpp"
 #include "model/case_id.hpp"
+#include "model/cross_checks.hpp"
 #include "model/device_info.hpp"
 #include "model/diagnosis.hpp"
 #include "model/kernel_launch.hpp"
@@ -76,7 +77,8 @@ struct Timing {
   double least_mean_ns = 0;   ///< The least of the rounds' means, which count every outlier.
   double left_behind_ns = 0;  ///< The work that an operation leaves to another thread.
   double other_cores = 0;     ///< On the host device, the cores that other programs kept busy.
-  bool imported = false;      ///< From another tool's files, each of which is one round.
+  std::optional<CrossChecks> cross_checks;
+  bool imported = false;  ///< From another tool's files, each of which is one round.
   std::string unknown;
 };
 
@@ -222,6 +224,17 @@ struct Code {
   std::string unknown;
 };
 
+/// A library, a program or an installed package that a case uses, and that the project's own build
+/// made from its sources.
+struct Product {
+  std::string name;
+  std::string sources;             ///< Their hash.
+  std::string behind;              ///< What shows that it lacks a change to them; else empty.
+  std::string hash;                ///< Its own, if it is behind its code and not just its flags.
+  bool unlike_other_side = false;  ///< The sources differ in the other revision of a paired run.
+  std::string unknown;
+};
+
 /// What goes unchecked, and so fails under `--ci` unless it is allowed.
 enum class Unchecked { is_new, missing, undecided, incomparable, stale, skipped, unevaluated };
 constexpr auto enum_names(Unchecked) {
@@ -267,6 +280,7 @@ struct CaseResult {
   bool not_timed = false;   ///< The old side has the same fingerprint, so it has no `timing`.
   std::optional<Telemetry> telemetry;
   std::optional<Code> code;
+  std::vector<Product> products;
   std::optional<Timing> timing;
   Metrics metrics;
   /// The value in each round, of the noisy metrics that the rounds' times do not give.

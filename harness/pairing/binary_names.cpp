@@ -1,6 +1,7 @@
 #include "pairing/binary_names.hpp"
 
 #include <algorithm>
+#include <fstream>
 
 #include "compile/signature.hpp"
 #include "process/command.hpp"
@@ -11,16 +12,26 @@
 namespace gpubench::pairing {
 namespace {
 
-std::set<std::string> functions_in(const fs::path& binary, const char* table) {
-  std::set<std::string> names;
-  if (find_program("nm").empty()) return names;
+/// The symbols of a table that have one of some types, which are nm's letters.
+Strings symbols_in(const fs::path& binary, const char* table, std::string_view types) {
+  Strings symbols;
+  if (find_program("nm").empty()) return symbols;
   const auto listed =
       process::run({{"nm", "--defined-only", "--portability", table, binary}}, 600 * second);
   for (const auto& line : split(listed.output, '\n')) {
     const auto words = split(line, ' ');
-    if (words.size() < 2 || words[1] != "T") continue;
+    if (words.size() >= 2 && words[1].size() == 1 && mentions(types, words[1]))
+      symbols.push_back(words[0]);
+  }
+  return symbols;
+}
+
+std::set<std::string> functions_in(const fs::path& binary, const char* table,
+                                   std::string_view types = "T") {
+  std::set<std::string> names;
+  for (const auto& symbol : symbols_in(binary, table, types)) {
     const auto name =
-        split(without_template_arguments(compile::demangle(split(words[0], '@')[0]).name), ':')
+        split(without_template_arguments(compile::demangle(split(symbol, '@')[0]).name), ':')
             .back();
     if (is_identifier(name) && !name.starts_with('_') && name != "main") names.insert(name);
   }
@@ -32,6 +43,17 @@ std::set<std::string> functions_in(const fs::path& binary, const char* table) {
 bool is_binary(std::string_view bytes) {
   return bytes.starts_with("\177ELF") || bytes.starts_with("!<arch>") ||
          bytes.starts_with("!<thin>");
+}
+
+std::string first_bytes(const fs::path& file) {
+  std::string start(8, '\0');
+  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+  return start;
+}
+
+std::set<std::string> compiled_files(const fs::path& binary) {
+  const std::string end(1, '\0');
+  return source_names_in(join(symbols_in(binary, "-a", "a"), end) + end);
 }
 
 std::set<std::string> source_names_in(std::string_view bytes) {
@@ -67,6 +89,10 @@ std::set<std::string> global_functions(const fs::path& binary) {
   auto names = functions_in(binary, "-g");
   names.merge(exported_functions(binary));
   return names;
+}
+
+std::set<std::string> all_functions(const fs::path& binary) {
+  return functions_in(binary, "-a", "Tt");
 }
 
 std::set<std::string> defined_functions(std::string_view code) {

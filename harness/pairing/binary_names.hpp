@@ -12,6 +12,13 @@ namespace gpubench::pairing {
 /// Whether a file that starts so is an object, a library or a program.
 bool is_binary(std::string_view bytes);
 
+/// Enough of a file to tell its kind.
+std::string first_bytes(const fs::path& file);
+inline bool is_binary_file(const fs::path& file) { return is_binary(first_bytes(file)); }
+
+/// The names of the files that the symbol table says were compiled into a binary.
+std::set<std::string> compiled_files(const fs::path& binary);
+
 /// The names of the source files that symbols, debug information and messages of a binary hold.
 std::set<std::string> source_names_in(std::string_view bytes);
 
@@ -20,6 +27,9 @@ std::set<std::string> exported_functions(const fs::path& library);
 
 /// With those of the symbol table, which also has a program's.
 std::set<std::string> global_functions(const fs::path& binary);
+
+/// With the local ones too.
+std::set<std::string> all_functions(const fs::path& binary);
 
 /// The names of the functions that some C++ seems to define.
 std::set<std::string> defined_functions(std::string_view code);

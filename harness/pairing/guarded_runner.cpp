@@ -34,6 +34,7 @@ std::vector<Built> GuardedRunner::build(const std::vector<Case*>& cases, const D
     if (!bench->relocation.other.empty() || !bench->skip_reason.empty()) continue;
     for (const auto& path : bench->workload->named_code()) check_defaults_of(path);
   }
+  products_.after_building(cases, built);
   return built;
 }
 
@@ -108,6 +109,7 @@ void GuardedRunner::after_todays(const Task& task, const Strings& files_used) {
   const auto other = old_cases_.find({task.id, true});
   if (other == old_cases_.end()) return;
   for (const auto& file : files_used) {
+    if (task.workload.python && !contains(task.watched, file)) continue;
     const std::string source = source_of_bytecode(file);
     if (task.workload.python && !contains(guard_.unbuilt_files(*other->second), source))
       throw InputError(
@@ -129,7 +131,7 @@ void GuardedRunner::look_for_unbuilt_files(const Job& job, const std::vector<Tas
 
 std::vector<TaskResult> GuardedRunner::run(const Job& job) {
   const auto watching = with_watches(job);
-  auto results = workers_.run(watching);
+  auto results = products_.run(watching, workers_);
   for (std::size_t i = 0; i < results.size(); ++i) {
     const auto& task = watching.tasks[i];
     if (const auto old = old_cases_.find({task.id, task.old_side}); old != old_cases_.end()) {

@@ -3,6 +3,7 @@
 #include "measure/measurement.hpp"
 #include "measure/workers.hpp"
 #include "pairing/pair_guard.hpp"
+#include "pairing/used_products.hpp"
 #include "workload/leftovers.hpp"
 
 namespace gpubench::pairing {
@@ -36,6 +37,7 @@ class GuardedRunner final : public measure::Runner {
   measure::Workers& workers_;
   measure::Progress& progress_;
   PairGuard guard_;
+  UsedProducts products_;
   bool one_tree_;
   std::set<fs::path> checked_paths_;
   std::set<std::string> loaded_today_;  ///< Since the other side was last timed.

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <fstream>
 #include <set>
 
 #include "pairing/binary_names.hpp"
@@ -17,12 +16,6 @@
 
 namespace gpubench::pairing {
 namespace {
-
-std::string first_bytes(const fs::path& file) {
-  std::string start(8, '\0');
-  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
-  return start;
-}
 
 /// A copy and the checkout that follows it can fall within one tick of the file system's clock.
 bool is_older(const fs::path& file, const fs::path& other) {
@@ -77,10 +70,7 @@ const std::multimap<std::string, fs::path>& Origins::sources() {
     if (is_in_todays_tree(file)) sources_->emplace(file.filename(), file);
   };
   if (fs::exists(tree_ / ".git") && !find_program("git").empty()) {
-    for (const auto& name :
-         split(process::git(tree_, {"ls-files", "-z", "--recurse-submodules"}).output, '\0')) {
-      if (!name.empty()) add(tree_ / name);
-    }
+    for (const auto& file : process::tracked_files(tree_)) add(file);
   } else {
     search_folder(tree_, "", [&](const fs::path& entry) {
       if (!is_hidden(entry) && fs::is_regular_file(entry)) add(entry);
@@ -148,7 +138,7 @@ const Strings& Origins::binaries_in_environment() {
   if (binaries_) return *binaries_;
   binaries_.emplace();
   const auto add = [&](const fs::path& file) {
-    if (fs::is_regular_file(file) && is_binary(first_bytes(file)) && !why_todays(file).empty())
+    if (fs::is_regular_file(file) && is_binary_file(file) && !why_todays(file).empty())
       add_unique(*binaries_, resolved(file).string());
   };
   for (char** each = environ; *each != nullptr; ++each) {

@@ -22,6 +22,14 @@ Strings trust_in(const fs::path& folder) {
   return {"-c", "safe.directory=" + resolved(tree).string()};
 }
 
+std::vector<fs::path> listed_paths(const fs::path& tree, const Strings& arguments) {
+  std::vector<fs::path> paths;
+  for (const auto& name : split(git(tree, arguments).output, '\0')) {
+    if (!name.empty()) paths.push_back(tree / name);
+  }
+  return paths;
+}
+
 }  // namespace
 
 Completed git(const fs::path& folder, const Strings& arguments) {
@@ -45,6 +53,24 @@ Revision revision_of(const fs::path& folder) {
   const auto changes =
       git(folder, {"status", "--porcelain", "-uno", "--", ":/", ":(top,exclude)*.json"});
   return {trim(head.output), !changes.output.empty()};
+}
+
+std::vector<fs::path> tracked_files(const fs::path& tree) {
+  if (!fs::exists(tree / ".git") || find_program("git").empty()) return {};
+  return listed_paths(tree, {"ls-files", "-z", "--recurse-submodules"});
+}
+
+History history_of(const fs::path& tree) {
+  const auto seconds_in = [&](const Strings& arguments) {
+    auto digits = git(tree, arguments).output;
+    std::erase_if(digits, [](char c) { return c < '0' || c > '9'; });
+    return static_cast<std::int64_t>(parse_double(digits).value_or(0));
+  };
+  const auto committed = seconds_in({"log", "-1", "--no-show-signature", "--format=%ct"});
+  const auto moved =
+      seconds_in({"log", "-1", "--no-show-signature", "-g", "--date=unix", "--format=%gd", "HEAD"});
+  return {committed, std::max(committed, moved),
+          listed_paths(tree, {"diff", "-z", "--name-only", "--no-renames", "HEAD", "--"})};
 }
 
 bool is_edited(const fs::path& file) {

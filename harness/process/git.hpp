@@ -19,6 +19,17 @@ struct Revision {
 /// The commit checked out in a folder, and whether tracked files other than JSON differ from it.
 Revision revision_of(const fs::path& folder);
 
+/// The files that git tracks in a work tree and in its submodules; none without git.
+std::vector<fs::path> tracked_files(const fs::path& tree);
+
+/// When a work tree got its content. The times are in seconds since 1970.
+struct History {
+  std::int64_t committed = 0;
+  std::int64_t checked_out = 0;  ///< When HEAD last moved here; its commit's time if unknown.
+  std::vector<fs::path> edited;  ///< The files and submodules that differ from HEAD.
+};
+History history_of(const fs::path& tree);
+
 /// Whether the change under test edits a file: it differs from where the branch left its target,
 /// which CI's variables or `origin/HEAD` name, or else from HEAD.
 bool is_edited(const fs::path& file);

@@ -189,6 +189,7 @@ void fields(auto& field, Task& v) {
   field("verify", v.verify);
   field("audit", v.audit);
   field("settled", v.settled);
+  field("cross_check", v.cross_check);
   field("watched", v.watched);
   field("chip", v.chip);
   field("may_share_passes", v.may_share_passes);
@@ -241,6 +242,7 @@ void fields(auto& field, SeenWork& v) {
   field("other_streams", v.other_streams);
   field("empty_graph", v.empty_graph);
   field("shrinks", v.shrinks);
+  field("cross_checks", v.cross_checks);
   field("varies", v.varies);
   field("peak_memory_bytes", v.peak_memory_bytes);
   field("captured", v.captured);
@@ -266,6 +268,7 @@ void fields(auto& field, TaskResult& v) {
   field("audit", v.audit);
   field("ends_worker", v.ends_worker);
   field("left_behind_ns", v.left_behind_ns);
+  field("cross_checks", v.cross_checks);
   field("exact", v.exact);
   field("frameworks", v.frameworks);
   field("python", v.python);

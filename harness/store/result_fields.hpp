@@ -30,6 +30,15 @@ void fields(auto& field, SampleSummary& v) {
   field("max_ns", v.max_ns);
 }
 
+void fields(auto& field, CrossChecks& v) {
+  field("loop_ns", v.loop_ns);
+  field("alone_ns", v.alone_ns);
+  field("first_ns", v.first_ns);
+  field("earlier_cases", v.earlier_cases);
+  field("busy_ns", v.busy_ns);
+  field("span_ns", v.span_ns);
+}
+
 void fields(auto& field, Timing& v) {
   field("method", v.setup.method);
   field("chunk", v.setup.chunk);
@@ -57,6 +66,7 @@ void fields(auto& field, Timing& v) {
   field("least_mean_ns", v.least_mean_ns);
   field("left_behind_ns", v.left_behind_ns);
   field("other_cores", v.other_cores);
+  field("cross_checks", v.cross_checks);
 }
 
 void fields(auto& field, Gate& v) {
@@ -164,6 +174,14 @@ void fields(auto& field, Code& v) {
   field("makeup", v.makeup);
 }
 
+void fields(auto& field, Product& v) {
+  field("name", v.name);
+  field("sources", v.sources);
+  field("behind", v.behind);
+  field("hash", v.hash);
+  field("unlike_other_side", v.unlike_other_side);
+}
+
 void fields(auto& field, Policy& v) {
   field("ci", v.ci, Presence::always);
   field("allow", v.allow);
@@ -191,6 +209,7 @@ void fields(auto& field, CaseResult& v) {
   field("not_timed", v.not_timed);
   field("telemetry", v.telemetry);
   field("code", v.code);
+  field("products", v.products);
   field("timing", v.timing);
   field("metrics", v.metrics);
   field("metric_rounds", v.metric_rounds);

@@ -185,6 +185,8 @@ TaskResult round_of(const Trace& trace, const CommandLine& command, Unseen unsee
           .round = Round{.method = Method::activity,
                          .samples_ns = {selected.time_ns},
                          .launches = selected.launches},
+          .cross_checks =
+              diagnose::cross_checks_of(trace, command.filter, selected, command.operations),
           .kernels = selected.groups,
           .code = std::move(code),
           .exact = {{"launches", selected.work_each_operation}}};

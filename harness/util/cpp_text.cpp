@@ -52,6 +52,29 @@ bool is_identifier(std::string_view token) {
          std::ranges::all_of(token, is_word_character);
 }
 
+Strings plain_includes(std::string_view code) {
+  Strings includes;
+  std::string guard;
+  std::size_t directives = 0;
+  int depth = 0;
+  while (!code.empty()) {
+    const auto length = std::max<std::size_t>(skipped_length(code), 1);
+    const auto line = code[0] == '#' ? trim(code.substr(1, length - 1)) : "";
+    code.remove_prefix(length);
+    const auto words = cpp_tokens(line);
+    if (words.empty() || words[0] == "pragma") continue;
+    const auto subject = words.size() > 1 ? words[1] : "";
+    if (++directives == 1 && words[0] == "ifndef") guard = subject;
+    if (words[0].starts_with("if")) ++depth;
+    if (words[0] == "endif" || (directives == 2 && words[0] == "define" && subject == guard))
+      depth = std::max(depth - 1, 0);
+    const auto start = line.find_first_of("\"<");
+    if (words[0] == "include" && depth == 0 && start != std::string::npos)
+      includes.push_back(line.substr(start, line.find_first_of("\">", start + 1) - start));
+  }
+  return includes;
+}
+
 SourceKind kind_of_source(std::string_view path) {
   const auto extension = lower(std::filesystem::path(path).extension().string());
   if (extension == ".cu" || extension == ".cuh") return SourceKind::cuda;

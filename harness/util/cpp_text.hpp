@@ -10,6 +10,10 @@ Strings cpp_tokens(std::string_view code);
 /// Whether a token is an identifier.
 bool is_identifier(std::string_view token);
 
+/// The files that some C++ includes outside any `#if` but its include guard, each after its opening
+/// `"` or `<`.
+Strings plain_includes(std::string_view code);
+
 /// What a source file is, by its name.
 enum class SourceKind { cuda, cpp, header, prebuilt, other };
 SourceKind kind_of_source(std::string_view path);

@@ -1,7 +1,7 @@
 gpubench_module(worker UNIT worker SOURCES
   arena.cpp audit.cpp buffers.cpp comparison.cpp device.cpp instance.cpp left_behind.cpp
-  library.cpp process_state.cpp runnable.cpp shared_passes.cpp steps.cpp tasks.cpp
-  timing_loop.cpp tolerance.cpp tracing.cpp verification.cpp
+  library.cpp plain_loop.cpp process_state.cpp runnable.cpp shared_passes.cpp steps.cpp
+  tasks.cpp timing_loop.cpp tolerance.cpp tracing.cpp verification.cpp
   USES model stats counters)
 target_link_libraries(gpubench_worker_unit PRIVATE ${CMAKE_DL_LIBS})
 gpubench_module(worker_host UNIT worker SOURCES host/host_device.cpp USES worker host_kernels)

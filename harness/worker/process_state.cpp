@@ -10,6 +10,10 @@
 #include <filesystem>
 #include <limits>
 
+#include "util/files.hpp"
+#include "util/quantities.hpp"
+#include "util/text.hpp"
+
 namespace gpubench::worker {
 
 std::string process_state() {
@@ -26,6 +30,11 @@ std::string process_state() {
   state.append(reinterpret_cast<const char*>(&cores), sizeof cores);
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) state += *entry;
   return state;
+}
+
+double waited_ns() {
+  const auto fields = split(read_if_present("/proc/thread-self/schedstat"), ' ');
+  return fields.size() < 2 ? 0 : parse_double(fields[1]).value_or(0);
 }
 
 std::set<std::string> loaded_libraries() {

@@ -1,6 +1,10 @@
 #include "worker/steps.hpp"
 
+#include <algorithm>
+
 #include "worker/other_users.hpp"
+#include "worker/plain_loop.hpp"
+#include "worker/process_state.hpp"
 #include "worker/verification.hpp"
 
 namespace gpubench::worker {
@@ -34,6 +38,32 @@ void audit_case(Runnable& runnable, TaskResult& result) {
   }
   if (fault) std::rethrow_exception(fault);
   append(result.notes, notes);
+}
+
+bool needs_plain_loop(const Runnable& runnable, const TaskResult& result) {
+  // On the host device the round itself is such a loop.
+  return runnable.task().cross_check && runnable.device().info().can().work_apart &&
+         result.round.value().disturbance.empty() &&
+         !(result.audit && result.audit->changes_settings());
+}
+
+CrossChecks take_plain_loop(Runnable& runnable, const Round& round) {
+  constexpr std::int64_t most_in_a_row = 64;
+  const auto run = [&](std::int64_t count) {
+    runnable.restore();
+    runnable.device().synchronize();
+    const double waited = waited_ns();
+    const double start = now_ns();
+    runnable.run_plain(count);
+    const double ns = now_ns() - start;
+    return std::max(0.0, ns - (waited_ns() - waited));
+  };
+  // The code may rely on fresh data as often as the round gave it some.
+  const bool each_alone =
+      runnable.task().timing.each_operation_alone() || round.method == Method::queued;
+  const auto between_restores = each_alone ? 1 : std::min(round.chunk, most_in_a_row);
+  Clock clock;
+  return time_plain_loop(run, runnable.restores_data() ? between_restores : most_in_a_row, clock);
 }
 
 void run_plainly(Runnable& runnable) {

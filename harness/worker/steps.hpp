@@ -15,6 +15,10 @@ void take_round(Runnable& runnable, TaskResult& result);
 /// Audits a round, unless something else used the device meanwhile, which could feign any finding.
 void audit_case(Runnable& runnable, TaskResult& result);
 
+/// Whether a round that stands is still to be held against a plain loop.
+bool needs_plain_loop(const Runnable& runnable, const TaskResult& result);
+CrossChecks take_plain_loop(Runnable& runnable, const Round& round);
+
 /// Does an `exec` task.
 void run_plainly(Runnable& runnable);
 

@@ -45,9 +45,12 @@ void time_case(Instance& instance, const Task& task, TaskResult& result) {
   if (task.workload.program && !instance.device().info().can().trace)
     result.round->first_ns = std::max(instance.first_ns(), first_on_new_data_ns(instance));
   if (task.verify) verify_after_timing(instance, result.round->method);
-  if (!task.audit || !result.round->disturbance.empty()) return;
-  if (task.verify) instance.refill(static_cast<std::uint64_t>(task.workload.seed));
-  audit_case(instance, result);
+  if (task.audit && result.round->disturbance.empty()) {
+    if (task.verify) instance.refill(static_cast<std::uint64_t>(task.workload.seed));
+    audit_case(instance, result);
+  }
+  if (needs_plain_loop(instance, result))
+    result.cross_checks = take_plain_loop(instance, *result.round);
 }
 
 /// The tracer must have been there when the case's code was loaded, to know what that launches.

@@ -76,6 +76,7 @@ struct Built {
       images;  ///< The kernels that it can launch, where that is known.
   /// The hash of all its code, launches and data; empty unless they are known to be all.
   std::string fingerprint;
+  std::vector<Product> products;
 };
 
 /// What a workload is built with, and for.

@@ -126,6 +126,13 @@ class Operation:
             if was_collecting:
                 gc.enable()
 
+    def freeze_objects(self, frozen: int) -> None:
+        """A collection that went through a framework's objects would outlast a short loop."""
+        if frozen:
+            gc.freeze()
+        else:
+            gc.unfreeze()
+
     def choices(self, _: int) -> str:
         return _frameworks.tuned_choices(self.run)
 

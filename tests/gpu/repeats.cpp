@@ -56,6 +56,29 @@ call = "launch_numbered(out, writes)"
     CHECK_HAS(case_of(results, id).reason, "it changes state that is not restored");
 }
 
+TEST_CASE("work that a graph of a few calls does not show gives no pass") {
+  const Sandbox box;
+  box.write("s.toml", "[[bench]]\nname = 'b'\nsource = '" +
+                          project_file("tests/gpu/repeats.cu").string() + R"-('
+axes.way = [1, 2, 3, 4]
+params.hides = 0
+call = "launch_hiding(out, hides * way)"
+buffers.out = { type = "i32", count = 1, role = "out" }
+chunk = 8
+rounds = 3
+counters = []
+gate.time = "50%"
+)-");
+  const auto results =
+      box.results({"run", "s.toml", "--ci", "--set", "hides=1", "--against-set", "hides=0"}, 4);
+  REQUIRE_EQ(results.cases.size(), 4);
+  for (const auto& result : results.cases) {
+    INFO(result.id, " ", result.reason);
+    CHECK(result.verdict.value().result == Outcome::undecided);
+    CHECK_HAS(result.verdict.value().reason, "went from");
+  }
+}
+
 TEST_CASE("child kernels are timed in full, by any method that the spec names") {
   const auto results = run_repeats(R"-([[bench]]
 name = "call"

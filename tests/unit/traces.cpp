@@ -96,6 +96,40 @@ TEST_CASE(
   CHECK_HAS(error_of([&] { diagnose::select_work(trace, {"flash", "", 4}, 1); }), "only 4 match");
 }
 
+TEST_CASE("a command's cross-checks have the copies, the gaps and the rare slow step") {
+  const Sandbox box;
+  Recording program(box);
+  for (std::int64_t step = 0; step < 4; ++step) {
+    const auto start = 1000 * step;
+    program.range(start + 1, start + 401);
+    program.launch("flash", start + 10, start + 20, start + 120);
+    if (step == 3) program.launch("copy to the host", start + 20, start + 201, start + 801);
+  }
+  const auto trace = program.end();
+  const auto checks_of = [&](const WorkFilter& filter) {
+    const auto checks =
+        diagnose::cross_checks_of(trace, filter, diagnose::select_work(trace, filter, 1), 1);
+    return std::pair(checks.busy_ns / microsecond, checks.span_ns / microsecond);
+  };
+  CHECK(checks_of({}) == std::pair(1000.0, 3100.0));
+  CHECK(checks_of({"flash", "", 2}) == std::pair(800.0, 1100.0));
+  CHECK(checks_of({"", "step"}) == std::pair(250.0, 500.0));
+}
+
+TEST_CASE("the steps of a host that runs ahead take as long as their period") {
+  const Sandbox box;
+  Recording program(box);
+  for (std::int64_t step = 0; step < 10; ++step) {
+    program.range(10 * step + 1, 10 * step + 9);
+    program.launch("flash", 10 * step + 2, 1000 * step + 3, 1000 * step + 1001);
+  }
+  const auto trace = program.end();
+  const WorkFilter filter{"", "step"};
+  CHECK_EQ(
+      diagnose::cross_checks_of(trace, filter, diagnose::select_work(trace, filter, 1), 1).span_ns,
+      1e6);
+}
+
 TEST_CASE("lost records are an error, the profiler's marks are honoured, and children count") {
   const Sandbox box;
   Recording cut(box, 1), dropped(box, 2), marked(box, 3), child(box, 4), parent(box, 5);

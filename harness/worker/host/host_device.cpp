@@ -8,6 +8,7 @@
 #include "util/files.hpp"
 #include "util/quantities.hpp"
 #include "worker/device.hpp"
+#include "worker/process_state.hpp"
 
 namespace gpubench::worker {
 namespace {
@@ -32,12 +33,6 @@ DeviceInfo identify_cpu() {
           .l2_bytes = std::max(0L, ::sysconf(_SC_LEVEL2_CACHE_SIZE)),
           .memory_bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE),
           .abilities = host_abilities};
-}
-
-/// How long this thread has been ready to run and without a core.
-double waited_ns() {
-  const auto fields = split(read_if_present("/proc/thread-self/schedstat"), ' ');
-  return fields.size() < 2 ? 0 : parse_double(fields[1]).value_or(0);
 }
 
 double other_threads_ns() {

@@ -94,7 +94,7 @@ TaskResult Interpreter::run(const Task& task, const PythonCase& described, Gpube
                             double& time_ns) {
   PythonOperation operation(*device_, task, described, hook);
   auto result = run_python_task(operation);
-  if (!start_.other.empty()) result.files_used = new_files(operation);
+  if (!start_.other.empty() || task.verify) result.files_used = new_files(operation);
   if (result.round) {
     time_ns = stats::interquartile_mean(result.round->samples_ns);
   } else if (time_ns == 0) {

@@ -139,6 +139,11 @@ void time_python(PythonOperation& operation, TaskResult& result) {
   operation.restore();
   round.choices = operation.ask("choices");
   if (task.audit && round.disturbance.empty()) audit_case(operation, result);
+  if (needs_plain_loop(operation, result)) {
+    operation.ask("freeze_objects", 1);
+    result.cross_checks = take_plain_loop(operation, round);
+    operation.ask("freeze_objects", 0);
+  }
   if (!task.verify) return;
   operation.ask("check_inputs");
   if (operation.described().has_reference) verify_as_timed(operation, round);

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+
+#include "model/results.hpp"
+#include "pairing/tracked_sources.hpp"
+#include "process/git.hpp"
+#include "util/relocation.hpp"
+
+namespace gpubench::pairing {
+
+/// Tells which of the files that a case uses were made from the tracked sources of a tree, and
+/// whether each is behind them.
+class ProductAges {
+ public:
+  /// The relocation leads to the other side of a pair, if there is one.
+  ProductAges(const fs::path& tree, Relocation relocation);
+
+  /// None for a file that is not made from the tree.
+  const std::vector<Product>& products_in(const fs::path& file);
+  /// The untracked programs and shared libraries in the tree, none of which is opened.
+  const Strings& built_programs();
+
+ private:
+  using Files = TrackedSources::Files;
+  using Reader = std::string (*)(const fs::path&);
+
+  std::vector<Product> examine_binary(const fs::path& binary);
+  std::vector<Product> examine_module(const fs::path& module);
+  /// `read` gives what matters of a source.
+  Product describe(std::string name, const Files& sources, Reader read) const;
+  /// A source whose content came after the binary was written; empty if there is none.
+  fs::path newer_source(const fs::path& binary, const Files& sources);
+  fs::file_time_type arrival_of(const fs::path& source, bool in_this_checkout);
+
+  fs::path tree_;
+  Relocation relocation_;
+  TrackedSources sources_;
+  std::map<fs::path, std::vector<Product>> products_;
+  std::optional<Strings> programs_;
+  std::optional<process::History> history_;
+};
+
+/// Whether a file is of a kind that a build or an install makes, and is not the system's.
+bool may_be_product(const fs::path& file);
+
+}  // namespace gpubench::pairing

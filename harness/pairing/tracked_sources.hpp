@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "util/files.hpp"
+#include "util/text.hpp"
+
+namespace gpubench::pairing {
+
+/// The files that git tracks in a tree, and which of them a product was made from. It asks no build
+/// system, and leaves out a source where it is in doubt.
+class TrackedSources {
+ public:
+  using Files = std::set<fs::path>;
+
+  explicit TrackedSources(fs::path tree);
+
+  bool has(const fs::path& file) const;
+  /// The C++ and CUDA files that were compiled into a library, a program or device code.
+  Files units_of(const fs::path& binary);
+  /// Some files, and all that they include outside any `#if`.
+  Files with_includes(Files files);
+  /// The makefiles and `setup.py` in and above the folders of some sources.
+  Files makefiles_of(const Files& units) const;
+  /// The package's folder or the lone module of which an imported one is a copy; empty if there is
+  /// none.
+  fs::path original_of(const fs::path& copy) const;
+  Files modules_in(const fs::path& original) const;
+
+ private:
+  std::vector<fs::path> named(const std::string& name) const;
+  Files units_by_name(const fs::path& binary, bool is_at_home);
+  Files units_by_function(const fs::path& binary);
+  const std::set<std::string>& functions_of(const fs::path& unit);
+  const Files& includes_of(const fs::path& file);
+
+  fs::path tree_;
+  std::multimap<std::string, fs::path> by_name_;
+  std::map<fs::path, std::set<std::string>> functions_;
+  std::map<fs::path, Files> includes_;
+};
+
+}  // namespace gpubench::pairing

@@ -1,0 +1,160 @@
+"""A library, a program or a package that lacks the change under test gives no pass."""
+
+import os
+import sys
+import time
+
+import pytest
+
+from cmake_project import CLOCK
+
+MAKEFILE = """\
+CXXFLAGS = -O2 -DSTEP=$(STEP)
+STEP = 20
+all: out/libwaits.so out/bench
+out/libwaits.so: waits.cpp clock.cpp
+\tmkdir -p out && $(CXX) $(CXXFLAGS) -shared -fPIC $^ -o $@
+out/bench: bench.cpp out/libwaits.so
+\t$(CXX) $(CXXFLAGS) $< -o $@ -Lout -lwaits -lbenchmark '-Wl,-rpath,$$ORIGIN'
+"""
+BENCH = """\
+#include <benchmark/benchmark.h>
+int wait_a_while();
+void row(benchmark::State& state) { for (auto _ : state) state.SetIterationTime(1e-3); }
+int linked = wait_a_while();
+BENCHMARK(row)->UseManualTime();
+BENCHMARK_MAIN();
+"""
+CALL = "setup = 'int wait_a_while();'\ncall = 'wait_a_while()'\nlink = ['out/libwaits.so']"
+USES = {
+    "call": CALL,
+    "program": "gbench = ['out/bench']",
+    "script": "gbench = ['./run.sh']",
+    "ctypes": f"python = 'cases.py:loaded'\ninterpreter = '{sys.executable}'",
+}
+
+
+@pytest.fixture
+def made(box):
+    box.write("clock.cpp", CLOCK)
+    box.write("include/times.hpp", "#ifndef TIMES\n#define TIMES\n#include \"factor.hpp\"\n#endif\n")
+    box.write("include/factor.hpp", "constexpr int factor = 1;\n")
+    box.write("windows.hpp", "// 1\n")
+    box.write("waits.cpp", """
+        #include "include/times.hpp"
+        #ifdef _WIN32
+        #include "windows.hpp"
+        #endif
+        void spin(int);
+        extern "C" int plainly() { spin(factor * STEP); return 0; }
+        int wait_a_while() { return plainly(); }""")
+    box.write("tests/waits.cpp", "int test_waits() { return 1; }\n")
+    box.write("bench.cpp", BENCH)
+    box.write("Makefile", MAKEFILE)
+    box.write("run.sh", '#!/bin/sh\nexec out/bench "$@"\n')
+    (box.folder / "run.sh").chmod(0o755)
+    box.write("cases.py", "import ctypes\ndef loaded(): return ctypes.CDLL('out/libwaits.so').plainly")
+    return box
+
+
+def start(box, use, target="all"):
+    box.defaults = "gate.time = '50%'\n" + ("" if "gbench" in use else "chunk = 1\nsamples = 41\n")
+    box.spec(use)
+    box.commit()
+    box.write(".git/info/exclude", "out\nsite-packages\n")
+    box.call("make", target)
+    box.update()
+
+
+def doubt(box, *flags):
+    """Why the one case is not judged."""
+    (case,) = box.run("--ci", *flags, code=4).values()
+    assert case["verdict"]["result"] == "undecided"
+    return case["verdict"]["reason"]
+
+
+def behind(box):
+    (case,) = box.run("--threshold", "10000%").values()
+    assert case["products"] and "old code" not in case["verdict"].get("reason", "")
+    return [product["behind"] for product in case["products"] if "behind" in product
+            and "hash" in product]
+
+
+@pytest.mark.parametrize("use", USES)
+def test_a_header_that_the_makefile_does_not_list(made, use):
+    start(made, USES[use], "out/bench" if "gbench" in USES[use] else "out/libwaits.so")
+    made.edit("include/factor.hpp", "1", "5")
+    made.call("make", "out/libwaits.so")
+    assert "out/libwaits.so is older than include/factor.hpp" in doubt(made)
+    made.call("make", "-B", "out/libwaits.so")
+    assert behind(made) == []
+
+
+def test_a_flag_that_make_does_not_build_again_for(made):
+    start(made, CALL, "out/libwaits.so")
+    made.edit("Makefile", "all:", "TESTS = one two\nclean:\n\trm -rf out\nall:")
+    assert behind(made) == []
+    for old, new in ("-O2", "-O0"), ("STEP = 20", "STEP = 100"):
+        made.edit("Makefile", old, new)
+        assert "out/libwaits.so is older than Makefile" in doubt(made)
+        made.edit("Makefile", new, old)
+
+
+def test_a_stripped_library_is_known_by_its_functions(made):
+    made.edit("Makefile", "-shared", "-s -shared")
+    start(made, CALL, "out/libwaits.so")
+    made.edit("waits.cpp", "factor *", "5 * factor *")
+    assert "is older than waits.cpp" in doubt(made)
+
+
+def test_neither_a_pair_nor_only_changed_passes_it(made):
+    start(made, CALL + "\nbuild = 'make out/libwaits.so'", "out/libwaits.so")
+    made.edit("include/factor.hpp", "1", "5")
+    made.commit()
+    for flags in ["--against", "HEAD^"], ["--only-changed"]:
+        assert "is older than include/factor.hpp" in doubt(made, *flags)
+
+
+def test_files_that_are_not_in_the_library_do_not_count(made):
+    start(made, CALL, "out/libwaits.so")
+    made.edit("tests/waits.cpp", "1", "5")
+    made.edit("windows.hpp", "1", "5")
+    made.edit("bench.cpp", "1e-3", "2e-3")
+    assert behind(made) == []
+
+
+def test_a_checkout_that_is_newer_than_a_build_of_its_commit_does_not_count(made):
+    start(made, CALL, "out/libwaits.so")
+    made.edit("include/factor.hpp", ";", "; // As it was.")
+    made.commit()
+    time.sleep(1.1)
+    made.call("make", "-B", "out/libwaits.so")
+    os.utime(made.folder / "include/factor.hpp", (time.time() + 5,) * 2)
+    assert behind(made) == []
+
+
+def test_a_release_that_the_baseline_knows_to_be_old_may_stay(made):
+    start(made, CALL, "out/libwaits.so")
+    made.edit("waits.cpp", "return 0", "return 1")
+    made.update()
+    made.edit("waits.cpp", "return 1", "return 2")
+    assert behind(made) == ["out/libwaits.so is older than waits.cpp"]
+
+
+def test_a_package_that_was_not_installed_again(box):
+    def install():
+        box.call("sh", "-c", "mkdir -p site-packages && cp -r src/ops site-packages")
+
+    box.write("pyproject.toml", "")
+    box.write("Makefile", "all:\n")
+    box.write("src/ops/__init__.py", "from .work import work\n")
+    box.write("src/ops/work.py", "def work(): return sum(range(1000))\n")
+    box.write("cases.py", "import ops\ndef case(): return ops.work\n")
+    box.env["PYTHONPATH"] = str(box.folder / "site-packages")
+    box.write(".git/info/exclude", "site-packages\n")
+    install()
+    start(box, f"python = 'cases.py:case'\ninterpreter = '{sys.executable}'")
+    box.edit("src/ops/work.py", "1000", "5000")
+    assert "site-packages/ops/work.py differs from src/ops/work.py" in doubt(box)
+    install()
+    assert behind(box) == []
