@@ -184,7 +184,7 @@ void pool_rounds(CaseResult& result, const std::vector<CaseResult>& runs) {
     append(pooled.rounds_mhz, run.rounds_mhz);
     if (pooled.disturbance.empty()) pooled.disturbance = run.disturbance;
     pooled.left_behind_ns = std::max(pooled.left_behind_ns, run.left_behind_ns);
-    if (run.cross_checks) add_cross_checks(pooled.cross_checks, *run.cross_checks);
+    if (run.cross_checks) keep_least(pooled.cross_checks, *run.cross_checks);
     for (const auto least : {&Timing::first_ns, &Timing::least_mean_ns}) {
       if (run.*least > 0 && (pooled.*least == 0 || run.*least < pooled.*least))
         pooled.*least = run.*least;

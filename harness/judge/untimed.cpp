@@ -65,7 +65,7 @@ constexpr std::array cross_check_rules{
 
 std::string failed_cross_check(const Timing& old, const CrossChecks& now, double accepted_pct) {
   auto was = old.cross_checks.value_or(CrossChecks{});
-  if (now.earlier_cases < was.earlier_cases) was.first_ns = 0;
+  if (now.earlier_set_ups < was.earlier_set_ups) was.first_ns = 0;
   for (const auto& [reading, added_ns, message] : cross_check_rules) {
     // The kernels of a command may overlap, so their sum is no lower bound.
     const double was_ns = was.span_ns > 0 ? was.*reading : std::max(was.*reading, old.time_ns);

@@ -12,17 +12,17 @@ struct CrossChecks {
   double loop_ns = 0;   ///< The host's clock, for plain calls back to back, with all streams.
   double alone_ns = 0;  ///< The same, for one call on an idle GPU.
   double first_ns = 0;  ///< The GPU's busy time in the very first operation.
-  /// The cases that ran before that one in its process, and may have done its one-time work.
-  std::int64_t earlier_cases = 0;
+  /// The earlier cases of its process that did one-time work, which it may have been spared.
+  std::int64_t earlier_set_ups = 0;
   double busy_ns = 0;  ///< Of a command, the GPU's busy time with all kernels, copies and memsets.
   double span_ns = 0;  ///< Of a command, the time that passes, with the GPU's idle time.
   std::string unknown;
 };
 
 /// Takes in further readings. A delay can only add to one, so the least is kept.
-inline void add_cross_checks(std::optional<CrossChecks>& so_far, const CrossChecks& more) {
+inline void keep_least(std::optional<CrossChecks>& so_far, const CrossChecks& more) {
   auto& all = so_far ? *so_far : so_far.emplace();
-  if (all.first_ns == 0) all.earlier_cases = more.earlier_cases;
+  if (all.first_ns == 0) all.earlier_set_ups = more.earlier_set_ups;
   for (const auto each : {&CrossChecks::loop_ns, &CrossChecks::alone_ns, &CrossChecks::first_ns,
                           &CrossChecks::busy_ns, &CrossChecks::span_ns}) {
     if (more.*each > 0 && (all.*each == 0 || more.*each < all.*each)) all.*each = more.*each;

@@ -65,11 +65,14 @@ std::int64_t operations_to_watch(const std::vector<GpuWork>& one) {
 /// None if the first operation launches far more than a later one: an autotuner does, and only
 /// while its cache is cold.
 std::optional<CrossChecks> first_operation(const std::vector<GpuWork>& first,
-                                           const std::vector<GpuWork>& later,
-                                           std::int64_t earlier_cases) {
+                                           const std::vector<GpuWork>& later) {
   constexpr std::size_t most_further_launches = 16;
-  if (first.size() > later.size() + most_further_launches) return std::nullopt;
-  return CrossChecks{.first_ns = round_digits(busy_ns(first), 3), .earlier_cases = earlier_cases};
+  static std::int64_t set_ups = 0;
+  const CrossChecks reading{.first_ns = round_digits(busy_ns(first), 3),
+                            .earlier_set_ups = set_ups};
+  if (first.size() > later.size()) ++set_ups;
+  return first.size() > later.size() + most_further_launches ? std::nullopt
+                                                             : std::optional(reading);
 }
 
 /// Operations one after the other, each on restored data, and what they put on the GPU.
@@ -85,8 +88,6 @@ std::vector<GpuWork> trace_many(Runnable& runnable, std::int64_t count) {
 }  // namespace
 
 SeenWork trace_operation(Runnable& runnable) {
-  static std::int64_t cases_traced = 0;
-  const auto earlier_cases = cases_traced++;
   auto& device = runnable.device();
   try {
     const auto markers = device.trace([&] { device.mark_timed_streams(); });
@@ -118,8 +119,7 @@ SeenWork trace_operation(Runnable& runnable) {
     const auto late = count > 0 ? device.trace(runnable.batch(1)) : seen_work.work;
     if (!alone) return seen_work;
     seen_work.shrinks = find_shrinking(runnable, first, late);
-    if (!device.has_managed_memory())
-      seen_work.cross_checks = first_operation(first, late, earlier_cases);
+    if (!device.has_managed_memory()) seen_work.cross_checks = first_operation(first, late);
     const auto no_kernel = [](const GpuWork& item) { return !item.launch; };
     std::erase_if(many, no_kernel);
     if (std::ssize(many) != count * std::ranges::count_if(late, std::not_fn(no_kernel)))

@@ -69,8 +69,8 @@ rounds = 3
 counters = []
 gate.time = "50%"
 )-");
-  const auto results =
-      box.results({"run", "s.toml", "--ci", "--set", "hides=1", "--against-set", "hides=0"}, 4);
+  box.run({"baseline", "update", "s.toml"}).exits(0);
+  const auto results = box.results({"run", "s.toml", "--ci", "--set", "hides=1"}, 4);
   REQUIRE_EQ(results.cases.size(), 4);
   for (const auto& result : results.cases) {
     INFO(result.id, " ", result.reason);
