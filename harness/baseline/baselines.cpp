@@ -7,6 +7,7 @@
 #include "baseline/stored_cases.hpp"
 #include "baseline/submodules.hpp"
 #include "judge/differences.hpp"
+#include "judge/untimed.hpp"
 #include "process/git.hpp"
 #include "store/baseline_store.hpp"
 #include "store/results_file.hpp"
@@ -141,6 +142,12 @@ BaselineEdit store_case(const CaseResult& result, const Results& run,
   if (!result.timing->disturbance.empty() && (!result.gates || result.gates->rest_on_time())) {
     edit.action = Action::refused;
     edit.why = result.timing->disturbance;
+    return edit;
+  }
+  // Once stored, old code would pass for a release that is kept on purpose.
+  if (result.verdict->reason.ends_with(judge::old_code_remedy) && !choice.all) {
+    edit.action = Action::refused;
+    edit.why = result.verdict->reason;
     return edit;
   }
   edit.why = name_of(judge::outcome_to_store(*result.verdict));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "model/counter_sets.hpp"
@@ -71,6 +72,23 @@ Activities instances_of(const Trace& trace, const WorkFilter& filter) {
       instances.push_back(&each);
   }
   return instances;
+}
+
+/// From the first start to the last end, without the few longest gaps. A program loads its data or
+/// compiles in those.
+double span_without_pauses_ns(Activities work) {
+  constexpr std::size_t pauses = 3;
+  std::ranges::sort(work, {}, &Activity::start_ns);
+  stats::Values gaps;
+  auto reached = work.at(0)->start_ns;
+  for (const auto* each : work) {
+    if (each->start_ns > reached) gaps.push_back(static_cast<double>(each->start_ns - reached));
+    reached = std::max(reached, each->end_ns);
+  }
+  std::ranges::sort(gaps, std::greater{});
+  gaps.resize(std::min(gaps.size(), pauses));
+  return static_cast<double>(reached - work[0]->start_ns) -
+         std::accumulate(gaps.begin(), gaps.end(), 0.0);
 }
 
 /// Narrows the work to the range's instances, and returns the GPU's time in each.
@@ -199,31 +217,40 @@ Selected select_work(const Trace& trace, const WorkFilter& filter, double operat
 CrossChecks cross_checks_of(const Trace& trace, const WorkFilter& filter, const Selected& selected,
                             double operations) {
   auto work = work_by_launch(trace);
-  std::vector<Activity> spans;
-  const auto add_span = [&](std::int64_t start_ns, std::int64_t end_ns, const auto& inside) {
-    for (const auto* each : inside) end_ns = std::max(end_ns, each->end_ns);
-    spans.push_back({.start_ns = start_ns, .end_ns = end_ns});
-  };
+  double span_ns = 0;
   if (filter.range.empty()) {
     const auto start_ns = std::ranges::min(selected.work, {}, &Activity::start_ns)->start_ns;
     if (filter.skip > 0)
       std::erase_if(work, [&](const Activity* each) { return each->start_ns < start_ns; });
-    add_span(start_ns, start_ns, selected.work);
+    span_ns = span_without_pauses_ns(selected.work);
   } else {
+    auto instances = instances_of(trace, filter);
+    // The first may compile or load.
+    if (instances.size() > 1 && filter.skip == 0) instances.erase(instances.begin());
+    std::vector<Activity> spans;
     Activities kept;
-    for (const auto* range : instances_of(trace, filter)) {
-      const auto inside = launched_inside(work, *range);
-      add_span(range->start_ns, range->end_ns, inside);
-      kept.insert(kept.end(), inside.begin(), inside.end());
+    for (const auto* range : instances) {
+      auto& span = spans.emplace_back(*range);
+      for (const auto* each : launched_inside(work, *range)) {
+        span.end_ns = std::max(span.end_ns, each->end_ns);
+        kept.push_back(each);
+      }
     }
+    // While the host runs ahead the spans overlap, and the time that they cover is their period.
+    // None starts before the GPU has done the work from before the first.
+    std::int64_t ready_ns = 0;
+    for (const auto* each : work) {
+      if (each->launched_ns < spans[0].start_ns) ready_ns = std::max(ready_ns, each->end_ns);
+    }
+    for (auto& span : spans) span.start_ns = std::clamp(ready_ns, span.start_ns, span.end_ns);
+    Activities all_spans;
+    for (const auto& span : spans) all_spans.push_back(&span);
+    span_ns = covered_ns(std::move(all_spans));
+    operations *= static_cast<double>(spans.size());
     work = std::move(kept);
   }
-  // While the host runs ahead the spans overlap, and the time that they cover is their period.
-  Activities all_spans;
-  for (const auto& span : spans) all_spans.push_back(&span);
-  operations *= static_cast<double>(spans.size());
   return {.busy_ns = round_digits(covered_ns(std::move(work)) / operations, 3),
-          .span_ns = round_digits(covered_ns(std::move(all_spans)) / operations, 3)};
+          .span_ns = round_digits(span_ns / operations, 3)};
 }
 
 std::vector<KernelGroup> kernels_in_range(const Trace& trace, const std::string& range,

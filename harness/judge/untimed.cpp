@@ -44,14 +44,16 @@ struct CrossCheckRule {
   const char* message;  ///< It gets the old reading and the new one.
 };
 
-// A plain launch takes 2.5 us or more, so five times that adds at least 10.
 constexpr std::array cross_check_rules{
-    CrossCheckRule{&CrossChecks::loop_ns, 10 * microsecond,
+    CrossCheckRule{&CrossChecks::loop_ns, 5 * microsecond,
                    "in a plain loop, an operation went from {} to {}; look for work on the host, "
                    "on another stream, outside a capture, or in only some of the calls"},
     CrossCheckRule{&CrossChecks::alone_ns, 20 * microsecond,
                    "an operation that is waited for went from {} to {}; look for overlap with the "
                    "next one, or for memory that a pool gives back"},
+    CrossCheckRule{&CrossChecks::fresh_ns, 20 * microsecond,
+                   "an operation on new data went from {} to {}; look for a result that is "
+                   "remembered"},
     CrossCheckRule{&CrossChecks::first_ns, least_added_ns,
                    "the GPU's time in the first operation went from {} to {}; if later ones reuse "
                    "a result that depends on the input, their time lacks that work"},
@@ -80,10 +82,7 @@ std::string failed_cross_check(const Timing& old, const CrossChecks& now, double
 
 std::string unseen_build_change(const CaseResult& old, const CaseResult& now) {
   for (const auto& product : now.products) {
-    if (lacks_the_change(product, old))
-      return product.behind +
-             ", so old code was timed; build or install it anew, or update the baseline if it is "
-             "meant to stay as it is";
+    if (lacks_the_change(product, old)) return product.behind + old_code_remedy;
   }
   if (!old.code || !now.code) return {};
   if (now.code->optimisation == no_optimisation && old.code->optimisation.starts_with("-O"))

@@ -8,11 +8,11 @@
 
 #include "compile/digest.hpp"
 #include "pairing/binary_names.hpp"
+#include "pairing/make_flags.hpp"
 #include "pairing/origins.hpp"
 #include "util/cpp_text.hpp"
 #include "util/environment.hpp"
 #include "util/folder_search.hpp"
-#include "util/regex.hpp"
 #include "workload/build_rules.hpp"
 
 namespace gpubench::pairing {
@@ -22,42 +22,6 @@ fs::file_time_type file_time(std::int64_t seconds, std::int64_t ns = 0) {
   return std::chrono::file_clock::from_sys(
              std::chrono::sys_seconds(std::chrono::seconds(seconds))) +
          std::chrono::nanoseconds(ns);
-}
-
-/// A package or a reproducible build gives its files earlier dates, so the inode's counts too.
-fs::file_time_type written_at(const fs::path& file) {
-  struct stat status{};
-  if (::stat(file.c_str(), &status) != 0) return fs::file_time_type::max();
-  return std::max(file_time(status.st_mtim.tv_sec, status.st_mtim.tv_nsec),
-                  file_time(status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
-}
-
-/// The flags in a makefile that decide the machine code, each with the variable that gets it, and
-/// the variables that they use.
-std::string code_flags_in(const fs::path& makefile) {
-  static const Regex assignment(R"(^\s*(?:export\s+|override\s+)?(\w+)\s*[:+?]?=)");
-  static const Regex flag(
-      R"(^(?:\w+[:+?]?=)?(-(?:O\w*|G|D\w.*|f[a-z].{3,}|m[a-z].{2,}|-?(?:arch|gencode|use_fast_math|maxrregcount).*))$)");
-  std::set<std::string> found;
-  std::multimap<std::string, std::string> values;
-  for (auto line : split(replace_all(read_if_present(makefile), "\\\n", " "), '\n')) {
-    line = trim(split(line, '#')[0]);
-    const auto assigned = assignment.search(line);
-    const auto variable = assigned.empty() ? "" : assigned[1];
-    if (!variable.empty()) values.emplace(variable, line);
-    std::ranges::replace_if(line, [](char c) { return mentions("\t\"',[]", {&c, 1}); }, ' ');
-    for (const auto& word : split(line, ' ')) {
-      if (const auto match = flag.search(word); !match.empty())
-        found.insert(variable + " " + match[1]);
-    }
-  }
-  const auto flags = join({found.begin(), found.end()}, "\n");
-  Strings all{flags};
-  for (const auto& [variable, line] : values) {
-    if (mentions(flags, "(" + variable + ")") || mentions(flags, "{" + variable + "}"))
-      all.push_back(line);
-  }
-  return join(all, "\n");
 }
 
 bool is_shared_library(const fs::path& file) {
@@ -87,6 +51,7 @@ const Strings& ProductAges::built_programs() {
   programs_.emplace();
   search_folder(tree_, "", [&](const fs::path& entry) {
     const auto name = entry.filename();
+    if (name.extension() == ".o") objects_.emplace(split(name.string(), '.')[0], entry);
     if (is_hidden(entry) || name == "CMakeFiles" || has_third_party_part(name) ||
         ::access(entry.c_str(), R_OK | X_OK) != 0 || fs::is_symlink(entry))
       return true;
@@ -97,35 +62,86 @@ const Strings& ProductAges::built_programs() {
   return *programs_;
 }
 
-fs::file_time_type ProductAges::arrival_of(const fs::path& source, bool in_this_checkout) {
-  if (!history_) history_ = process::history_of(tree_);
-  const auto saved = fs::last_write_time(source);
-  if (std::ranges::any_of(history_->edited, [&](const auto& at) { return is_below(source, at); }))
-    return saved;
-  // A fresh checkout dates all files anew, and may meet a build of its commit from elsewhere.
-  const auto seconds = in_this_checkout ? history_->checked_out : history_->committed;
-  return std::min(saved, file_time(seconds + 1));
+std::string ProductAges::why_objects_are_behind(const Files& units, const Files& makefiles) {
+  built_programs();
+  for (const auto& unit : units) {
+    const auto [first, last] = objects_.equal_range(split(unit.filename().string(), '.')[0]);
+    // Any of several may be the one that was linked.
+    if (first != last && std::all_of(first, last, [&](const auto& object) {
+          return !first_newer(object.second, makefiles).empty();
+        }))
+      return why_behind(first->second, makefiles);
+  }
+  return {};
 }
 
-fs::path ProductAges::newer_source(const fs::path& binary, const Files& sources) {
+const process::History& ProductAges::history() {
+  return history_ ? *history_ : history_.emplace(process::history_of(tree_));
+}
+
+fs::path ProductAges::first_newer(const fs::path& binary, const Files& sources) {
+  constexpr std::int64_t year = 365LL * 24 * 3600;
+  struct stat status{};
+  if (::stat(binary.c_str(), &status) != 0) return {};
+  auto written = file_time(status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+  const auto is_saved_later = [&](const fs::path& source) {
+    std::error_code ignored;
+    return fs::last_write_time(source, ignored) > written;
+  };
+  if (std::ranges::none_of(sources, is_saved_later)) return {};
+  // A fresh checkout dates all files anew, and may meet a build from elsewhere. That can have any
+  // commit that had been written by then, however it has been merged since.
+  const bool was_unpacked = status.st_ctime - status.st_mtime > 1;
+  const auto arrived = was_unpacked || !is_below(binary, tree_)
+                           ? process::last_authored(tree_, {sources.begin(), sources.end()})
+                           : history().checked_out;
+  // A reproducible build has its commit's date, or a fixed one long ago.
+  if (was_unpacked && (status.st_mtime == arrived || status.st_mtime < arrived - year))
+    written = file_time(status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+  const auto found = std::ranges::find_if(sources, [&](const fs::path& source) {
+    const auto holds_it = [&](const fs::path& edited) { return is_below(source, edited); };
+    return is_saved_later(source) &&
+           (written < file_time(arrived + 1) || std::ranges::any_of(history().edited, holds_it));
+  });
+  return found == sources.end() ? fs::path() : *found;
+}
+
+std::string ProductAges::why_behind(const fs::path& binary, const Files& sources) {
   // These tools go by content, and leave an output alone if its objects come out the same.
   if (mentions(binary.string(), "/bazel-out/") || fs::exists(tree_ / ".sconsign.dblite")) return {};
-  const auto first_after = [&](fs::file_time_type written) {
-    const auto found = std::ranges::find_if(sources, [&](const fs::path& source) {
-      std::error_code ignored;
-      return fs::last_write_time(source, ignored) > written &&
-             arrival_of(source, is_below(binary, tree_)) > written;
-    });
-    return found == sources.end() ? fs::path() : *found;
-  };
-  auto source = first_after(written_at(binary));
-  // So does `copy_if_different`.
-  const auto is_fresh_twin = [&](const fs::path& other) {
-    return other.filename() == binary.filename() && first_after(written_at(other)).empty() &&
+  const auto is_twin = [&](const fs::path& other) {
+    return other.filename() == binary.filename() &&
            read_if_present(other) == read_if_present(binary);
   };
-  return source.empty() || std::ranges::any_of(built_programs(), is_fresh_twin) ? fs::path()
-                                                                                : source;
+  // setuptools copies a module from its build folder anew, though it has not compiled it again.
+  const auto is_original = [&](const fs::path& other) {
+    return mentions(other.string(), "/build/lib.") && is_twin(other);
+  };
+  auto made = binary;
+  if (binary.extension() == ".so" && !binary.filename().string().starts_with("lib")) {
+    const auto found = std::ranges::find_if(built_programs(), is_original);
+    if (found != built_programs().end()) made = *found;
+  }
+  const auto source = first_newer(made, sources);
+  // `copy_if_different` leaves a copy alone if it is as good as the new file.
+  const auto is_fresh_twin = [&](const fs::path& other) {
+    return made == binary && is_twin(other) && first_newer(other, sources).empty();
+  };
+  if (source.empty() || std::ranges::any_of(built_programs(), is_fresh_twin)) return {};
+  return fmt::format("{} is older than {}", display_path(made), display_path(source));
+}
+
+std::vector<Product> ProductAges::submodules_behind(const fs::path& file) {
+  std::vector<Product> products;
+  for (const auto& [folder, pinned] : history().behind_their_pins) {
+    if (is_below(resolved(file), folder))
+      products.push_back({.name = folder.lexically_relative(tree_),
+                          .sources = pinned,
+                          .behind = fmt::format("the submodule {} lacks the commit that is pinned",
+                                                display_path(folder)),
+                          .unlike_other_side = true});
+  }
+  return products;
 }
 
 Product ProductAges::describe(std::string name, const Files& sources, Reader read) const {
@@ -151,30 +167,33 @@ std::vector<Product> ProductAges::examine_binary(const fs::path& binary) {
   if (units.empty()) return {};
   const auto examine = [&](const std::string& name, const Files& sources, Reader read) {
     auto product = describe(name, sources, read);
-    if (const auto source = newer_source(binary, sources); !source.empty())
-      product.behind =
-          fmt::format("{} is older than {}", display_path(binary), display_path(source));
+    product.behind = why_behind(binary, sources);
     return product;
   };
   const auto name = is_shared_library(binary) ? split(binary.filename().string(), '.')[0]
                                               : binary.filename().string();
-  std::vector products{examine(name, sources_.with_includes(units), read_if_present)};
+  const auto sources = sources_.with_includes(units);
+  std::vector products{examine(name, sources, read_if_present)};
   if (!products[0].behind.empty()) products[0].hash = compile::digest(read_if_present(binary));
   // CMake builds again when a flag changes, and Make and setuptools do not.
   if (const auto makefiles = sources_.makefiles_of(units);
       !makefiles.empty() && BuildRules::folder_of(binary).empty()) {
     products.push_back(examine("the flags of " + name, makefiles, code_flags_in));
+    if (products[1].behind.empty()) products[1].behind = why_objects_are_behind(units, makefiles);
     products[1].hash = products[0].hash;
   }
+  for (const auto& source : has_submodules(tree_) ? sources : Files{})
+    append(products, submodules_behind(source));
   return products;
 }
 
 std::vector<Product> ProductAges::examine_module(const fs::path& module) {
   const auto copy = module.filename() == "__init__.py" ? module.parent_path() : module;
-  if (fs::exists(copy.parent_path() / "__init__.py")) return {};
-  const auto original = sources_.original_of(copy);
-  if (original.empty()) return {};
-  const auto modules = sources_.modules_in(original);
+  const auto original =
+      fs::exists(copy.parent_path() / "__init__.py") ? fs::path() : sources_.original_of(copy);
+  // A package that is imported from the tree counts too, as another machine may install it.
+  if (original.empty() || original == module) return {};
+  const auto modules = sources_.files_in(original);
   auto product = describe(copy.filename(), modules, read_if_present);
   Strings installed;
   for (const auto& source : modules) {
@@ -191,11 +210,11 @@ const std::vector<Product>& ProductAges::products_in(const fs::path& file) {
   const auto real = resolved(file);
   const auto [known, added] = products_.try_emplace(real);
   std::error_code ignored;
-  if (!added || !fs::is_regular_file(real, ignored) || sources_.has(real) || !may_be_product(real))
-    return known->second;
+  if (!added || !fs::is_regular_file(real, ignored) || !may_be_product(real)) return known->second;
   if (real.extension() == ".py") {
     known->second = examine_module(real);
-  } else if (kind_of_source(real.string()) == SourceKind::prebuilt || is_binary_file(real)) {
+  } else if (!sources_.has(real) &&
+             (kind_of_source(real.string()) == SourceKind::prebuilt || is_binary_file(real))) {
     known->second = examine_binary(real);
   }
   return known->second;

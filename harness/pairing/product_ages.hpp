@@ -18,6 +18,8 @@ class ProductAges {
 
   /// None for a file that is not made from the tree.
   const std::vector<Product>& products_in(const fs::path& file);
+  /// The submodule that holds a file, if it has not been updated.
+  std::vector<Product> submodules_behind(const fs::path& file);
   /// The untracked programs and shared libraries in the tree, none of which is opened.
   const Strings& built_programs();
 
@@ -29,17 +31,24 @@ class ProductAges {
   std::vector<Product> examine_module(const fs::path& module);
   /// `read` gives what matters of a source.
   Product describe(std::string name, const Files& sources, Reader read) const;
+  /// Empty if a binary has all that its sources hold.
+  std::string why_behind(const fs::path& binary, const Files& sources);
+  /// Another edit may have had the binary linked again, from objects that have the old flags.
+  std::string why_objects_are_behind(const Files& units, const Files& makefiles);
   /// A source whose content came after the binary was written; empty if there is none.
-  fs::path newer_source(const fs::path& binary, const Files& sources);
-  fs::file_time_type arrival_of(const fs::path& source, bool in_this_checkout);
+  fs::path first_newer(const fs::path& binary, const Files& sources);
+  const process::History& history();
 
   fs::path tree_;
   Relocation relocation_;
   TrackedSources sources_;
   std::map<fs::path, std::vector<Product>> products_;
   std::optional<Strings> programs_;
+  std::multimap<std::string, fs::path> objects_;  ///< By stem; they are found with the programs.
   std::optional<process::History> history_;
 };
+
+inline bool has_submodules(const fs::path& tree) { return fs::exists(tree / ".gitmodules"); }
 
 /// Whether a file is of a kind that a build or an install makes, and is not the system's.
 bool may_be_product(const fs::path& file);

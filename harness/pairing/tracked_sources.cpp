@@ -161,18 +161,19 @@ fs::path TrackedSources::original_of(const fs::path& copy) const {
     const bool is_installed =
         is_python_project(above) || (contains(Strings{"src", "python"}, above.filename()) &&
                                      is_python_project(above.parent_path()));
-    if (original.filename() == copy.filename() && is_installed && !is_same_file(original, copy) &&
+    if (original.filename() == copy.filename() && is_installed &&
         !has_third_party_part(original.lexically_relative(tree_)))
       return original;
   }
   return {};
 }
 
-TrackedSources::Files TrackedSources::modules_in(const fs::path& original) const {
+TrackedSources::Files TrackedSources::files_in(const fs::path& original) const {
   Files modules;
   for (const auto& [name, file] : by_name_) {
     // An install may write the version anew.
-    if (name.ends_with(".py") && !mentions(name, "version") && is_below(file, original))
+    if (!mentions(lower(name), "version") && kind_of_source(name) >= SourceKind::prebuilt &&
+        is_below(file, original))
       modules.insert(file);
   }
   return modules;

@@ -23,10 +23,11 @@ class TrackedSources {
   Files with_includes(Files files);
   /// The makefiles and `setup.py` in and above the folders of some sources.
   Files makefiles_of(const Files& units) const;
-  /// The package's folder or the lone module of which an imported one is a copy; empty if there is
-  /// none.
+  /// The package's folder or the lone module that an imported one is, or is a copy of; empty if
+  /// there is none.
   fs::path original_of(const fs::path& copy) const;
-  Files modules_in(const fs::path& original) const;
+  /// What an install copies of it unchanged.
+  Files files_in(const fs::path& original) const;
 
  private:
   std::vector<fs::path> named(const std::string& name) const;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "pairing/framework_pins.hpp"
 #include "process/programs.hpp"
-#include "util/cpp_text.hpp"
 
 namespace gpubench::pairing {
 namespace {
@@ -11,15 +11,11 @@ namespace {
 /// Each takes one of the user's inotify watches.
 constexpr std::size_t most_watched_programs = 512;
 
-/// The files that a built case names or links, and the libraries that its program loads.
-std::vector<fs::path> linked_files(const Case& bench, const Built& built,
-                                   std::map<fs::path, std::set<fs::path>>& libraries) {
-  auto files = bench.workload->named_code();
-  for (const auto& inputs : built.inputs) {
-    std::ranges::copy_if(*inputs, std::back_inserter(files), [](const std::string& file) {
-      return file.ends_with(".a") || file.ends_with(".o") || mentions(file, ".so");
-    });
-  }
+/// The files that a built case names, and its program with the libraries that this loads.
+Strings linked_files(const Case& bench, const Built& built,
+                     std::map<fs::path, std::set<fs::path>>& libraries) {
+  const auto named = bench.workload->named_code();
+  Strings files(named.begin(), named.end());
   if (!built.server || built.binary.empty()) return files;
   const auto* command = bench.workload->command();
   const auto [known, added] = libraries.try_emplace(built.binary);
@@ -46,16 +42,35 @@ void keep_for_guards(const Task& task, bool is_our_watch, Strings& files) {
 
 }  // namespace
 
-ProductAges* UsedProducts::ages_of(const Case& bench) {
-  const auto tree = work_tree_of(bench.build_folder);
-  return tree.empty() ? nullptr : &ages_.try_emplace(tree, tree, relocation_).first->second;
+ProductAges& UsedProducts::ages_in(const fs::path& tree) {
+  return ages_.try_emplace(tree, tree, relocation_).first->second;
 }
 
-void UsedProducts::add_products(const Case& bench, const fs::path& file,
+void UsedProducts::add_products(const fs::path& tree, const Strings& files,
                                 std::vector<Product>& products) {
-  std::error_code ignored;
-  if (!may_be_product(file) || !fs::is_regular_file(file, ignored)) return;
-  if (auto* ages = ages_of(bench)) append(products, ages->products_in(file));
+  const bool looks_at_submodules = has_submodules(tree);
+  for (const auto& file : files) {
+    std::error_code ignored;
+    if (may_be_product(file) && fs::is_regular_file(file, ignored))
+      append(products, ages_in(tree).products_in(file));
+    if (looks_at_submodules) append(products, ages_in(tree).submodules_behind(file));
+  }
+}
+
+void UsedProducts::add_pins(const Job& job, std::vector<TaskResult>& results) const {
+  std::map<std::pair<std::string, bool>, std::string> frameworks;
+  for (std::size_t i = 0; i < results.size(); ++i)
+    frameworks[{job.tasks[i].id, job.tasks[i].old_side}] = results[i].frameworks;
+  std::map<std::tuple<fs::path, std::string, std::string>, std::vector<Product>> known;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const auto tree = trees_.find({job.tasks[i].id, job.tasks[i].old_side});
+    if (tree == trees_.end() || results[i].frameworks.empty()) continue;
+    const auto& theirs = frameworks[{job.tasks[i].id, true}];
+    const auto [pins, added] = known.try_emplace({tree->second, results[i].frameworks, theirs});
+    if (added)
+      pins->second = pinned_frameworks(tree->second, relocation_, results[i].frameworks, theirs);
+    append(results[i].products, pins->second);
+  }
 }
 
 void UsedProducts::after_building(const std::vector<Case*>& cases, std::vector<Built>& built) {
@@ -64,14 +79,22 @@ void UsedProducts::after_building(const std::vector<Case*>& cases, std::vector<B
     if (!bench->relocation.other.empty()) relocation_ = bench->relocation;
   }
   std::map<fs::path, std::set<fs::path>> libraries;
+  std::map<compile::Inputs, std::vector<Product>> of_inputs;
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const auto& bench = *cases[i];
     if (!bench.relocation.other.empty() || !bench.skip_reason.empty() || bench.undiscovered ||
         !built[i].failure.empty())
       continue;
-    todays_cases_[{bench.id, bench.old_side}] = &bench;
-    for (const auto& file : linked_files(bench, built[i], libraries))
-      add_products(bench, file, built[i].products);
+    const auto tree = work_tree_of(bench.build_folder);
+    if (tree.empty()) continue;
+    trees_[{bench.id, bench.old_side}] = tree;
+    add_products(tree, linked_files(bench, built[i], libraries), built[i].products);
+    // Cases share their lists of headers, which are long.
+    for (const auto& inputs : built[i].inputs) {
+      const auto [known, added] = of_inputs.try_emplace(inputs);
+      if (added) add_products(tree, *inputs, known->second);
+      append(built[i].products, known->second);
+    }
   }
 }
 
@@ -79,13 +102,13 @@ std::vector<TaskResult> UsedProducts::run(Job job, measure::Runner& runner) {
   // Only a watch shows what a script starts, or what a program loads by itself.
   std::set<const Task*> watching;
   for (auto& task : job.tasks) {
-    const auto bench = todays_cases_.find({task.id, task.old_side});
-    if (bench == todays_cases_.end() || !task.server || task.workload.python ||
+    const auto tree = trees_.find({task.id, task.old_side});
+    if (tree == trees_.end() || !task.server || task.workload.python ||
         task.kind != TaskKind::time || !watched_groups_.insert(task.group).second)
       continue;
-    auto* ages = ages_of(*bench->second);
-    if (ages == nullptr || ages->built_programs().size() > most_watched_programs) continue;
-    task.watched = ages->built_programs();
+    const auto& programs = ages_in(tree->second).built_programs();
+    if (programs.size() > most_watched_programs) continue;
+    task.watched = programs;
     watching.insert(&task);
   }
   auto results = runner.run(job);
@@ -93,13 +116,14 @@ std::vector<TaskResult> UsedProducts::run(Job job, measure::Runner& runner) {
   std::map<std::string, std::vector<Product>> by_group;
   for (std::size_t i = 0; i < results.size(); ++i) {
     const auto& task = job.tasks[i];
-    const auto bench = todays_cases_.find({task.id, task.old_side});
-    if (bench == todays_cases_.end()) continue;
+    const auto tree = trees_.find({task.id, task.old_side});
+    if (tree == trees_.end()) continue;
     auto& products = task.server ? by_group[task.group] : results[i].products;
-    for (const auto& file : results[i].files_used) add_products(*bench->second, file, products);
+    add_products(tree->second, results[i].files_used, products);
     results[i].products = products;
     keep_for_guards(task, watching.contains(&task), results[i].files_used);
   }
+  add_pins(job, results);
   return results;
 }
 

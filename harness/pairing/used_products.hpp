@@ -15,13 +15,14 @@ class UsedProducts {
   std::vector<TaskResult> run(Job job, measure::Runner& runner);
 
  private:
-  /// Null outside git.
-  ProductAges* ages_of(const Case& bench);
-  void add_products(const Case& bench, const fs::path& file, std::vector<Product>& products);
+  ProductAges& ages_in(const fs::path& tree);
+  void add_products(const fs::path& tree, const Strings& files, std::vector<Product>& products);
+  void add_pins(const Job& job, std::vector<TaskResult>& results) const;
 
   Relocation relocation_;
-  std::map<std::pair<std::string, bool>, const Case*> todays_cases_;  ///< By id and `old_side`.
-  std::map<fs::path, ProductAges> ages_;                              ///< By work tree.
+  /// The git work tree of each of today's cases that has one, by id and `old_side`.
+  std::map<std::pair<std::string, bool>, fs::path> trees_;
+  std::map<fs::path, ProductAges> ages_;
   std::set<std::string> watched_groups_;
 };
 

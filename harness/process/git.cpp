@@ -30,6 +30,15 @@ std::vector<fs::path> listed_paths(const fs::path& tree, const Strings& argument
   return paths;
 }
 
+/// The number that `git log` prints for its first entry; 0 if there is none.
+std::int64_t last_date(const fs::path& tree, const Strings& options) {
+  Strings arguments{"--literal-pathspecs", "log", "-1", "--no-show-signature"};
+  append(arguments, options);
+  auto digits = git(tree, arguments).output;
+  std::erase_if(digits, [](char c) { return c < '0' || c > '9'; });
+  return static_cast<std::int64_t>(parse_double(digits).value_or(0));
+}
+
 }  // namespace
 
 Completed git(const fs::path& folder, const Strings& arguments) {
@@ -61,16 +70,24 @@ std::vector<fs::path> tracked_files(const fs::path& tree) {
 }
 
 History history_of(const fs::path& tree) {
-  const auto seconds_in = [&](const Strings& arguments) {
-    auto digits = git(tree, arguments).output;
-    std::erase_if(digits, [](char c) { return c < '0' || c > '9'; });
-    return static_cast<std::int64_t>(parse_double(digits).value_or(0));
-  };
-  const auto committed = seconds_in({"log", "-1", "--no-show-signature", "--format=%ct"});
-  const auto moved =
-      seconds_in({"log", "-1", "--no-show-signature", "-g", "--date=unix", "--format=%gd", "HEAD"});
-  return {committed, std::max(committed, moved),
-          listed_paths(tree, {"diff", "-z", "--name-only", "--no-renames", "HEAD", "--"})};
+  History history{std::max(last_date(tree, {"--format=%ct"}),
+                           last_date(tree, {"-g", "--date=unix", "--format=%gd", "HEAD"})),
+                  listed_paths(tree, {"diff", "-z", "--name-only", "--no-renames", "HEAD", "--"})};
+  for (const auto& folder : history.edited) {
+    std::error_code ignored;
+    if (!fs::exists(folder / ".git", ignored)) continue;
+    const auto pinned =
+        trim(git(tree, {"rev-parse", ":" + folder.lexically_relative(tree).string()}).output);
+    if (!git(folder, {"merge-base", "--is-ancestor", pinned, "HEAD"}).ok())
+      history.behind_their_pins[folder] = pinned;
+  }
+  return history;
+}
+
+std::int64_t last_authored(const fs::path& tree, const Strings& files) {
+  Strings options{"--no-merges", "--format=%at", "--"};
+  append(options, files);
+  return last_date(tree, options);
 }
 
 bool is_edited(const fs::path& file) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 
@@ -22,13 +23,17 @@ Revision revision_of(const fs::path& folder);
 /// The files that git tracks in a work tree and in its submodules; none without git.
 std::vector<fs::path> tracked_files(const fs::path& tree);
 
-/// When a work tree got its content. The times are in seconds since 1970.
+/// How a work tree got its content. Times are in seconds since 1970.
 struct History {
-  std::int64_t committed = 0;
   std::int64_t checked_out = 0;  ///< When HEAD last moved here; its commit's time if unknown.
   std::vector<fs::path> edited;  ///< The files and submodules that differ from HEAD.
+  /// The submodules whose checkout does not have the pinned commit in it, with that commit.
+  std::map<fs::path, std::string> behind_their_pins;
 };
 History history_of(const fs::path& tree);
+
+/// When the latest change to some files was written, whatever merges or rebases came later.
+std::int64_t last_authored(const fs::path& tree, const Strings& files);
 
 /// Whether the change under test edits a file: it differs from where the branch left its target,
 /// which CI's variables or `origin/HEAD` name, or else from HEAD.

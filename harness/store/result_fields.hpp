@@ -33,6 +33,7 @@ void fields(auto& field, SampleSummary& v) {
 void fields(auto& field, CrossChecks& v) {
   field("loop_ns", v.loop_ns);
   field("alone_ns", v.alone_ns);
+  field("fresh_ns", v.fresh_ns);
   field("first_ns", v.first_ns);
   field("earlier_set_ups", v.earlier_set_ups);
   field("busy_ns", v.busy_ns);

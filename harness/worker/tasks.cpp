@@ -24,9 +24,10 @@ bool leaks_too_much(double bytes, const DeviceInfo& device) {
 }
 
 /// A result that `setup` made the code remember is of no use for other data.
-double first_on_new_data_ns(Instance& instance) {
+double first_on_new_data_ns(Instance& instance, std::uint64_t step = 1) {
   const auto seed = instance.seed();
-  instance.refill(seed + 1);
+  instance.refill(seed + step);
+  instance.device().synchronize();
   const double start = now_ns();
   instance.run_plain(1);
   const double ns = now_ns() - start;
@@ -49,8 +50,10 @@ void time_case(Instance& instance, const Task& task, TaskResult& result) {
     if (task.verify) instance.refill(static_cast<std::uint64_t>(task.workload.seed));
     audit_case(instance, result);
   }
-  if (needs_plain_loop(instance, result))
-    result.cross_checks = take_plain_loop(instance, *result.round);
+  if (!needs_plain_loop(instance, result)) return;
+  auto& checks = result.cross_checks.emplace(take_plain_loop(instance, *result.round));
+  checks.fresh_ns =
+      round_digits(std::min(first_on_new_data_ns(instance), first_on_new_data_ns(instance, 2)), 3);
 }
 
 /// The tracer must have been there when the case's code was loaded, to know what that launches.

@@ -78,7 +78,13 @@ bool Leftovers::Build::has_dropped(const fs::path& file) {
   if ((target == compiled.end() || written >= target->second) && !rules.has_logged(file) &&
       !has_relinked(file, written))
     return false;
-  const auto start = read_if_present(file).substr(0, 4);
+  const auto bytes = read_if_present(file);
+  // `copy_if_different` leaves a copy alone if the new file is the same.
+  if (std::ranges::any_of(rules.outputs(), [&](const fs::path& output) {
+        return output.filename() == file.filename() && read_if_present(output) == bytes;
+      }))
+    return false;
+  const auto start = bytes.substr(0, 4);
   return start == "\177ELF" || start == "!<ar" || start == "!<th";
 }
 

@@ -65,6 +65,20 @@ def test_a_copy_that_is_made_before_the_program_is_stripped_is_no_leftover(proje
     assert "old code" not in project.gpubench("check", "s.toml").stderr
 
 
+def test_nor_is_one_that_is_only_made_if_it_would_differ(project):
+    project.write("main.cpp", "int main() {}\n")
+    project.edit("CMakeLists.txt", "enable_t", """
+        add_executable(tool main.cpp)
+        add_custom_command(TARGET tool POST_BUILD COMMAND mkdir -p bin
+          COMMAND ${CMAKE_COMMAND} -E copy_if_different tool bin)
+        enable_t""")
+    project.spec("gbench = ['build/bin/tool']")
+    project.make("-G", "Ninja")
+    project.edit("main.cpp", "{}", "{}  // Nothing.")
+    project.make()
+    assert "old code" not in project.gpubench("check", "s.toml").stderr
+
+
 @pytest.fixture
 def programs(box):
     """Two benchmark programs with a header in common, of which only `other` is built by default."""

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 
+import numpy
 import pytest
 
 from cmake_project import CLOCK
@@ -11,6 +12,10 @@ from cmake_project import CLOCK
 MAKEFILE = """\
 CXXFLAGS = -O2 -DSTEP=$(STEP)
 STEP = 20
+CHECKED ?= 0
+ifeq ($(CHECKED),1)
+CXXFLAGS += -DCHECKED
+endif
 all: out/libwaits.so out/bench
 out/libwaits.so: waits.cpp clock.cpp
 \tmkdir -p out && $(CXX) $(CXXFLAGS) -shared -fPIC $^ -o $@
@@ -92,12 +97,23 @@ def test_a_header_that_the_makefile_does_not_list(made, use):
 
 def test_a_flag_that_make_does_not_build_again_for(made):
     start(made, CALL, "out/libwaits.so")
-    made.edit("Makefile", "all:", "TESTS = one two\nclean:\n\trm -rf out\nall:")
+    made.edit("Makefile", "all:", "TEST_CXXFLAGS = -O0\ntool: tool.cpp\n\tc++ -O1 -DX $<\nall:")
+    made.edit("Makefile", "-O2", "-O2 -Wall")
     assert behind(made) == []
-    for old, new in ("-O2", "-O0"), ("STEP = 20", "STEP = 100"):
+    for old, new in ("-O2", "-O0"), ("STEP = 20", "STEP = 100"), ("CHECKED ?= 0", "CHECKED ?= 1"):
         made.edit("Makefile", old, new)
         assert "out/libwaits.so is older than Makefile" in doubt(made)
         made.edit("Makefile", new, old)
+
+
+def test_nor_does_linking_again_bring_the_new_flag(made):
+    made.edit("Makefile", "so: waits.cpp clock.cpp", "so: waits.o clock.o")
+    made.edit("Makefile", "-O2", "-O2 -fPIC")
+    start(made, CALL, "out/libwaits.so")
+    made.edit("Makefile", "STEP = 20", "STEP = 100")
+    made.edit("clock.cpp", "never", "not ever")
+    made.call("make", "out/libwaits.so")
+    assert "waits.o is older than Makefile" in doubt(made)
 
 
 def test_a_stripped_library_is_known_by_its_functions(made):
@@ -136,12 +152,73 @@ def test_a_checkout_that_is_newer_than_a_build_of_its_commit_does_not_count(made
 def test_a_release_that_the_baseline_knows_to_be_old_may_stay(made):
     start(made, CALL, "out/libwaits.so")
     made.edit("waits.cpp", "return 0", "return 1")
-    made.update()
+    made.gpubench("baseline", "update", "s.toml", code=3)
+    assert "is older than waits.cpp" in doubt(made)
+    made.update("--all")
     made.edit("waits.cpp", "return 1", "return 2")
     assert behind(made) == ["out/libwaits.so is older than waits.cpp"]
 
 
-def test_a_package_that_was_not_installed_again(box):
+def test_an_artifact_counts_as_old_as_its_own_date_unless_that_is_a_fixed_one(made):
+    start(made, CALL, "out/libwaits.so")
+    made.edit("waits.cpp", "return 0", "return 1")
+    made.commit()
+    os.utime(made.folder / "out/libwaits.so", (time.time() - 86400,) * 2)
+    assert "is older than" in doubt(made)
+    # It may have been built before its commit was rebased.
+    git = ["git", "-c", "user.name=t", "-c", "user.email=t@invalid", "commit", "--amend", "-qm."]
+    made.call(*git, f"--date=@{int(time.time()) - 90000}")
+    assert behind(made) == []
+    os.utime(made.folder / "out/libwaits.so", (1, 1))
+    assert behind(made) == []
+
+
+def test_a_module_that_setuptools_has_only_copied_again(made):
+    def install():
+        made.call("cp", "out/build/lib.linux/waits.so", "out")
+
+    made.edit("cases.py", "libwaits", "waits")
+    made.edit("Makefile", "all:", "out/waits.so: out/libwaits.so\n\tcp $< $@\nall:")
+    start(made, USES["ctypes"], "out/waits.so")
+    made.call("install", "-D", "out/waits.so", "out/build/lib.linux/waits.so")
+    made.edit("include/factor.hpp", "1", "5")
+    install()
+    assert "out/build/lib.linux/waits.so is older than include/factor.hpp" in doubt(made)
+
+
+def test_a_submodule_that_was_not_updated(made):
+    def commit_inside():
+        git = ["git", "-C", "include", "-c", "user.name=t", "-c", "user.email=t@invalid"]
+        for words in ["init", "-q"], ["add", "."], ["commit", "-qm", "work"]:
+            made.call(*git, *words)
+
+    made.write(".gitmodules", '[submodule "include"]\npath = include\nurl = ./include\n')
+    commit_inside()
+    start(made, "source = ['waits.cpp', 'clock.cpp']\ndefines.STEP = 20\ncall = 'wait_a_while()'")
+    made.edit("include/factor.hpp", "1", "5")
+    commit_inside()
+    assert "submodule" not in made.gpubench("run", "s.toml", "--threshold", "10000%").stdout
+    made.commit()
+    made.call("git", "-C", "include", "checkout", "-q", "HEAD^")
+    assert "the submodule include lacks the commit that is pinned" in doubt(made)
+
+
+def test_a_pin_of_a_framework_that_the_comparison_lacks(box):
+    box.write("Makefile", "all:\n")
+    box.write("requirements.txt", f"numpy=={numpy.__version__}\npytest==1.0\n")
+    box.write("cases.py", "import numpy\ndef case(): return numpy.ones(50000).sum\n")
+    start(box, f"python = 'cases.py:case'\ninterpreter = '{sys.executable}'")
+    box.edit("requirements.txt", "pytest==1", "pytest==2")
+    assert behind(box) == []
+    box.edit("requirements.txt", numpy.__version__, "99.1")
+    assert "numpy is pinned to 99.1" in doubt(box)
+    box.commit()
+    box.edit("requirements.txt", "99.1", numpy.__version__)
+    assert "both revisions ran" in doubt(box, "--against", "HEAD")
+
+
+@pytest.mark.parametrize("at_first", ["site-packages", "src"])
+def test_a_package_that_was_not_installed_again(box, at_first):
     def install():
         box.call("sh", "-c", "mkdir -p site-packages && cp -r src/ops site-packages")
 
@@ -150,10 +227,11 @@ def test_a_package_that_was_not_installed_again(box):
     box.write("src/ops/__init__.py", "from .work import work\n")
     box.write("src/ops/work.py", "def work(): return sum(range(1000))\n")
     box.write("cases.py", "import ops\ndef case(): return ops.work\n")
-    box.env["PYTHONPATH"] = str(box.folder / "site-packages")
+    box.env["PYTHONPATH"] = str(box.folder / at_first)
     box.write(".git/info/exclude", "site-packages\n")
     install()
     start(box, f"python = 'cases.py:case'\ninterpreter = '{sys.executable}'")
+    box.env["PYTHONPATH"] = str(box.folder / "site-packages")
     box.edit("src/ops/work.py", "1000", "5000")
     assert "site-packages/ops/work.py differs from src/ops/work.py" in doubt(box)
     install()

@@ -99,7 +99,7 @@ TEST_CASE(
 TEST_CASE("a command's cross-checks have the copies, the gaps and the rare slow step") {
   const Sandbox box;
   Recording program(box);
-  for (std::int64_t step = 0; step < 4; ++step) {
+  for (std::int64_t step = 0; step < 5; ++step) {
     const auto start = 1000 * step;
     program.range(start + 1, start + 401);
     program.launch("flash", start + 10, start + 20, start + 120);
@@ -111,8 +111,8 @@ TEST_CASE("a command's cross-checks have the copies, the gaps and the rare slow 
         diagnose::cross_checks_of(trace, filter, diagnose::select_work(trace, filter, 1), 1);
     return std::pair(checks.busy_ns / microsecond, checks.span_ns / microsecond);
   };
-  CHECK(checks_of({}) == std::pair(1000.0, 3100.0));
-  CHECK(checks_of({"flash", "", 2}) == std::pair(800.0, 1100.0));
+  CHECK(checks_of({}) == std::pair(1100.0, 1400.0));
+  CHECK(checks_of({"flash", "", 2}) == std::pair(900.0, 300.0));
   CHECK(checks_of({"", "step"}) == std::pair(250.0, 500.0));
 }
 
