@@ -87,6 +87,8 @@ Verdict compare_with(const OldCases::Entry& old, const CaseResult& now, const Re
         verdict.notes,
         "a stored time_ns lies outside its rounds_ns, and only the rounds are judged");
   }
+  if (auto note = new_one_time_work(*old.result.timing, *now.timing); !note.empty())
+    verdict.notes.push_back(std::move(note));
   verdict.code_unchanged = rule.code_unchanged;
   if (rule.code_unchanged) verdict.notes.emplace_back("device code unchanged");
   if (verdict.change_pct.value_or(0) < implausible_change_pct) {

@@ -54,10 +54,7 @@ constexpr std::array cross_check_rules{
     CrossCheckRule{&CrossChecks::fresh_ns, 20 * microsecond,
                    "an operation on new data went from {} to {}; look for a result that is "
                    "remembered"},
-    CrossCheckRule{&CrossChecks::first_ns, least_added_ns,
-                   "the GPU's time in the first operation went from {} to {}; if later ones reuse "
-                   "a result that depends on the input, their time lacks that work"},
-    CrossCheckRule{&CrossChecks::busy_ns, least_added_ns,
+    CrossCheckRule{&CrossChecks::busy_ns, 20 * microsecond,
                    "the GPU's busy time with all kernels and copies went from {} to {}"},
     CrossCheckRule{&CrossChecks::span_ns, 100 * microsecond,
                    "the elapsed time went from {} to {}; look for an idle GPU, or for kernels "
@@ -66,8 +63,7 @@ constexpr std::array cross_check_rules{
 }  // namespace
 
 std::string failed_cross_check(const Timing& old, const CrossChecks& now, double accepted_pct) {
-  auto was = old.cross_checks.value_or(CrossChecks{});
-  if (now.earlier_set_ups < was.earlier_set_ups) was.first_ns = 0;
+  const auto was = old.cross_checks.value_or(CrossChecks{});
   for (const auto& [reading, added_ns, message] : cross_check_rules) {
     // The kernels of a command may overlap, so their sum is no lower bound.
     const double was_ns = was.span_ns > 0 ? was.*reading : std::max(was.*reading, old.time_ns);
@@ -78,6 +74,18 @@ std::string failed_cross_check(const Timing& old, const CrossChecks& now, double
                                                                format_time(now.*reading));
   }
   return {};
+}
+
+std::string new_one_time_work(const Timing& old, const Timing& now) {
+  if (!old.cross_checks || !now.cross_checks || old.cross_checks->first_ns == 0) return {};
+  const double was_ns = old.cross_checks->first_ns;
+  const double is_ns = now.cross_checks->first_ns;
+  const double usual_ns = std::max(was_ns, now.time_ns);
+  if (is_ns <= least_growth * usual_ns || is_ns <= usual_ns + least_added_ns) return {};
+  return fmt::format(
+      "the GPU's time in the first operation went from {} to {}; if later ones reuse a result that "
+      "depends on the input, their time lacks that work",
+      format_time(was_ns), format_time(is_ns));
 }
 
 std::string unseen_build_change(const CaseResult& old, const CaseResult& now) {

@@ -82,7 +82,7 @@ void CaseRun::add_trace(const TaskResult& traced) {
   if (traced.code) set_code(*traced.code);
   const auto& seen = traced.seen_work.value();
   result_.metrics["launches"] = static_cast<double>(seen.work.size());
-  add_cross_checks(seen.cross_checks);
+  if (seen.cross_checks) keep_least(cross_checks_, *seen.cross_checks);
   if (seen.peak_memory_bytes) result_.metrics["peak_memory_bytes"] = *seen.peak_memory_bytes;
   if (!built_.load.is_call()) return;
   auto code = result_.code.value();
@@ -160,11 +160,6 @@ void CaseRun::add_notes(const Strings& notes) {
   }
 }
 
-void CaseRun::add_cross_checks(const std::optional<CrossChecks>& readings) {
-  if (readings) keep_least(cross_checks_, *readings);
-  if (result_.timing) result_.timing->cross_checks = cross_checks_;
-}
-
 bool CaseRun::needs_cross_check(const CaseResult* old) const {
   if (!built_.load.is_call() && !built_.load.python) return false;
   return !cross_checks_ || cross_checks_->loop_ns == 0 ||
@@ -173,7 +168,7 @@ bool CaseRun::needs_cross_check(const CaseResult* old) const {
 }
 
 void CaseRun::set_aside(const TaskResult& outcome) {
-  add_cross_checks(outcome.cross_checks);
+  if (outcome.cross_checks) keep_least(cross_checks_, *outcome.cross_checks);
   add_notes(outcome.notes);
   add_description(outcome);
   add_products(outcome.products);

@@ -73,7 +73,6 @@ class CaseRun {
   /// Whether the next round should time a plain loop. One reading settles the matter unless it
   /// is far above the old side's, which may be null.
   bool needs_cross_check(const CaseResult* old) const;
-  void add_cross_checks(const std::optional<CrossChecks>& readings);
   /// Notes a round that does not count.
   void set_aside(const TaskResult& outcome);
   /// Takes in the counters; their failure leaves the timing valid.

@@ -179,7 +179,6 @@ class Measurement {
     } else {
       for (const auto& series : in_series(pairs))
         take_rounds(series, header, purpose, runner_, progress_);
-      if (purpose == judge::Purpose::verdict) confirm_first_operations(pairs, runner_);
     }
 
     const double other_cores = can.work_apart ? 0 : std::round(10 * load.other_cores()) / 10;

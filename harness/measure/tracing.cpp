@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include "compile/code_identity.hpp"
-#include "judge/untimed.hpp"
 #include "model/counter_sets.hpp"
 
 namespace gpubench::measure {
@@ -144,28 +143,6 @@ void trace_cases(std::vector<CaseRun>& case_runs, bool for_profile, Runner& runn
       suspects.push_back(case_run);
   }
   if (!suspects.empty()) confirm_shrinking(suspects, runner);
-}
-
-void confirm_first_operations(const std::vector<CasePair>& pairs, Runner& runner) {
-  Job job;
-  std::vector<CaseRun*> suspects;
-  for (const auto& sides : pairs) {
-    const auto& timing = sides.now->result().timing;
-    if (!timing || !timing->cross_checks || sides.old == nullptr || !sides.old->timing) continue;
-    const CrossChecks first{.first_ns = timing->cross_checks->first_ns,
-                            .earlier_set_ups = timing->cross_checks->earlier_set_ups};
-    // A time that has grown as much explains it.
-    if (first.first_ns < 2 * timing->time_ns ||
-        judge::failed_cross_check(*sides.old->timing, first, 0).empty())
-      continue;
-    job.tasks.push_back(suspects.emplace_back(sides.now)->task(TaskKind::trace));
-  }
-  if (suspects.empty()) return;
-  const auto outcomes = runner.run(job);
-  for (std::size_t i = 0; i < suspects.size(); ++i) {
-    if (const auto& seen = outcomes.at(i).seen_work)
-      suspects[i]->add_cross_checks(seen->cross_checks);
-  }
 }
 
 void time_launches(const std::vector<CaseRun*>& case_runs, Runner& runner, Progress& progress) {

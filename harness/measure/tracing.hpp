@@ -1,6 +1,7 @@
 #pragma once
 
-#include "measure/rounds.hpp"
+#include "measure/case_run.hpp"
+#include "measure/runner.hpp"
 
 namespace gpubench::measure {
 
@@ -10,10 +11,6 @@ namespace gpubench::measure {
 /// workload is traced too if its launch is asked for.
 void trace_cases(std::vector<CaseRun>& case_runs, bool for_profile, Runner& runner,
                  Progress& progress);
-
-/// A first operation can be slow by chance, so a new process traces each that is far slower than
-/// the old side's.
-void confirm_first_operations(const std::vector<CasePair>& pairs, Runner& runner);
 
 /// Traces the cases that launch several kernels by name, to learn the time of each.
 void time_launches(const std::vector<CaseRun*>& case_runs, Runner& runner, Progress& progress);

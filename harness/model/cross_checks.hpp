@@ -13,17 +13,14 @@ struct CrossChecks {
   double alone_ns = 0;  ///< The same, for one call on an idle GPU.
   double fresh_ns = 0;  ///< The same, for a call on data that it has not seen.
   double first_ns = 0;  ///< The GPU's busy time in the very first operation.
-  /// The earlier cases of its process that did one-time work, which it may have been spared.
-  std::int64_t earlier_set_ups = 0;
-  double busy_ns = 0;  ///< Of a command, the GPU's busy time with all kernels, copies and memsets.
-  double span_ns = 0;  ///< Of a command, the time that passes, with the GPU's idle time.
+  double busy_ns = 0;   ///< The same in a later one, with all its kernels, copies and memsets.
+  double span_ns = 0;   ///< Of a command, the time that passes, with the GPU's idle time.
   std::string unknown;
 };
 
 /// Takes in further readings. A delay can only add to one, so the least is kept.
 inline void keep_least(std::optional<CrossChecks>& so_far, const CrossChecks& more) {
   auto& all = so_far ? *so_far : so_far.emplace();
-  if (all.first_ns == 0) all.earlier_set_ups = more.earlier_set_ups;
   for (const auto each : {&CrossChecks::loop_ns, &CrossChecks::alone_ns, &CrossChecks::fresh_ns,
                           &CrossChecks::first_ns, &CrossChecks::busy_ns, &CrossChecks::span_ns}) {
     if (more.*each > 0 && (all.*each == 0 || more.*each < all.*each)) all.*each = more.*each;

@@ -85,7 +85,8 @@ void UsedProducts::after_building(const std::vector<Case*>& cases, std::vector<B
     if (!bench.relocation.other.empty() || !bench.skip_reason.empty() || bench.undiscovered ||
         !built[i].failure.empty())
       continue;
-    const auto tree = work_tree_of(bench.build_folder);
+    // A built-in workload has no folder.
+    const auto tree = bench.build_folder.empty() ? fs::path() : work_tree_of(bench.build_folder);
     if (tree.empty()) continue;
     trees_[{bench.id, bench.old_side}] = tree;
     add_products(tree, linked_files(bench, built[i], libraries), built[i].products);

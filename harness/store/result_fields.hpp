@@ -35,7 +35,6 @@ void fields(auto& field, CrossChecks& v) {
   field("alone_ns", v.alone_ns);
   field("fresh_ns", v.fresh_ns);
   field("first_ns", v.first_ns);
-  field("earlier_set_ups", v.earlier_set_ups);
   field("busy_ns", v.busy_ns);
   field("span_ns", v.span_ns);
 }

@@ -62,19 +62,6 @@ std::int64_t operations_to_watch(const std::vector<GpuWork>& one) {
                 4096.0 / std::max(static_cast<double>(one.size()), 1.0)}));
 }
 
-/// None if the first operation launches far more than a later one: an autotuner does, and only
-/// while its cache is cold.
-std::optional<CrossChecks> first_operation(const std::vector<GpuWork>& first,
-                                           const std::vector<GpuWork>& later) {
-  constexpr std::size_t most_further_launches = 16;
-  static std::int64_t set_ups = 0;
-  const CrossChecks reading{.first_ns = round_digits(busy_ns(first), 3),
-                            .earlier_set_ups = set_ups};
-  if (first.size() > later.size()) ++set_ups;
-  return first.size() > later.size() + most_further_launches ? std::nullopt
-                                                             : std::optional(reading);
-}
-
 /// Operations one after the other, each on restored data, and what they put on the GPU.
 std::vector<GpuWork> trace_many(Runnable& runnable, std::int64_t count) {
   return runnable.device().trace([&] {
@@ -119,7 +106,9 @@ SeenWork trace_operation(Runnable& runnable) {
     const auto late = count > 0 ? device.trace(runnable.batch(1)) : seen_work.work;
     if (!alone) return seen_work;
     seen_work.shrinks = find_shrinking(runnable, first, late);
-    if (!device.has_managed_memory()) seen_work.cross_checks = first_operation(first, late);
+    seen_work.cross_checks = {
+        .first_ns = round_digits(busy_ns(first), 3),
+        .busy_ns = round_digits(std::min(busy_ns(seen_work.work), busy_ns(late)), 3)};
     const auto no_kernel = [](const GpuWork& item) { return !item.launch; };
     std::erase_if(many, no_kernel);
     if (std::ssize(many) != count * std::ranges::count_if(late, std::not_fn(no_kernel)))

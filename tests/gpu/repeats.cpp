@@ -60,7 +60,7 @@ TEST_CASE("work that a graph of a few calls does not show gives no pass") {
   const Sandbox box;
   box.write("s.toml", "[[bench]]\nname = 'b'\nsource = '" +
                           project_file("tests/gpu/repeats.cu").string() + R"-('
-axes.way = [1, 2, 3, 4]
+axes.way = [1, 2, 3]
 params.hides = 0
 call = "launch_hiding(out, hides * way)"
 buffers.out = { type = "i32", count = 1, role = "out" }
@@ -71,7 +71,7 @@ gate.time = "50%"
 )-");
   box.run({"baseline", "update", "s.toml"}).exits(0);
   const auto results = box.results({"run", "s.toml", "--ci", "--set", "hides=1"}, 4);
-  REQUIRE_EQ(results.cases.size(), 4);
+  REQUIRE_EQ(results.cases.size(), 3);
   for (const auto& result : results.cases) {
     INFO(result.id, " ", result.reason);
     CHECK(result.verdict.value().result == Outcome::undecided);

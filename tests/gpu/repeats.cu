@@ -60,7 +60,7 @@ inline void launch_tuned(int* out) {
 
 __global__ void pause_long() { pause_for(100'000'000); }
 
-// With `hidden` from 1 to 4, it costs far more in a way that a graph of a few calls does not show.
+// With `hidden` from 1 to 3, it costs far more in a way that a graph of a few calls does not show.
 inline void launch_hiding(int* out, int hidden) {
   static int calls = 0;
   cudaStreamCaptureStatus capture{};
@@ -70,7 +70,6 @@ inline void launch_hiding(int* out, int hidden) {
   if (hidden == 1 && calls % 700 == 0) pause_long<<<1, 1>>>();
   if (hidden == 2 && calls > 1000) slow<<<1, 1>>>(out);
   if (hidden == 3 && capture == cudaStreamCaptureStatusNone) slow<<<1, 1>>>(out);
-  if (hidden == 4 && calls == 1) pause_long<<<1, 1>>>();
 }
 
 // Half of it may run while the launch before it does.

@@ -186,6 +186,12 @@ def test_a_module_that_setuptools_has_only_copied_again(made):
     assert "out/build/lib.linux/waits.so is older than include/factor.hpp" in doubt(made)
 
 
+def test_a_built_in_workload_uses_no_product(box):
+    box.write("s.toml", "[[bench]]\nname = 'b'\nkernel = 'builtin:spin'\nparams.ns = 1000\nrounds = 1")
+    box.commit()
+    assert "products" not in box.run()[""]
+
+
 def test_a_submodule_that_was_not_updated(made):
     def commit_inside():
         git = ["git", "-C", "include", "-c", "user.name=t", "-c", "user.email=t@invalid"]

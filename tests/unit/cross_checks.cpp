@@ -1,5 +1,4 @@
 #include "judge/untimed.hpp"
-#include "measure/tracing.hpp"
 #include "store/results_file.hpp"
 #include "support/fake_runner.hpp"
 #include "support/made_results.hpp"
@@ -66,7 +65,7 @@ TEST_CASE("a plain loop is short, and restores the data as often as it must") {
 
 TEST_CASE("an equal time is no pass if a cross-check has grown manifold") {
   for (const auto each : {&CrossChecks::loop_ns, &CrossChecks::alone_ns, &CrossChecks::fresh_ns,
-                          &CrossChecks::first_ns, &CrossChecks::busy_ns, &CrossChecks::span_ns}) {
+                          &CrossChecks::busy_ns, &CrossChecks::span_ns}) {
     CrossChecks was;
     was.*each = 40'000;
     auto is = was;
@@ -82,25 +81,11 @@ TEST_CASE("an equal time is no pass if a cross-check has grown manifold") {
   CHECK(verdict_with({.span_ns = 1e6}, {.span_ns = 6e6}, 6e6).result == Outcome::undecided);
 }
 
-TEST_CASE("one-time work that an earlier case did for the baseline is not held against a case") {
-  CHECK(verdict_with({.first_ns = 3000, .earlier_set_ups = 2}, {.first_ns = 1e6}).result ==
-        Outcome::same);
-}
-
-TEST_CASE("a first operation that was slow by chance is acquitted by a second trace") {
-  struct Tracing final : measure::Runner {
-    std::vector<TaskResult> run(const Job& /*job*/) override {
-      return {{.seen_work = SeenWork{.cross_checks = CrossChecks{.first_ns = 1100}}}};
-    }
-  } runner;
-  auto old = timed("s/b", around(1000));
-  old.timing.value().cross_checks = {.first_ns = 1000};
-  const Case bench{.id = "s/b"};
-  CaseResult now;
-  measure::CaseRun case_run(bench, now);
-  case_run.add_round({.round = round_of(1000), .cross_checks = CrossChecks{.first_ns = 1e6}}, "");
-  measure::confirm_first_operations({{&case_run, &old}}, runner);
-  CHECK_EQ(now.timing.value().cross_checks.value().first_ns, 1100);
+TEST_CASE("new one-time work gets a note, and passes") {
+  const auto verdict = verdict_with({.first_ns = 3000}, {.first_ns = 1e6});
+  CHECK(verdict.result == Outcome::same);
+  CHECK_HAS(join(verdict.notes, "\n"), "the first operation went from 3.000 us to 1.000 ms");
+  CHECK(verdict_with({.first_ns = 1e6}, {.first_ns = 2e6}).notes.empty());
 }
 
 TEST_CASE("a plain loop is taken once, and again only while it looks far slower") {
