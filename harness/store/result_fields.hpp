@@ -30,15 +30,6 @@ void fields(auto& field, SampleSummary& v) {
   field("max_ns", v.max_ns);
 }
 
-void fields(auto& field, CrossChecks& v) {
-  field("loop_ns", v.loop_ns);
-  field("alone_ns", v.alone_ns);
-  field("fresh_ns", v.fresh_ns);
-  field("first_ns", v.first_ns);
-  field("busy_ns", v.busy_ns);
-  field("span_ns", v.span_ns);
-}
-
 void fields(auto& field, Timing& v) {
   field("method", v.setup.method);
   field("chunk", v.setup.chunk);

@@ -30,6 +30,15 @@ void fields(auto& field, KernelLaunch& v) {
   field("dynamic_shared_bytes", v.dynamic_shared_bytes);
 }
 
+void fields(auto& field, CrossChecks& v) {
+  field("loop_ns", v.loop_ns);
+  field("alone_ns", v.alone_ns);
+  field("fresh_ns", v.fresh_ns);
+  field("first_ns", v.first_ns);
+  field("busy_ns", v.busy_ns);
+  field("span_ns", v.span_ns);
+}
+
 void fields(auto& field, CounterProblem& v) {
   field("error", v.fault);
   field("message", v.message);

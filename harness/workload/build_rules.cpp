@@ -48,6 +48,7 @@ std::vector<fs::path> BuildRules::outputs() const {
 void BuildRules::read_rules(const fs::path& file) {
   const bool is_ninja = file.extension() == ".ninja";
   const auto text = replace_all(read_if_present(file), is_ninja ? "$\n" : "\\\n", " ");
+  copies_if_different_ = copies_if_different_ || mentions(text, "copy_if_different");
   for (auto line : split(text, '\n')) {
     if (!mentions(line, ":") || mentions(line, ": phony") ||
         (is_ninja ? !line.starts_with("build ") : line.starts_with('\t')))

@@ -21,6 +21,8 @@ class BuildRules {
   const Strings& target_folders() const { return target_folders_; }
   std::vector<fs::path> outputs() const;
   bool makes(const fs::path& file) const { return inputs_.contains(file); }
+  /// Whether any command may leave a copy alone because the new file is the same.
+  bool copies_if_different() const { return copies_if_different_; }
   /// What a file is made from directly, with an object's headers.
   std::vector<fs::path> inputs_of(const fs::path& file);
   /// Whether Ninja's log says that one of its rules wrote the file as it is now.
@@ -34,6 +36,7 @@ class BuildRules {
   fs::path folder_;
   Strings target_folders_;
   std::map<std::string, std::string> inputs_;  ///< By output, with a tab for a space in a name.
+  bool copies_if_different_ = false;
   Strings ninja_names_;
   /// By object, places in `ninja_names_`. It is read when first needed.
   std::optional<std::map<std::string, std::vector<std::uint32_t>>> ninja_headers_;

@@ -79,8 +79,8 @@ bool Leftovers::Build::has_dropped(const fs::path& file) {
       !has_relinked(file, written))
     return false;
   const auto bytes = read_if_present(file);
-  // `copy_if_different` leaves a copy alone if the new file is the same.
-  if (std::ranges::any_of(rules.outputs(), [&](const fs::path& output) {
+  if (rules.copies_if_different() &&
+      std::ranges::any_of(rules.outputs(), [&](const fs::path& output) {
         return output.filename() == file.filename() && read_if_present(output) == bytes;
       }))
     return false;

@@ -42,7 +42,7 @@ USES = {
 @pytest.fixture
 def made(box):
     box.write("clock.cpp", CLOCK)
-    box.write("include/times.hpp", "#ifndef TIMES\n#define TIMES\n#include \"factor.hpp\"\n#endif\n")
+    box.write("include/times.hpp", '#ifndef TIMES\n#define TIMES\n#include "factor.hpp"\n#endif\n')
     box.write("include/factor.hpp", "constexpr int factor = 1;\n")
     box.write("windows.hpp", "// 1\n")
     box.write("waits.cpp", """
@@ -58,7 +58,9 @@ def made(box):
     box.write("Makefile", MAKEFILE)
     box.write("run.sh", '#!/bin/sh\nexec out/bench "$@"\n')
     (box.folder / "run.sh").chmod(0o755)
-    box.write("cases.py", "import ctypes\ndef loaded(): return ctypes.CDLL('out/libwaits.so').plainly")
+    box.write("cases.py", """
+        import ctypes
+        def loaded(): return ctypes.CDLL("out/libwaits.so").plainly""")
     return box
 
 
@@ -81,8 +83,7 @@ def doubt(box, *flags):
 def behind(box):
     (case,) = box.run("--threshold", "10000%").values()
     assert case["products"] and "old code" not in case["verdict"].get("reason", "")
-    return [product["behind"] for product in case["products"] if "behind" in product
-            and "hash" in product]
+    return [each["behind"] for each in case["products"] if {"behind", "hash"} <= each.keys()]
 
 
 @pytest.mark.parametrize("use", USES)
@@ -187,7 +188,8 @@ def test_a_module_that_setuptools_has_only_copied_again(made):
 
 
 def test_a_built_in_workload_uses_no_product(box):
-    box.write("s.toml", "[[bench]]\nname = 'b'\nkernel = 'builtin:spin'\nparams.ns = 1000\nrounds = 1")
+    box.defaults = "rounds = 1\n"
+    box.spec("kernel = 'builtin:spin'\nparams.ns = 1000")
     box.commit()
     assert "products" not in box.run()[""]
 
