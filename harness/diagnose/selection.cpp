@@ -95,18 +95,19 @@ double span_without_pauses_ns(Activities work) {
 stats::Values keep_ranges(const Trace& trace, const WorkFilter& filter, Activities& work) {
   stats::Values times;
   Activities kept;
-  const auto instances = instances_of(trace, {.range = filter.range}).size();
   for (const auto* range : instances_of(trace, filter)) {
     const auto inside = launched_inside(work, *range);
     times.push_back(covered_ns(Activities(inside.begin(), inside.end())));
     kept.insert(kept.end(), inside.begin(), inside.end());
   }
-  if (instances == 0)
-    fail_to_find(trace, Activity::Kind::range,
-                 fmt::format("the command closes no NVTX range '{}'", filter.range));
-  if (times.empty())
+  if (times.empty()) {
+    const auto instances = instances_of(trace, {.range = filter.range}).size();
+    if (instances == 0)
+      fail_to_find(trace, Activity::Kind::range,
+                   fmt::format("the command closes no NVTX range '{}'", filter.range));
     throw Error(fmt::format("the range '{}' has {}, and the launch skip leaves out {}",
                             filter.range, count_of(instances, "instance"), filter.skip));
+  }
   if (stats::median(times) == 0)
     throw Error(fmt::format("most instances of the range '{}' launch no matching work on the GPU",
                             filter.range));

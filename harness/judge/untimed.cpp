@@ -18,6 +18,10 @@ constexpr double least_growth = 3;
 constexpr double least_mean_growth = 2;
 constexpr double least_added_ns = 50 * microsecond;
 
+bool has_grown(double was_ns, double is_ns, double accepted_pct, double added_ns = least_added_ns) {
+  return is_ns > least_growth * (1 + accepted_pct / 100) * was_ns && is_ns > was_ns + added_ns;
+}
+
 /// The host's time to launch one operation; 0 if it is not known.
 double launch_ns(const CaseResult& result) {
   const auto& timing = result.timing.value();
@@ -67,8 +71,7 @@ std::string failed_cross_check(const Timing& old, const CrossChecks& now, double
   for (const auto& [reading, added_ns, message] : cross_check_rules) {
     // The kernels of a command may overlap, so their sum is no lower bound.
     const double was_ns = was.span_ns > 0 ? was.*reading : std::max(was.*reading, old.time_ns);
-    if (was.*reading > 0 && now.*reading > least_growth * (1 + accepted_pct / 100) * was_ns &&
-        now.*reading > was_ns + added_ns)
+    if (was.*reading > 0 && has_grown(was_ns, now.*reading, accepted_pct, added_ns))
       return "the timed work is no slower, but " + fmt::format(fmt::runtime(message),
                                                                format_time(was.*reading),
                                                                format_time(now.*reading));
@@ -80,8 +83,7 @@ std::string new_one_time_work(const Timing& old, const Timing& now) {
   if (!old.cross_checks || !now.cross_checks || old.cross_checks->first_ns == 0) return {};
   const double was_ns = old.cross_checks->first_ns;
   const double is_ns = now.cross_checks->first_ns;
-  const double usual_ns = std::max(was_ns, now.time_ns);
-  if (is_ns <= least_growth * usual_ns || is_ns <= usual_ns + least_added_ns) return {};
+  if (!has_grown(std::max(was_ns, now.time_ns), is_ns, 0)) return {};
   return fmt::format(
       "the GPU's time in the first operation went from {} to {}; if later ones reuse a result that "
       "depends on the input, their time lacks that work",
@@ -118,9 +120,6 @@ std::string unseen_build_change(const CaseResult& old, const CaseResult& now) {
 
 std::string untimed_growth(const CaseResult& old, const CaseResult& now, double accepted_pct) {
   const double accepted = 1 + accepted_pct / 100;
-  const auto has_grown = [&](double was_ns, double is_ns) {
-    return is_ns > least_growth * accepted * was_ns && is_ns > was_ns + least_added_ns;
-  };
   const auto& was = old.timing.value();
   const auto& is = now.timing.value();
   if (auto change = unseen_build_change(old, now); !change.empty()) return change;
@@ -141,7 +140,8 @@ std::string untimed_growth(const CaseResult& old, const CaseResult& now, double 
         "does extra work now and then, set 'chunk' to a multiple of its period",
         format_time(was_ns), format_time(is.least_mean_ns));
   }
-  if (was.first_ns > 0 && has_grown(std::max(was.first_ns, was.time_ns), is.first_ns)) {
+  if (was.first_ns > 0 &&
+      has_grown(std::max(was.first_ns, was.time_ns), is.first_ns, accepted_pct)) {
     return fmt::format(
         "the first operation went from {} to {}, and later ones did not; if they skip work that it "
         "does, reset their state in the operation",
@@ -149,7 +149,7 @@ std::string untimed_growth(const CaseResult& old, const CaseResult& now, double 
   }
   const bool hides_the_host = is.setup.method != Method::stream && is.setup.method != Method::host;
   if (hides_the_host && launch_ns(old) > 0 &&
-      has_grown(std::max(launch_ns(old), is.time_ns), launch_ns(now))) {
+      has_grown(std::max(launch_ns(old), is.time_ns), launch_ns(now), accepted_pct)) {
     return fmt::format(
         "the host's time to launch an operation went from {} to {}, which is far longer than the "
         "GPU's, and {} hides it",

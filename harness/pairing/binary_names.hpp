@@ -12,6 +12,11 @@ namespace gpubench::pairing {
 /// Whether a file that starts so is an object, a library or a program.
 bool is_binary(std::string_view bytes);
 
+/// By its name, which may go on with a version.
+inline bool is_shared_library(const fs::path& file) {
+  return mentions(file.filename().string() + ".", ".so.");
+}
+
 /// Enough of a file to tell its kind.
 std::string first_bytes(const fs::path& file);
 inline bool is_binary_file(const fs::path& file) { return is_binary(first_bytes(file)); }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "util/cpp_text.hpp"
 #include "util/regex.hpp"

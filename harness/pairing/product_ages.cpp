@@ -24,10 +24,6 @@ fs::file_time_type file_time(std::int64_t seconds, std::int64_t ns = 0) {
          std::chrono::nanoseconds(ns);
 }
 
-bool is_shared_library(const fs::path& file) {
-  return mentions(file.filename().string() + ".", ".so.");
-}
-
 }  // namespace
 
 bool may_be_product(const fs::path& file) {

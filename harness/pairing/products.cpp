@@ -92,7 +92,7 @@ Strings Origins::possible_products(const Strings& changed, const std::set<fs::pa
         ::access(entry.c_str(), R_OK) != 0)
       return true;
     if (fs::is_directory(entry)) return is_python_environment(entry);
-    if (names.contains(name) || name.extension() == ".a" || mentions(name.string() + ".", ".so."))
+    if (names.contains(name) || name.extension() == ".a" || is_shared_library(name))
       files.push_back(entry);
     if (name == manifest) read_manifest(entry);
     return true;

@@ -1,7 +1,7 @@
 #include "pairing/tracked_sources.hpp"
 
 #include <algorithm>
-#include <ranges>
+#include <optional>
 
 #include "pairing/binary_names.hpp"
 #include "pairing/origins.hpp"
@@ -11,10 +11,6 @@
 
 namespace gpubench::pairing {
 namespace {
-
-bool is_unit(const std::string& name) {
-  return kind_of_source(name) == SourceKind::cpp || name.ends_with(".cu");
-}
 
 /// `foo` for `libfoo.so.1`, `foo.abi3.so` and `foo.ptx`.
 std::string plain_name(const fs::path& binary) {
@@ -85,7 +81,8 @@ TrackedSources::Files TrackedSources::units_by_function(const fs::path& binary) 
   std::map<std::string, Files> definers;
   Files namesakes;
   for (const auto& [file_name, unit] : by_name_) {
-    if (!is_unit(file_name) || has_third_party_part(unit.lexically_relative(tree_))) continue;
+    if (!is_translation_unit(file_name) || has_third_party_part(unit.lexically_relative(tree_)))
+      continue;
     if (unit.stem() == name || mentions(read_if_present(unit), "_MODULE(" + name + ","))
       namesakes.insert(unit);
     if (functions.empty()) continue;

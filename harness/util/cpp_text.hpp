@@ -18,6 +18,11 @@ Strings plain_includes(std::string_view code);
 enum class SourceKind { cuda, cpp, header, prebuilt, other };
 SourceKind kind_of_source(std::string_view path);
 
+/// Whether a file is one that is compiled, and not included.
+inline bool is_translation_unit(std::string_view path) {
+  return kind_of_source(path) == SourceKind::cpp || path.ends_with(".cu");
+}
+
 /// A function's name up to its template arguments.
 inline std::string without_template_arguments(const std::string& name) {
   return name.substr(0, name.find('<'));

@@ -144,7 +144,7 @@ std::map<std::string, bool> Leftovers::compiled_sources(const std::vector<fs::pa
     };
     if (build.compiled.empty() || std::ranges::none_of(files, is_its)) continue;
     for (const auto& file : files) {
-      if (kind_of_source(file.string()) != SourceKind::cpp && file.extension() != ".cu") continue;
+      if (!is_translation_unit(file.string())) continue;
       auto& is_compiled = found[file.filename()];
       is_compiled = is_compiled || build.compiles(file);
     }
