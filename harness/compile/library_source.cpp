@@ -120,6 +120,7 @@ class Generator {
     for (const auto& [hook, code] : parts_.code)
       hooks += hook_case(hook, hook == Hook::check ? check(code) : statements(hook, code));
     if (parts_.symbols) hooks += hook_case(Hook::symbols, symbols());
+    if (parts_.code.contains(Hook::call)) hooks += hook_case(Hook::move, moves());
     return fmt::format(R"({includes}{support}{common}
 static const char* gpubench_body(void** gpubench_buffers, const char* const* gpubench_values,
     void (*gpubench_serve)(void*, const char* (*)(void*, int, void**), void*), void* gpubench_worker) {{
@@ -244,6 +245,27 @@ extern "C" const char* {entry}(void** gpubench_buffers,
   std::string check(const std::string& condition) const {
     return fmt::format("{} if (!({})) return \"{}\";", buffers("gpubench_arguments"),
                        quote(name_of(Hook::check), condition), check_is_false);
+  }
+
+  /// An input stays where it is if other code may have kept a pointer into it. A warm-up that is
+  /// written just as the call is keeps none.
+  std::string moves() const {
+    const auto call = cpp_tokens(parts_.code.at(Hook::call));
+    const auto prepare = parts_.code.find(Hook::prepare);
+    const auto spaced = [](const Strings& tokens) { return " " + join(tokens, " ") + " "; };
+    const auto others = replace_all(
+        spaced(cpp_tokens(parts_.setup + "\n;" +
+                          (prepare == parts_.code.end() ? "" : prepare->second) + "\n;")),
+        spaced(call), " ");
+    std::string text;
+    for (std::size_t i = 0; i < workload_.buffers.size(); ++i) {
+      const auto& buffer = workload_.buffers[i];
+      if (buffer.is_plain_input() && contains(call, buffer.name) &&
+          !mentions(others, spaced({buffer.name})))
+        text += fmt::format("{} = static_cast<{}*>(gpubench_arguments[{}]);", buffer.name,
+                            cpp_type(buffer.type, on_gpu_), i);
+    }
+    return text;
   }
 
   std::string symbols() const {

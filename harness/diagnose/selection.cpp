@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "model/counter_sets.hpp"
@@ -62,35 +61,6 @@ std::vector<KernelGroup> group_kernels(const Trace& trace, const Activities& wor
   return groups;
 }
 
-/// The instances of the filter's range, after those that it skips.
-Activities instances_of(const Trace& trace, const WorkFilter& filter) {
-  Activities instances;
-  std::int64_t seen = 0;
-  for (const auto& each : trace.activities) {
-    if (each.kind == Activity::Kind::range && trace.name_of(each) == filter.range &&
-        ++seen > filter.skip)
-      instances.push_back(&each);
-  }
-  return instances;
-}
-
-/// From the first start to the last end, without the few longest gaps. A program loads its data or
-/// compiles in those.
-double span_without_pauses_ns(Activities work) {
-  constexpr std::size_t pauses = 3;
-  std::ranges::sort(work, {}, &Activity::start_ns);
-  stats::Values gaps;
-  auto reached = work.at(0)->start_ns;
-  for (const auto* each : work) {
-    if (each->start_ns > reached) gaps.push_back(static_cast<double>(each->start_ns - reached));
-    reached = std::max(reached, each->end_ns);
-  }
-  std::ranges::sort(gaps, std::greater{});
-  gaps.resize(std::min(gaps.size(), pauses));
-  return static_cast<double>(reached - work[0]->start_ns) -
-         std::accumulate(gaps.begin(), gaps.end(), 0.0);
-}
-
 /// Narrows the work to the range's instances, and returns the GPU's time in each.
 stats::Values keep_ranges(const Trace& trace, const WorkFilter& filter, Activities& work) {
   stats::Values times;
@@ -116,6 +86,17 @@ stats::Values keep_ranges(const Trace& trace, const WorkFilter& filter, Activiti
 }
 
 }  // namespace
+
+Activities instances_of(const Trace& trace, const WorkFilter& filter) {
+  Activities instances;
+  std::int64_t seen = 0;
+  for (const auto& each : trace.activities) {
+    if (each.kind == Activity::Kind::range && trace.name_of(each) == filter.range &&
+        ++seen > filter.skip)
+      instances.push_back(&each);
+  }
+  return instances;
+}
 
 Makeup makeup_of(const Trace& trace, const Activities& work, double operations) {
   // There may be millions, so they are added up before their names are looked at.
@@ -213,45 +194,6 @@ Selected select_work(const Trace& trace, const WorkFilter& filter, double operat
         "the kernel {} launches child kernels or graphs, whose time CUPTI does not record",
         trace.name_of(**parent));
   return selected;
-}
-
-CrossChecks cross_checks_of(const Trace& trace, const WorkFilter& filter, const Selected& selected,
-                            double operations) {
-  auto work = work_by_launch(trace);
-  double span_ns = 0;
-  if (filter.range.empty()) {
-    const auto start_ns = std::ranges::min(selected.work, {}, &Activity::start_ns)->start_ns;
-    if (filter.skip > 0)
-      std::erase_if(work, [&](const Activity* each) { return each->start_ns < start_ns; });
-    span_ns = span_without_pauses_ns(selected.work);
-  } else {
-    auto instances = instances_of(trace, filter);
-    // The first may compile or load.
-    if (instances.size() > 1 && filter.skip == 0) instances.erase(instances.begin());
-    std::vector<Activity> spans;
-    Activities kept;
-    for (const auto* range : instances) {
-      auto& span = spans.emplace_back(*range);
-      for (const auto* each : launched_inside(work, *range)) {
-        span.end_ns = std::max(span.end_ns, each->end_ns);
-        kept.push_back(each);
-      }
-    }
-    // While the host runs ahead the spans overlap, and the time that they cover is their period.
-    // None starts before the GPU has done the work from before the first.
-    std::int64_t ready_ns = 0;
-    for (const auto* each : work) {
-      if (each->launched_ns < spans[0].start_ns) ready_ns = std::max(ready_ns, each->end_ns);
-    }
-    for (auto& span : spans) span.start_ns = std::clamp(ready_ns, span.start_ns, span.end_ns);
-    Activities all_spans;
-    for (const auto& span : spans) all_spans.push_back(&span);
-    span_ns = covered_ns(std::move(all_spans));
-    operations *= static_cast<double>(spans.size());
-    work = std::move(kept);
-  }
-  return {.busy_ns = round_digits(covered_ns(std::move(work)) / operations, 3),
-          .span_ns = round_digits(span_ns / operations, 3)};
 }
 
 std::vector<KernelGroup> kernels_in_range(const Trace& trace, const std::string& range,

@@ -26,10 +26,8 @@ struct Selected {
 /// of its instances. A filter that leaves nothing is an `Error` that says what the trace has.
 Selected select_work(const Trace& trace, const WorkFilter& filter, double operations);
 
-/// What the time of some selected work leaves out, for one operation: the other work, the gaps and
-/// the slower instances of a range.
-CrossChecks cross_checks_of(const Trace& trace, const WorkFilter& filter, const Selected& selected,
-                            double operations);
+/// The instances of the filter's range, after those that it skips.
+Activities instances_of(const Trace& trace, const WorkFilter& filter);
 
 /// What some work consists of, for each of so many operations. The caller knows the busy time.
 Makeup makeup_of(const Trace& trace, const Activities& work, double operations);

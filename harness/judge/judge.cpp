@@ -7,6 +7,7 @@
 
 #include "diagnose/diagnosis.hpp"
 #include "judge/accepts.hpp"
+#include "judge/cross_checks.hpp"
 #include "judge/differences.hpp"
 #include "judge/metric_gates.hpp"
 #include "judge/siblings.hpp"

@@ -3,24 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
+#include "judge/cross_checks.hpp"
 #include "judge/differences.hpp"
 #include "util/quantities.hpp"
 
 namespace gpubench::judge {
 namespace {
 
-// One delay spoils any of these in a round, so only the least of several is believed, and only
-// where it has grown by far more than one host differs from another.
+// One delay spoils any of these in a round, so only the least of several is believed.
 constexpr std::size_t least_readings = 3;
-constexpr double least_growth = 3;
 constexpr double least_mean_growth = 2;
 constexpr double least_added_ns = 50 * microsecond;
-
-bool has_grown(double was_ns, double is_ns, double accepted_pct, double added_ns = least_added_ns) {
-  return is_ns > least_growth * (1 + accepted_pct / 100) * was_ns && is_ns > was_ns + added_ns;
-}
 
 /// The host's time to launch one operation; 0 if it is not known.
 double launch_ns(const CaseResult& result) {
@@ -42,53 +36,7 @@ bool lacks_the_change(const Product& now, const CaseResult& old) {
              : was->sources != now.sources && (now.hash.empty() || was->hash != now.hash);
 }
 
-struct CrossCheckRule {
-  double CrossChecks::* reading;
-  double least_added_ns;
-  const char* message;  ///< It gets the old reading and the new one.
-};
-
-constexpr std::array cross_check_rules{
-    CrossCheckRule{&CrossChecks::loop_ns, 5 * microsecond,
-                   "in a plain loop, an operation went from {} to {}; look for work on the host, "
-                   "on another stream, outside a capture, or in only some of the calls"},
-    CrossCheckRule{&CrossChecks::alone_ns, 20 * microsecond,
-                   "an operation that is waited for went from {} to {}; look for overlap with the "
-                   "next one, or for memory that a pool gives back"},
-    CrossCheckRule{&CrossChecks::fresh_ns, 20 * microsecond,
-                   "an operation on new data went from {} to {}; look for a result that is "
-                   "remembered"},
-    CrossCheckRule{&CrossChecks::busy_ns, 20 * microsecond,
-                   "the GPU's busy time with all kernels and copies went from {} to {}"},
-    CrossCheckRule{&CrossChecks::span_ns, 100 * microsecond,
-                   "the elapsed time went from {} to {}; look for an idle GPU, or for kernels "
-                   "that no longer overlap"}};
-
 }  // namespace
-
-std::string failed_cross_check(const Timing& old, const CrossChecks& now, double accepted_pct) {
-  const auto was = old.cross_checks.value_or(CrossChecks{});
-  for (const auto& [reading, added_ns, message] : cross_check_rules) {
-    // The kernels of a command may overlap, so their sum is no lower bound.
-    const double was_ns = was.span_ns > 0 ? was.*reading : std::max(was.*reading, old.time_ns);
-    if (was.*reading > 0 && has_grown(was_ns, now.*reading, accepted_pct, added_ns))
-      return "the timed work is no slower, but " + fmt::format(fmt::runtime(message),
-                                                               format_time(was.*reading),
-                                                               format_time(now.*reading));
-  }
-  return {};
-}
-
-std::string new_one_time_work(const Timing& old, const Timing& now) {
-  if (!old.cross_checks || !now.cross_checks || old.cross_checks->first_ns == 0) return {};
-  const double was_ns = old.cross_checks->first_ns;
-  const double is_ns = now.cross_checks->first_ns;
-  if (!has_grown(std::max(was_ns, now.time_ns), is_ns, 0)) return {};
-  return fmt::format(
-      "the GPU's time in the first operation went from {} to {}; if later ones reuse a result that "
-      "depends on the input, their time lacks that work",
-      format_time(was_ns), format_time(is_ns));
-}
 
 std::string unseen_build_change(const CaseResult& old, const CaseResult& now) {
   for (const auto& product : now.products) {
@@ -130,7 +78,7 @@ std::string untimed_growth(const CaseResult& old, const CaseResult& now, double 
         "thread in the call",
         format_time(is.left_behind_ns));
   }
-  auto cross_check = failed_cross_check(was, is.cross_checks.value_or(CrossChecks{}), accepted_pct);
+  auto cross_check = failed_cross_check(was, is, accepted_pct);
   if (is.rounds_ns.size() < least_readings) return cross_check;
   // The code's hash leaves out data and indirectly loaded libraries, so it excuses none of these.
   if (const double was_ns = std::max(was.least_mean_ns, was.time_ns);
@@ -141,7 +89,7 @@ std::string untimed_growth(const CaseResult& old, const CaseResult& now, double 
         format_time(was_ns), format_time(is.least_mean_ns));
   }
   if (was.first_ns > 0 &&
-      has_grown(std::max(was.first_ns, was.time_ns), is.first_ns, accepted_pct)) {
+      has_grown(std::max(was.first_ns, was.time_ns), is.first_ns, accepted_pct, least_added_ns)) {
     return fmt::format(
         "the first operation went from {} to {}, and later ones did not; if they skip work that it "
         "does, reset their state in the operation",
@@ -149,7 +97,8 @@ std::string untimed_growth(const CaseResult& old, const CaseResult& now, double 
   }
   const bool hides_the_host = is.setup.method != Method::stream && is.setup.method != Method::host;
   if (hides_the_host && launch_ns(old) > 0 &&
-      has_grown(std::max(launch_ns(old), is.time_ns), launch_ns(now), accepted_pct)) {
+      has_grown(std::max(launch_ns(old), is.time_ns), launch_ns(now), accepted_pct,
+                least_added_ns)) {
     return fmt::format(
         "the host's time to launch an operation went from {} to {}, which is far longer than the "
         "GPU's, and {} hides it",

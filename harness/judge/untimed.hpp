@@ -13,13 +13,6 @@ inline constexpr const char* old_code_remedy =
 /// empty if it has not.
 std::string unseen_build_change(const CaseResult& old, const CaseResult& now);
 
-/// Which cross-check has grown so much that an equal time proves nothing; empty if none has.
-std::string failed_cross_check(const Timing& old, const CrossChecks& now, double accepted_pct);
-
-/// A note if the first operation does far more on the GPU than it did; else empty. It fails
-/// nothing, since a table that is built once looks just like a cached result.
-std::string new_one_time_work(const Timing& old, const Timing& now);
-
 /// The time leaves out outliers, the very first operation, other threads' work and, in a graph, the
 /// host's launches. If one has grown so much that an equal time proves nothing, this says so; else
 /// it is empty. Each may also grow by `accepted_pct`.

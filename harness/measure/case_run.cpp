@@ -8,7 +8,6 @@
 #include "compile/code_identity.hpp"
 #include "compile/digest.hpp"
 #include "diagnose/occupancy.hpp"
-#include "judge/untimed.hpp"
 #include "measure/derived_metrics.hpp"
 #include "model/chip_units.hpp"
 #include "model/counter_sets.hpp"
@@ -158,13 +157,6 @@ void CaseRun::add_notes(const Strings& notes) {
   for (const auto& note : notes) {
     if (std::ranges::count(result_.notes, topic(note), topic) == 0) result_.notes.push_back(note);
   }
-}
-
-bool CaseRun::needs_cross_check(const CaseResult* old) const {
-  if (!built_.load.is_call() && !built_.load.python) return false;
-  return !cross_checks_ || cross_checks_->loop_ns == 0 ||
-         (old != nullptr && old->timing &&
-          !judge::failed_cross_check(*old->timing, *cross_checks_, 0).empty());
 }
 
 void CaseRun::set_aside(const TaskResult& outcome) {

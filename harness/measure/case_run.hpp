@@ -70,9 +70,7 @@ class CaseRun {
   /// Takes in a round, or the failure that ends the case. The rounds of one job, and no others,
   /// share a `mark`.
   void add_round(const TaskResult& outcome, const std::string& disturbance, double mark = 0);
-  /// Whether the next round should time a plain loop. One reading settles the matter unless it
-  /// is far above the old side's, which may be null.
-  bool needs_cross_check(const CaseResult* old) const;
+  CrossChecks cross_checks() const { return cross_checks_.value_or(CrossChecks{}); }
   /// Notes a round that does not count.
   void set_aside(const TaskResult& outcome);
   /// Takes in the counters; their failure leaves the timing valid.

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "judge/judge.hpp"
+#include "measure/loop_lengths.hpp"
 
 namespace gpubench::measure {
 namespace {
@@ -125,15 +126,14 @@ void RoundTaker::take(const std::vector<CasePair>& pairs) {
   const bool old_first = round_ % 2 == 1;
   Job job;
   std::vector<const CaseRun*> owners;
+  auto loops_ns = loop_lengths(pairs, purpose_);
   for (const auto& sides : pairs) {
     agree_on_settings(sides, purpose_);
     for (auto* case_run :
          {old_first ? sides.paired : sides.now, old_first ? sides.now : sides.paired}) {
       if (!is_alive(case_run)) continue;
       job.tasks.push_back(case_run->task(TaskKind::time));
-      job.tasks.back().cross_check =
-          (purpose_ == judge::Purpose::verdict || purpose_ == judge::Purpose::baseline) &&
-          case_run->needs_cross_check(case_run == sides.now ? sides.old : nullptr);
+      job.tasks.back().loop_ns = loops_ns[case_run];
       owners.push_back(case_run);
     }
   }

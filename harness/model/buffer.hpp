@@ -37,6 +37,7 @@ struct Buffer {
   std::string file;    ///< Of a fill from a file.
   std::string symbol;  ///< The variable in the user's code that gets these contents.
 
+  bool is_plain_input() const { return role == Role::in && symbol.empty(); }
   std::size_t bytes() const { return static_cast<std::size_t>(count) * size_of(type); }
 };
 

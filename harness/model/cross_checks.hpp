@@ -1,20 +1,33 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 
+#include "model/makeup.hpp"
+
 namespace gpubench {
 
-/// Rough times of one operation that include what its timing method leaves out; 0 where one was not
-/// taken. They are never gated, but an equal time proves nothing if one has grown manifold.
+/// Rough times that include what a timing method leaves out; 0 where one was not taken. They are
+/// never gated, but an equal time proves nothing if one has grown manifold.
 struct CrossChecks {
-  double loop_ns = 0;   ///< The host's clock, for plain calls back to back, with all streams.
-  double alone_ns = 0;  ///< The same, for one call on an idle GPU.
-  double fresh_ns = 0;  ///< The same, for a call on data that it has not seen.
-  double first_ns = 0;  ///< The GPU's busy time in the very first operation.
-  double busy_ns = 0;   ///< The same in a later one, with all its kernels, copies and memsets.
-  double span_ns = 0;   ///< Of a command, the time that passes, with the GPU's idle time.
+  // Of one operation, by the host's clock and with all streams.
+  double loop_ns = 0;   ///< In plain calls back to back.
+  double alone_ns = 0;  ///< On an idle GPU.
+  double fresh_ns = 0;  ///< On inputs that it has not seen.
+
+  // The GPU's busy time in one operation, with all its kernels, copies and memsets.
+  double first_ns = 0;       ///< In the very first.
+  double busy_ns = 0;        ///< In a later one.
+  double mean_busy_ns = 0;   ///< In the mean of many.
+  double fresh_busy_ns = 0;  ///< On inputs that it has not seen.
+
+  // Of a command.
+  double span_ns = 0;       ///< The time that passes in one operation, with the GPU's idle time.
+  double instances_ns = 0;  ///< The GPU's busy time in all instances of a range together.
+  double program_ns = 0;    ///< From its start to its exit.
+  /// The unmeasured work that is launched next to the measured work. Its `busy_ns` is that of all
+  /// unmeasured work.
+  std::optional<Makeup> beside;
   std::string unknown;
 };
 
@@ -22,9 +35,13 @@ struct CrossChecks {
 inline void keep_least(std::optional<CrossChecks>& so_far, const CrossChecks& more) {
   auto& all = so_far ? *so_far : so_far.emplace();
   for (const auto each : {&CrossChecks::loop_ns, &CrossChecks::alone_ns, &CrossChecks::fresh_ns,
-                          &CrossChecks::first_ns, &CrossChecks::busy_ns, &CrossChecks::span_ns}) {
+                          &CrossChecks::first_ns, &CrossChecks::busy_ns, &CrossChecks::mean_busy_ns,
+                          &CrossChecks::fresh_busy_ns, &CrossChecks::span_ns,
+                          &CrossChecks::instances_ns, &CrossChecks::program_ns}) {
     if (more.*each > 0 && (all.*each == 0 || more.*each < all.*each)) all.*each = more.*each;
   }
+  if (more.beside && (!all.beside || more.beside->busy_ns < all.beside->busy_ns))
+    all.beside = more.beside;
 }
 
 }  // namespace gpubench

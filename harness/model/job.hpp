@@ -46,12 +46,12 @@ struct Task {
   WorkerLoad workload;
   TimingSettings timing;
   CounterSettings counters;
-  double time_ns = 0;        ///< Of one operation, once it is known.
-  bool verify = false;       ///< Check the outputs before and after timing.
-  bool audit = false;        ///< Check that what is timed is what one operation does on fresh data.
-  bool settled = false;      ///< The baseline has these settings, so it takes more to change them.
-  bool cross_check = false;  ///< Time host code in a plain loop too.
-  std::string chip;          ///< To plan for.
+  double time_ns = 0;    ///< Of one operation, once it is known.
+  bool verify = false;   ///< Check the outputs before and after timing.
+  bool audit = false;    ///< Check that what is timed is what one operation does on fresh data.
+  bool settled = false;  ///< The baseline has these settings, so it takes more to change them.
+  double loop_ns = 0;    ///< If set, time host code in a plain loop too, for at most so long.
+  std::string chip;      ///< To plan for.
   bool may_share_passes = false;     ///< With its neighbours; a fault is then not surely its own.
   std::vector<KernelGroup> kernels;  ///< Of a command, once it has been timed.
   std::string group;                 ///< Tasks of different groups never share a process.

@@ -10,10 +10,11 @@
 namespace gpubench {
 
 /// A part of the spec's C++. `check` takes the buffers to look at; `symbols` fills in, for each
-/// buffer, the address and size of its variable.
-enum class Hook { call, reference, prepare, check, symbols };
+/// buffer, the address and size of its variable; `move` takes the buffers that calls use from now
+/// on.
+enum class Hook { call, reference, prepare, check, symbols, move };
 constexpr auto enum_names(Hook) {
-  return std::array{"call", "verify.call", "prepare", "verify.check", "symbol"};
+  return std::array{"call", "verify.call", "prepare", "verify.check", "symbol", "move"};
 }
 
 using InvokeHook = const char* (*)(void* closure, int hook, void** arguments);

@@ -177,31 +177,6 @@ struct KernelUse {
   std::string unknown;
 };
 
-/// All launches of one kernel in an operation, or all its copies or memsets.
-struct Ingredient {
-  Activity::Kind kind = Activity::Kind::kernel;
-  std::string name;  ///< Of a kernel.
-  double count = 0;
-  double time_ns = 0;  ///< 0 if the operation was not traced.
-  std::string unknown;
-};
-
-/// What an operation puts on the GPU.
-struct Makeup {
-  std::vector<Ingredient> ingredients;
-  double busy_ns = 0;  ///< In which any of it ran; 0 if the operation was not traced.
-  std::string unknown;
-
-  void add(Activity::Kind kind, const std::string& name, double count, double ns) {
-    auto same = std::ranges::find_if(ingredients, [&](const Ingredient& each) {
-      return each.kind == kind && each.name == name;
-    });
-    if (same == ingredients.end()) same = ingredients.insert(same, {kind, name});
-    same->count += count;
-    same->time_ns += ns;
-  }
-};
-
 /// After its name, the id that stands for a suite whose submodule is not checked out.
 inline constexpr const char* absent_suite = "/not-checked-out";
 

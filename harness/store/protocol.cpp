@@ -189,7 +189,7 @@ void fields(auto& field, Task& v) {
   field("verify", v.verify);
   field("audit", v.audit);
   field("settled", v.settled);
-  field("cross_check", v.cross_check);
+  field("loop_ns", v.loop_ns);
   field("watched", v.watched);
   field("chip", v.chip);
   field("may_share_passes", v.may_share_passes);

@@ -142,18 +142,6 @@ void fields(auto& field, KernelUse& v) {
   field("time_ns", v.time_ns);
 }
 
-void fields(auto& field, Ingredient& v) {
-  field("kind", v.kind);
-  field("name", v.name);
-  field("count", v.count);
-  field("time_ns", v.time_ns);
-}
-
-void fields(auto& field, Makeup& v) {
-  field("ingredients", v.ingredients);
-  field("busy_ns", v.busy_ns);
-}
-
 void fields(auto& field, Code& v) {
   field("hash", v.hash);
   field("launch", v.launch);

@@ -30,13 +30,30 @@ void fields(auto& field, KernelLaunch& v) {
   field("dynamic_shared_bytes", v.dynamic_shared_bytes);
 }
 
+void fields(auto& field, Ingredient& v) {
+  field("kind", v.kind);
+  field("name", v.name);
+  field("count", v.count);
+  field("time_ns", v.time_ns);
+}
+
+void fields(auto& field, Makeup& v) {
+  field("ingredients", v.ingredients);
+  field("busy_ns", v.busy_ns);
+}
+
 void fields(auto& field, CrossChecks& v) {
   field("loop_ns", v.loop_ns);
   field("alone_ns", v.alone_ns);
   field("fresh_ns", v.fresh_ns);
   field("first_ns", v.first_ns);
   field("busy_ns", v.busy_ns);
+  field("mean_busy_ns", v.mean_busy_ns);
+  field("fresh_busy_ns", v.fresh_busy_ns);
   field("span_ns", v.span_ns);
+  field("instances_ns", v.instances_ns);
+  field("program_ns", v.program_ns);
+  field("beside", v.beside);
 }
 
 void fields(auto& field, CounterProblem& v) {

@@ -7,7 +7,7 @@
 
 #include "compile/code_identity.hpp"
 #include "compile/signature.hpp"
-#include "diagnose/selection.hpp"
+#include "diagnose/unselected.hpp"
 #include "model/counter_sets.hpp"
 #include "process/programs.hpp"
 #include "store/protocol.hpp"

@@ -155,6 +155,19 @@ std::string Buffers::download(const void* data, std::size_t bytes, std::string r
   return room;
 }
 
+std::vector<void*> Buffers::with_inputs_elsewhere() {
+  auto addresses = addresses_;
+  for (std::size_t i = 0; i < specs_.size(); ++i) {
+    const auto bytes = specs_[i].bytes() + 2 * guard_bytes_;
+    if (!specs_[i].is_plain_input() || bytes > device_.free_bytes() / 8) continue;
+    const auto& copy = elsewhere_.emplace_back(allocate(specs_[i], bytes, specs_[i].memory));
+    device_.copy(copy.get(), slots_[i].whole.get(), bytes);
+    addresses[i] = static_cast<std::byte*>(copy.get()) + guard_bytes_;
+  }
+  device_.synchronize();
+  return addresses;
+}
+
 Allocation Buffers::shared_copy(std::size_t index) {
   const auto& spec = specs_[index];
   auto copy = device_.allocate(spec.bytes(), Memory::pinned);

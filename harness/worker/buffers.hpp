@@ -48,6 +48,8 @@ class Buffers {
   const Zone* damaged_zone();
   /// A copy in the host's memory, which reuses that of `room`.
   std::string download(const void* data, std::size_t bytes, std::string room = {});
+  /// The addresses, with a new copy in place of each plain input for which there is ample room.
+  std::vector<void*> with_inputs_elsewhere();
   /// A copy of a buffer that both the host and the device can read.
   Allocation shared_copy(std::size_t index);
 
@@ -71,6 +73,7 @@ class Buffers {
   std::vector<Slot> slots_;
   std::vector<void*> addresses_;
   std::vector<Zone> zones_;
+  std::vector<Allocation> elsewhere_;  ///< They are kept, so that no address comes again.
 };
 
 }  // namespace gpubench::worker

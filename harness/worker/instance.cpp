@@ -116,6 +116,20 @@ void Instance::restore() {
   write_symbols(true);
 }
 
+void Instance::move_buffers(std::vector<void*> addresses) {
+  library_->run(Hook::move, addresses.data());
+}
+
+void Instance::enter_new_inputs(int step) {
+  refill(seed_ + static_cast<std::uint64_t>(step));
+  if (workload().is_call()) move_buffers(buffers_.with_inputs_elsewhere());
+}
+
+void Instance::leave_new_inputs(int step) {
+  if (workload().is_call()) move_buffers(buffers_.addresses());
+  refill(seed_ - static_cast<std::uint64_t>(step));
+}
+
 bool Instance::condition_holds() {
   if (workload().verify.check.empty()) return true;
   const auto tokens = cpp_tokens(workload().verify.check);

@@ -41,6 +41,8 @@ class Instance final : public Runnable {
   Operation batch(std::int64_t count) const override { return repeated(operation_, count); }
   /// Puts `inout` buffers and symbols back.
   void restore() override;
+  void enter_new_inputs(int step) override;
+  void leave_new_inputs(int step) override;
   bool restores_data() const override { return workload().has_buffer(Role::inout); }
 
  private:
@@ -49,6 +51,7 @@ class Instance final : public Runnable {
   void enter(const BuiltProgram* program, const Library*& slot, const std::function<void()>& next);
   Operation bind(const BuiltProgram& program, const Library* library, Hook hook);
   void prepare();
+  void move_buffers(std::vector<void*> addresses);
 
   void write_symbols(bool only_inout);
 

@@ -9,8 +9,8 @@ namespace {
 
 constexpr std::size_t most_lone_calls = 9;
 constexpr double longest_lone_calls_ns = 10 * millisecond;
-constexpr std::int64_t most_plain_calls = 2048;
-constexpr double longest_plain_loop_ns = 80 * millisecond;
+/// A loop of shorter operations ends after as many calls as one of these would have.
+constexpr double reference_call_ns = 40 * microsecond;
 /// The wait at the end of a batch this long adds little to it.
 constexpr double plain_batch_ns = 1 * millisecond;
 
@@ -28,7 +28,8 @@ double sustained_ns(const stats::Values& batches_ns) {
 
 }  // namespace
 
-CrossChecks time_plain_loop(const PlainBatch& run, std::int64_t most_in_a_row, Clock& clock) {
+CrossChecks time_plain_loop(const PlainBatch& run, std::int64_t most_in_a_row, double longest_ns,
+                            Clock& clock) {
   const double start = clock.now();
   stats::Values alone{run(1)};
   while (alone.size() < most_lone_calls && clock.now() - start < longest_lone_calls_ns)
@@ -38,8 +39,8 @@ CrossChecks time_plain_loop(const PlainBatch& run, std::int64_t most_in_a_row, C
   const auto count = std::clamp<std::int64_t>(
       static_cast<std::int64_t>(plain_batch_ns / std::max(alone_ns, 1.0)), 1, most_in_a_row);
   stats::Values batches;
-  while (std::ssize(batches) * count < most_plain_calls &&
-         clock.now() - start < longest_plain_loop_ns)
+  const auto most_calls = static_cast<std::int64_t>(longest_ns / reference_call_ns);
+  while (std::ssize(batches) * count < most_calls && clock.now() - start < longest_ns)
     batches.push_back(run(count));
   const double loop_ns =
       batches.empty() ? alone_ns : sustained_ns(batches) / static_cast<double>(count);

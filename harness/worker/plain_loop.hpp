@@ -13,6 +13,7 @@ using PlainBatch = std::function<double(std::int64_t count)>;
 
 /// Times an operation as a user's own loop would, with no graph and by the host's clock. No batch
 /// has more than `most_in_a_row` operations.
-CrossChecks time_plain_loop(const PlainBatch& run, std::int64_t most_in_a_row, Clock& clock);
+CrossChecks time_plain_loop(const PlainBatch& run, std::int64_t most_in_a_row, double longest_ns,
+                            Clock& clock);
 
 }  // namespace gpubench::worker

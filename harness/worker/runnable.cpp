@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "stats/summary.hpp"
+
 namespace gpubench::worker {
 
 void Runnable::run_once(const Operation& operation) {
@@ -67,6 +69,23 @@ counters::Replay Runnable::replay() {
   if (timing.each_operation_alone() || (!fused && timing.method != Method::stream))
     replay.busy_ns = task_.time_ns;
   return replay;
+}
+
+double least_on_new_inputs(Runnable& runnable, int tries, const std::function<double()>& read,
+                           Strings& notes) {
+  stats::Values readings;
+  for (int step = 1; step <= tries && std::ssize(readings) == step - 1; ++step) {
+    try {
+      runnable.enter_new_inputs(step);
+      readings.push_back(read());
+    } catch (const Error& fault) {
+      notes.push_back(
+          "a result that is remembered would go unseen, as the operation fails on new inputs: " +
+          split(fault.what(), '\n')[0]);
+    }
+    runnable.leave_new_inputs(step);
+  }
+  return readings.empty() ? 0 : round_digits(std::ranges::min(readings), 3);
 }
 
 }  // namespace gpubench::worker

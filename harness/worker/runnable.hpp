@@ -27,6 +27,12 @@ class Runnable : public AuditedSubject {
   virtual void restore() = 0;
   /// Gets an operation that has run once to where it does the same each time.
   virtual void settle() {}
+  /// Comes before the first operation, for a kind that cannot make its data anew.
+  virtual void keep_inputs() {}
+  /// Gives the operation inputs that it has not seen, other ones at each step. They lie at other
+  /// addresses, or hold other data, or both.
+  virtual void enter_new_inputs(int step) = 0;
+  virtual void leave_new_inputs(int step) = 0;
 
   /// Runs some work once, and waits for it.
   void run_once(const Operation& operation);
@@ -50,5 +56,10 @@ class Runnable : public AuditedSubject {
   StepListener on_step_;
   double first_ns_ = 0;
 };
+
+/// The least of a few readings, each on new inputs. If the code refuses such inputs, it is 0 and
+/// there is a note.
+double least_on_new_inputs(Runnable& runnable, int tries, const std::function<double()>& read,
+                           Strings& notes);
 
 }  // namespace gpubench::worker

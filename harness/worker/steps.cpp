@@ -8,6 +8,19 @@
 #include "worker/verification.hpp"
 
 namespace gpubench::worker {
+namespace {
+
+/// By the host's clock, without the time that other programs took from this thread.
+double time_plainly(Runnable& runnable, std::int64_t count) {
+  runnable.device().synchronize();
+  const double waited = waited_ns();
+  const double start = now_ns();
+  runnable.run_plain(count);
+  const double ns = now_ns() - start;
+  return std::max(0.0, ns - (waited_ns() - waited));
+}
+
+}  // namespace
 
 TimingSettings settings_for(const Runnable& runnable) {
   auto settings = runnable.task().timing;
@@ -42,28 +55,30 @@ void audit_case(Runnable& runnable, TaskResult& result) {
 
 bool needs_plain_loop(const Runnable& runnable, const TaskResult& result) {
   // On the host device the round itself is such a loop.
-  return runnable.task().cross_check && runnable.device().info().can().work_apart &&
+  return runnable.task().loop_ns > 0 && runnable.device().info().can().work_apart &&
          result.round.value().disturbance.empty() &&
          !(result.audit && result.audit->changes_settings());
 }
 
-CrossChecks take_plain_loop(Runnable& runnable, const Round& round) {
+double time_on_new_inputs(Runnable& runnable, int tries, Strings& notes) {
+  return least_on_new_inputs(runnable, tries, [&] { return time_plainly(runnable, 1); }, notes);
+}
+
+CrossChecks take_cross_checks(Runnable& runnable, const Round& round, Strings& notes) {
   constexpr std::int64_t most_in_a_row = 64;
   const auto run = [&](std::int64_t count) {
     runnable.restore();
-    runnable.device().synchronize();
-    const double waited = waited_ns();
-    const double start = now_ns();
-    runnable.run_plain(count);
-    const double ns = now_ns() - start;
-    return std::max(0.0, ns - (waited_ns() - waited));
+    return time_plainly(runnable, count);
   };
   // The code may rely on fresh data as often as the round gave it some.
   const bool each_alone =
       runnable.task().timing.each_operation_alone() || round.method == Method::queued;
   const auto between_restores = each_alone ? 1 : std::min(round.chunk, most_in_a_row);
   Clock clock;
-  return time_plain_loop(run, runnable.restores_data() ? between_restores : most_in_a_row, clock);
+  auto checks = time_plain_loop(run, runnable.restores_data() ? between_restores : most_in_a_row,
+                                runnable.task().loop_ns, clock);
+  checks.fresh_ns = time_on_new_inputs(runnable, 2, notes);
+  return checks;
 }
 
 void run_plainly(Runnable& runnable) {

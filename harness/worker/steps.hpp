@@ -17,7 +17,10 @@ void audit_case(Runnable& runnable, TaskResult& result);
 
 /// Whether a round that stands is still to be held against a plain loop.
 bool needs_plain_loop(const Runnable& runnable, const TaskResult& result);
-CrossChecks take_plain_loop(Runnable& runnable, const Round& round);
+/// Those that go by the host's clock.
+CrossChecks take_cross_checks(Runnable& runnable, const Round& round, Strings& notes);
+/// One operation and the wait for it, by the host's clock.
+double time_on_new_inputs(Runnable& runnable, int tries, Strings& notes);
 
 /// Does an `exec` task.
 void run_plainly(Runnable& runnable);

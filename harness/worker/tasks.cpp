@@ -23,18 +23,6 @@ bool leaks_too_much(double bytes, const DeviceInfo& device) {
   return bytes > memory / 64 || by_all_cases > memory / 8;
 }
 
-/// A result that `setup` made the code remember is of no use for other data.
-double first_on_new_data_ns(Instance& instance, std::uint64_t step = 1) {
-  const auto seed = instance.seed();
-  instance.refill(seed + step);
-  instance.device().synchronize();
-  const double start = now_ns();
-  instance.run_plain(1);
-  const double ns = now_ns() - start;
-  instance.refill(seed);
-  return ns;
-}
-
 void time_case(Instance& instance, const Task& task, TaskResult& result) {
   if (task.verify) {
     result.audit = verify_before_timing(instance, settings_for(instance).method);
@@ -44,16 +32,15 @@ void time_case(Instance& instance, const Task& task, TaskResult& result) {
   take_round(instance, result);
   check_untouched(instance, "while it was timed, the operation");
   if (task.workload.program && !instance.device().info().can().trace)
-    result.round->first_ns = std::max(instance.first_ns(), first_on_new_data_ns(instance));
+    result.round->first_ns =
+        std::max(instance.first_ns(), time_on_new_inputs(instance, 1, result.notes));
   if (task.verify) verify_after_timing(instance, result.round->method);
   if (task.audit && result.round->disturbance.empty()) {
     if (task.verify) instance.refill(static_cast<std::uint64_t>(task.workload.seed));
     audit_case(instance, result);
   }
-  if (!needs_plain_loop(instance, result)) return;
-  auto& checks = result.cross_checks.emplace(take_plain_loop(instance, *result.round));
-  checks.fresh_ns =
-      round_digits(std::min(first_on_new_data_ns(instance), first_on_new_data_ns(instance, 2)), 3);
+  if (needs_plain_loop(instance, result))
+    result.cross_checks = take_cross_checks(instance, *result.round, result.notes);
 }
 
 /// The tracer must have been there when the case's code was loaded, to know what that launches.

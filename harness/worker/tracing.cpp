@@ -72,14 +72,46 @@ std::vector<GpuWork> trace_many(Runnable& runnable, std::int64_t count) {
   });
 }
 
+/// The host's clock cannot show rare work on the GPU while the host is the slower of the two.
+double mean_busy_ns(Runnable& runnable, const std::vector<GpuWork>& one) {
+  const double most_calls = std::min(1024.0, 25 * millisecond / std::max(busy_ns(one), 1.0));
+  const auto count =
+      runnable.restores_data() ? 1 : std::max<std::int64_t>(operations_to_watch(one), 1);
+  double calls = 0;
+  double ns = 0;
+  for (const double end = now_ns() + 50 * millisecond; calls < most_calls && now_ns() < end;
+       calls += static_cast<double>(count)) {
+    runnable.restore();
+    ns += busy_ns(runnable.device().trace(runnable.batch(count)));
+  }
+  return ns / calls;
+}
+
+CrossChecks busy_times(Runnable& runnable, const std::vector<GpuWork>& first,
+                       const std::vector<GpuWork>& one, const std::vector<GpuWork>& late) {
+  CrossChecks checks{.first_ns = round_digits(busy_ns(first), 3),
+                     .busy_ns = round_digits(std::min(busy_ns(one), busy_ns(late)), 3)};
+  if (!runnable.workload().is_call() && !runnable.workload().python) return checks;
+  checks.mean_busy_ns = round_digits(mean_busy_ns(runnable, one), 3);
+  // The first round says so if the code refuses new inputs.
+  Strings notes;
+  checks.fresh_busy_ns = least_on_new_inputs(
+      runnable, 2, [&] { return busy_ns(runnable.device().trace(runnable.batch(1))); }, notes);
+  return checks;
+}
+
 }  // namespace
 
 SeenWork trace_operation(Runnable& runnable) {
   auto& device = runnable.device();
   try {
+    runnable.keep_inputs();
     const auto markers = device.trace([&] { device.mark_timed_streams(); });
+    const auto is_alone = [&] {
+      return disturbance_of(device.longest_absence_ns(watch_ns)).empty();
+    };
     // This also brings an idle GPU's clocks up.
-    const bool alone = disturbance_of(device.longest_absence_ns(watch_ns)).empty();
+    const bool alone = is_alone();
     const auto first = device.trace([&] { runnable.run_plain(1); });
     runnable.settle();
     runnable.reset();
@@ -106,9 +138,9 @@ SeenWork trace_operation(Runnable& runnable) {
     const auto late = count > 0 ? device.trace(runnable.batch(1)) : seen_work.work;
     if (!alone) return seen_work;
     seen_work.shrinks = find_shrinking(runnable, first, late);
-    seen_work.cross_checks = {
-        .first_ns = round_digits(busy_ns(first), 3),
-        .busy_ns = round_digits(std::min(busy_ns(seen_work.work), busy_ns(late)), 3)};
+    seen_work.cross_checks = busy_times(runnable, first, seen_work.work, late);
+    // Another process that has come since would have lengthened the kernels.
+    if (!is_alone()) seen_work.cross_checks.reset();
     const auto no_kernel = [](const GpuWork& item) { return !item.launch; };
     std::erase_if(many, no_kernel);
     if (std::ssize(many) != count * std::ranges::count_if(late, std::not_fn(no_kernel)))

@@ -8,7 +8,7 @@ import os
 import traceback
 from typing import Any, Callable
 
-from . import _frameworks, _revision, _threads, _verify
+from . import _copies, _frameworks, _places, _revision, _threads, _verify
 from ._call import Call, WithoutGradients
 from ._native import Error, Hook, WrongOutput, encoded, library, request
 
@@ -41,6 +41,7 @@ class Operation:
         self._set_up = set_up
         self._captures = _frameworks.Captures()
         self._capture = contextlib.ExitStack()
+        self._copies = _copies.Copies()
 
     def offer(self, name: str, description: dict[str, Any]) -> Any:
         """Hands the operation to the library, which calls the hooks until it has done."""
@@ -54,6 +55,7 @@ class Operation:
         try:
             return request(name, offer, Hook(self._invoke))
         finally:
+            self._copies = _copies.Copies()
             with contextlib.suppress(Exception):
                 # After a fault of the GPU this fails too, and the process is about to end.
                 self._captures.release()
@@ -89,6 +91,20 @@ class Operation:
 
     def leave_capture(self, _: int) -> None:
         self._capture.close()
+
+    def _inputs(self) -> list[_places.Place]:
+        return _places.places_of(self.call.fn, self.arguments.args, self.arguments.kwargs)
+
+    def keep_arrays(self, room: int) -> None:
+        # `enter_copies` meets the fault again, and reports it.
+        with contextlib.suppress(Exception):
+            self._copies.keep(self._inputs(), room)
+
+    def enter_copies(self, room: int) -> None:
+        self._copies.enter(self._inputs(), room)
+
+    def leave_copies(self, _: int) -> None:
+        self._copies.leave()
 
     def remember(self, _: int) -> None:
         self.arguments.remember()

@@ -151,6 +151,40 @@ TEST_CASE("a warm-up in `setup` does not hide a function that remembers its resu
   CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(4).out, "the first operation went from");
 }
 
+TEST_CASE("nor does it hide one that remembers it for an address") {
+  const HostBox box;
+  box.write("s.toml", std::string(steady_defaults) + R"-([[bench]]
+name = "b"
+source = "wait.cpp"
+buffers.x = { type = "f32", count = 1 }
+setup = "const float* known = nullptr; auto f = [&](const float* p) { if (p != known) wait(); known = p; }; f(x);"
+call = "f(x)"
+gate.time = "900%"
+)-");
+  box.write("wait.cpp", waiter("200"));
+  box.host({"baseline", "update", "s.toml"}).exits(0);
+  box.write("wait.cpp", waiter("20000"));
+  CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(4).out, "the first operation went from");
+}
+
+TEST_CASE("an input that `setup` points into is not moved, and code may refuse a moved one") {
+  const HostBox box;
+  box.write("s.toml", std::string(steady_defaults) + R"-([[bench]]
+name = "points"
+buffers.x = { type = "f32", count = 8 }
+setup = "const float* end = x + 8;"
+call = "if (end - x != 8) std::abort()"
+[[bench]]
+name = "refuses"
+buffers.x = { type = "f32", count = 8 }
+call = 'static const float* own = x; if (x != own) throw std::runtime_error("not registered")'
+)-");
+  const auto results = box.results({"run", "s.toml", "--device", "host"});
+  CHECK(!mentions(join(results.cases.at(0).notes, ""), "new inputs"));
+  CHECK_HAS(join(results.cases.at(1).notes, ""),
+            "fails on new inputs: 'call' threw: not registered");
+}
+
 TEST_CASE("work that is done only now and then cannot grow unnoticed") {
   const HostBox box;
   box.write("s.toml", std::string(steady_defaults) +

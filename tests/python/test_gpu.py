@@ -53,6 +53,18 @@ rounds = 3""")
     )
 
 
+def test_work_that_a_graph_leaves_out_is_no_pass_unless_it_is_done_once(gpu):
+    gpu.spec(f"""python = '{gpu.root}/tests/python/cases/on_gpu.py:hiding'
+axes.how = ['cached', 'rare', 'lazy_table']
+params.on = false
+gate.time = '50%'
+chunk = 4
+rounds = 3""")
+    gpu.update("--no-counters")
+    verdicts = gpu.verdicts("--set", "on=true", "--no-counters", code=4)
+    assert list(verdicts.values()) == ["undecided", "undecided", "same"]
+
+
 def test_each_framework_is_verified_and_counted(gpu):
     gpu.write("s.toml", (gpu.root / "examples/python/frameworks.toml").read_text() + "rounds = 1")
     shutil.copy(gpu.root / "examples/python/frameworks.py", gpu.folder)

@@ -1,4 +1,6 @@
-#include "judge/untimed.hpp"
+#include <deque>
+
+#include "measure/loop_lengths.hpp"
 #include "store/results_file.hpp"
 #include "support/fake_runner.hpp"
 #include "support/made_results.hpp"
@@ -13,7 +15,7 @@ struct PaperLoop final : worker::Clock {
   double now() override { return elapsed_ns; }
 
   CrossChecks time(const std::function<double(std::int64_t call)>& us_of_call,
-                   std::int64_t most_in_a_row = 64) {
+                   std::int64_t most_in_a_row = 64, double longest_ns = 80 * millisecond) {
     const auto run = [&](std::int64_t count) {
       const double start = elapsed_ns;
       longest_batch = std::max(longest_batch, count);
@@ -21,7 +23,7 @@ struct PaperLoop final : worker::Clock {
       elapsed_ns += 5 * microsecond;
       return elapsed_ns - start;
     };
-    return worker::time_plain_loop(run, most_in_a_row, *this);
+    return worker::time_plain_loop(run, most_in_a_row, longest_ns, *this);
   }
 
   double elapsed_ns = 0;
@@ -51,6 +53,9 @@ TEST_CASE("a plain loop sees work that is rare, or that starts late") {
         3 * even.loop_ns);
   CHECK(PaperLoop().time([](auto call) { return call > 1500 ? 100 : 20; }).loop_ns >
         3 * even.loop_ns);
+  const auto rare = [](auto call) { return call % 10'000 == 0 ? 800'000 : 20; };
+  CHECK_EQ(PaperLoop().time(rare).loop_ns, even.loop_ns);
+  CHECK(PaperLoop().time(rare, 64, 500 * millisecond).loop_ns > 3 * even.loop_ns);
 }
 
 TEST_CASE("a plain loop is short, and restores the data as often as it must") {
@@ -64,8 +69,10 @@ TEST_CASE("a plain loop is short, and restores the data as often as it must") {
 }
 
 TEST_CASE("an equal time is no pass if a cross-check has grown manifold") {
-  for (const auto each : {&CrossChecks::loop_ns, &CrossChecks::alone_ns, &CrossChecks::fresh_ns,
-                          &CrossChecks::busy_ns, &CrossChecks::span_ns}) {
+  for (const auto each :
+       {&CrossChecks::loop_ns, &CrossChecks::alone_ns, &CrossChecks::fresh_ns,
+        &CrossChecks::busy_ns, &CrossChecks::mean_busy_ns, &CrossChecks::fresh_busy_ns,
+        &CrossChecks::span_ns, &CrossChecks::instances_ns}) {
     CrossChecks was;
     was.*each = 40'000;
     auto is = was;
@@ -77,8 +84,57 @@ TEST_CASE("an equal time is no pass if a cross-check has grown manifold") {
     CHECK(verdict_with({}, is).result == Outcome::same);
   }
   CHECK(verdict_with({.loop_ns = 3000}, {.loop_ns = 15'000}).result == Outcome::undecided);
+  CHECK(verdict_with({.busy_ns = 1500}, {.busy_ns = 7500}, 1200).result == Outcome::undecided);
+  CHECK(verdict_with({.span_ns = 4000}, {.span_ns = 20'000}).result == Outcome::undecided);
+  CHECK(verdict_with({.program_ns = 3e8}, {.program_ns = 1.5e9}).result == Outcome::undecided);
+  CHECK(verdict_with({.program_ns = 3e8}, {.program_ns = 1e9}).result == Outcome::same);
   // The sum of six kernels that ran side by side.
   CHECK(verdict_with({.span_ns = 1e6}, {.span_ns = 6e6}, 6e6).result == Outcome::undecided);
+}
+
+TEST_CASE("a new kernel beside the measured ones is no pass, and other changes around them are") {
+  const auto with = [](const std::vector<Ingredient>& beside, double others_ns) {
+    const auto checks = [](const std::vector<Ingredient>& ingredients, double ns) {
+      return CrossChecks{.span_ns = 1e6, .beside = Makeup{ingredients, ns}};
+    };
+    return verdict_with(checks({{.name = "gemm", .count = 1, .time_ns = 1e6}}, 9e6),
+                        checks(beside, others_ns), 1e5);
+  };
+  const Ingredient gemm{.name = "gemm", .count = 1, .time_ns = 1e6};
+  CHECK_HAS(with({gemm, {.name = "repack", .count = 1, .time_ns = 4e5}}, 9.4e6).reason,
+            "right beside it takes 400.0 us, most of that in repack");
+  CHECK_HAS(with({{.name = "gemm", .count = 2, .time_ns = 1.4e6}}, 9.4e6).reason, "in gemm");
+  CHECK(with({gemm, {.name = "repack", .count = 1, .time_ns = 1e5}}, 9.1e6).reason.empty());
+  CHECK(with({{.name = "renamed", .count = 1, .time_ns = 1e6}}, 9e6).reason.empty());
+  CHECK(with({{.name = "gemm", .count = 1, .time_ns = 2e6}}, 10e6).reason.empty());
+  CHECK_HAS(verdict_with({.span_ns = 1e6, .beside = Makeup{}},
+                         {.span_ns = 1e6, .beside = Makeup{{gemm}, 1e6}})
+                .reason,
+            "right beside it");
+}
+
+TEST_CASE("a baseline and changed code get the long loop, and many cases share its time") {
+  const auto length_of = [](std::size_t count, const char* fingerprint, judge::Purpose purpose) {
+    const Case bench{.id = "s/b"};
+    CaseResult old;
+    old.fingerprint = "old";
+    std::vector<CaseResult> results(count);
+    std::deque<measure::CaseRun> runs;
+    std::vector<measure::CasePair> pairs;
+    for (auto& result : results) {
+      runs.emplace_back(bench, result).add_build({.load = {.python = PythonLoad{}}});
+      result.fingerprint = fingerprint;
+      pairs.push_back({&runs.back(), &old});
+    }
+    return measure::loop_lengths(pairs, purpose)[&runs[0]] / millisecond;
+  };
+  using enum judge::Purpose;
+  CHECK_EQ(length_of(1, "old", verdict), 80);
+  CHECK_EQ(length_of(20, "new", verdict), 500);
+  CHECK_EQ(length_of(50, "new", verdict), 200);
+  CHECK_EQ(length_of(4, "", verdict), 250);
+  CHECK_EQ(length_of(50, "", verdict), 80);
+  CHECK_EQ(length_of(50, "old", baseline), 500);
 }
 
 TEST_CASE("new one-time work gets a note, and passes") {
@@ -93,7 +149,7 @@ TEST_CASE("a plain loop is taken once, and again only while it looks far slower"
     struct Looping final : measure::Runner {
       std::vector<TaskResult> run(const Job& job) override {
         TaskResult result{.round = round_of(1000)};
-        if (job.tasks.at(0).cross_check) result.cross_checks = {.loop_ns = readings.at(taken++)};
+        if (job.tasks.at(0).loop_ns > 0) result.cross_checks = {.loop_ns = readings.at(taken++)};
         return {result};
       }
       std::vector<double> readings;

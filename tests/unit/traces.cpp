@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "diagnose/listing.hpp"
-#include "diagnose/selection.hpp"
 #include "diagnose/timeline.hpp"
+#include "diagnose/unselected.hpp"
 #include "report/terminal.hpp"
 #include "store/results_file.hpp"
 #include "store/trace_file.hpp"
@@ -114,6 +114,30 @@ TEST_CASE("a command's cross-checks have the copies, the gaps and the rare slow 
   CHECK(checks_of({}) == std::pair(1100.0, 1400.0));
   CHECK(checks_of({"flash", "", 2}) == std::pair(900.0, 300.0));
   CHECK(checks_of({"", "step"}) == std::pair(250.0, 500.0));
+}
+
+TEST_CASE("a command's cross-checks have all instances of a range, and the work next to a kernel") {
+  const Sandbox box;
+  Recording program(box);
+  for (std::int64_t step = 0; step < 3; ++step) {
+    const auto start = 1000 * step;
+    program.range(start + 1, start + 15);
+    program.launch("flash", start + 10, start + 20, start + 120);
+    for (std::int64_t i = 0; i < 9; ++i)
+      program.launch(i == 4 ? "far" : "near", start + 20 + i, start + 200 + 10 * i,
+                     start + 210 + 10 * i);
+  }
+  const auto trace = program.end();
+  for (const WorkFilter& filter : {WorkFilter{"flash"}, WorkFilter{"", "step"}}) {
+    const auto selected = diagnose::select_work(trace, filter, filter.range.empty() ? 3 : 1);
+    const auto checks =
+        diagnose::cross_checks_of(trace, filter, selected, filter.range.empty() ? 3 : 1);
+    const auto& beside = checks.beside.value();
+    CHECK_EQ(beside.busy_ns, 90'000);
+    CHECK_EQ(beside.find(Activity::Kind::kernel, "near").count, 20.0 / 3);
+    CHECK_EQ(beside.find(Activity::Kind::kernel, "far").count, 0);
+    CHECK_EQ(checks.instances_ns, filter.range.empty() ? 0 : 200'000);
+  }
 }
 
 TEST_CASE("the steps of a host that runs ahead take as long as their period") {

@@ -39,8 +39,13 @@ class CommandServer final : public Server {
                 task.kernels, injector.count(task.kernels, task.counters, command_.replay, false))};
       const auto mode =
           command_.filter.range.empty() ? Injection::Mode::work : Injection::Mode::ranges;
+      const double start = now_ns();
       const auto trace = injector.record(mode, task.counters.peak_memory);
+      const double program_ns = now_ns() - start;
       auto result = tracer::round_of(trace, command_, tracer::Unseen::refused);
+      // A range says which part of the program matters.
+      if (command_.filter.range.empty())
+        result.cross_checks.value().program_ns = round_digits(program_ns, 3);
       if (task.counters.peak_memory)
         result.exact["peak_memory_bytes"] = diagnose::peak_memory_of(trace, command_.filter);
       return result;

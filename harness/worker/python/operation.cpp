@@ -40,6 +40,19 @@ void PythonOperation::settle() {
   }
 }
 
+std::int64_t PythonOperation::room_for_copies() const {
+  return static_cast<std::int64_t>(device().free_bytes() / 8);
+}
+
+void PythonOperation::keep_inputs() {
+  if (!restores_data()) ask("keep_arrays", room_for_copies());
+}
+
+void PythonOperation::enter_new_inputs(int /*step*/) {
+  restore();
+  ask("enter_copies", room_for_copies());
+}
+
 double PythonOperation::host_ns() {
   constexpr std::size_t most_readings = 32;
   if (host_ns_ > 0) return host_ns_;

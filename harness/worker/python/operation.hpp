@@ -25,12 +25,17 @@ class PythonOperation final : public Runnable {
   }
   void restore() override;
   void settle() override;
+  void keep_inputs() override;
+  void enter_new_inputs(int step) override;
+  void leave_new_inputs(int /*step*/) override { ask("leave_copies"); }
   void refresh() override { reset(); }
   bool refreshes_data() const override { return false; }
   bool restores_data() const override { return described_.mutates || described_.sets_up; }
   double enqueue_ns(std::int64_t count) override { return host_ns() * static_cast<double>(count); }
 
  private:
+  std::int64_t room_for_copies() const;
+
   const PythonCase& described_;
   GpubenchHook hook_;
   double host_ns_ = 0;

@@ -135,13 +135,14 @@ void time_python(PythonOperation& operation, TaskResult& result) {
   take_round(operation, result);
   auto& round = result.round.value();
   round.enqueue_ns = operation.host_ns() * static_cast<double>(round.chunk);
-  if (!can.trace) round.first_ns = operation.first_ns();
+  if (!can.trace)
+    round.first_ns = std::max(operation.first_ns(), time_on_new_inputs(operation, 1, result.notes));
   operation.restore();
   round.choices = operation.ask("choices");
   if (task.audit && round.disturbance.empty()) audit_case(operation, result);
   if (needs_plain_loop(operation, result)) {
     operation.ask("freeze_objects", 1);
-    result.cross_checks = take_plain_loop(operation, round);
+    result.cross_checks = take_cross_checks(operation, round, result.notes);
     operation.ask("freeze_objects", 0);
   }
   if (!task.verify) return;

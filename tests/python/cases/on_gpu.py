@@ -57,3 +57,29 @@ def planted(fault, on):
         return x.cos() if on else None
 
     return gpubench.Call(locals()[fault])
+
+
+def hiding(how, on):
+    """With `on`, each does far more on the GPU in a way that a graph of a few calls leaves out."""
+    x, known, calls = torch.full((1 << 16,), 9.0, device="cuda"), {}, [0]
+
+    def cached():
+        if on and id(x) not in known:
+            known[id(x)] = x
+            torch.cuda._sleep(2_000_000)
+        return x + 1
+
+    def rare():
+        calls[0] += 1
+        if on and calls[0] % 200 == 0:
+            torch.cuda._sleep(4_000_000)
+        return x + 1
+
+    def lazy_table():
+        if on and not known:
+            known["table"] = torch.cuda._sleep(2_000_000)
+        return x + 1
+
+    if how == "cached":
+        cached()
+    return {"cached": cached, "rare": rare, "lazy_table": lazy_table}[how]

@@ -1,0 +1,112 @@
+#include "diagnose/unselected.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "stats/summary.hpp"
+#include "util/spans.hpp"
+
+namespace gpubench::diagnose {
+namespace {
+
+/// From the first start to the last end, without the few longest gaps. A program loads its data or
+/// compiles in those.
+double span_without_pauses_ns(Activities work) {
+  constexpr std::size_t pauses = 3;
+  std::ranges::sort(work, {}, &Activity::start_ns);
+  stats::Values gaps;
+  auto reached = work.at(0)->start_ns;
+  for (const auto* each : work) {
+    if (each->start_ns > reached) gaps.push_back(static_cast<double>(each->start_ns - reached));
+    reached = std::max(reached, each->end_ns);
+  }
+  std::ranges::sort(gaps, std::greater{});
+  gaps.resize(std::min(gaps.size(), pauses));
+  return static_cast<double>(reached - work[0]->start_ns) -
+         std::accumulate(gaps.begin(), gaps.end(), 0.0);
+}
+
+/// The time that a range's instances cover, each until its work has ended. While the host runs
+/// ahead they overlap, and that is their period.
+double covered_by_ranges_ns(const Activities& instances, const Activities& work) {
+  // None starts before the GPU has done the work from before the first.
+  std::int64_t ready_ns = 0;
+  for (const auto* each : work) {
+    if (each->launched_ns < instances[0]->start_ns) ready_ns = std::max(ready_ns, each->end_ns);
+  }
+  std::vector<Activity> spans;
+  for (const auto* range : instances) {
+    auto& span = spans.emplace_back(*range);
+    for (const auto* each : launched_inside(work, *range))
+      span.end_ns = std::max(span.end_ns, each->end_ns);
+    span.start_ns = std::clamp(ready_ns, span.start_ns, span.end_ns);
+  }
+  Activities all;
+  for (const auto& span : spans) all.push_back(&span);
+  return covered_ns(std::move(all));
+}
+
+/// Of the work that is not selected, that within a few launches of some that is.
+Makeup work_beside(const Trace& trace, const Activities& work, Activities selected,
+                   double operations) {
+  constexpr std::size_t reach = 4;
+  std::ranges::sort(selected);
+  std::vector<bool> is_selected;
+  std::vector<bool> is_near(work.size() + reach);
+  for (std::size_t i = 0; i < work.size(); ++i) {
+    is_selected.push_back(std::ranges::binary_search(selected, work[i]));
+    for (auto near = i - std::min(i, reach); is_selected[i] && near <= i + reach; ++near)
+      is_near[near] = true;
+  }
+  Activities beside;
+  double others_ns = 0;
+  for (std::size_t i = 0; i < work.size(); ++i) {
+    if (is_selected[i]) continue;
+    others_ns += work[i]->ns();
+    if (is_near[i]) beside.push_back(work[i]);
+  }
+  auto makeup = makeup_of(trace, beside, operations);
+  makeup.busy_ns = round_digits(others_ns / operations, 5);
+  return makeup;
+}
+
+CrossChecks of_kernels(const Trace& trace, const WorkFilter& filter, const Selected& selected,
+                       double operations) {
+  auto work = work_by_launch(trace);
+  const auto start_ns = std::ranges::min(selected.work, {}, &Activity::start_ns)->start_ns;
+  if (filter.skip > 0)
+    std::erase_if(work, [&](const Activity* each) { return each->start_ns < start_ns; });
+  CrossChecks checks{
+      .busy_ns = round_digits(covered_ns(work) / operations, 3),
+      .span_ns = round_digits(span_without_pauses_ns(selected.work) / operations, 3)};
+  if (!filter.kernels.empty()) checks.beside = work_beside(trace, work, selected.work, operations);
+  return checks;
+}
+
+CrossChecks of_range(const Trace& trace, const WorkFilter& filter, const Selected& selected,
+                     double operations) {
+  const auto work = work_by_launch(trace);
+  auto instances = instances_of(trace, filter);
+  const auto beside =
+      work_beside(trace, work, selected.work, operations * static_cast<double>(instances.size()));
+  // The first may compile or load.
+  if (instances.size() > 1 && filter.skip == 0) instances.erase(instances.begin());
+  Activities inside;
+  for (const auto* range : instances)
+    std::ranges::copy(launched_inside(work, *range), std::back_inserter(inside));
+  const double all_ns = covered_ns(std::move(inside));
+  operations *= static_cast<double>(instances.size());
+  return {.busy_ns = round_digits(all_ns / operations, 3),
+          .span_ns = round_digits(covered_by_ranges_ns(instances, work) / operations, 3),
+          .instances_ns = round_digits(all_ns, 3),
+          .beside = beside};
+}
+
+}  // namespace
+
+CrossChecks cross_checks_of(const Trace& trace, const WorkFilter& filter, const Selected& selected,
+                            double operations) {
+  return (filter.range.empty() ? of_kernels : of_range)(trace, filter, selected, operations);
+}
+
+}  // namespace gpubench::diagnose

@@ -1,0 +1,88 @@
+"""Runs an operation on copies of its inputs. A result that is cached for an array is of no use for
+its copy, and an early copy has the data that the operation has since changed in place."""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+from typing import Any
+
+from . import _arrays, _frameworks
+from ._places import Place
+
+MOST_ARRAYS = 256
+
+
+def size_of(array: Any) -> int:
+    is_torch = _arrays.framework_of(array) == "torch"
+    return int(array.untyped_storage().nbytes() if is_torch else array.nbytes)
+
+
+def is_real(array: Any) -> bool:
+    return "float" in str(array.dtype)
+
+
+def can_move(array: Any, on_gpu: bool) -> bool:
+    """Weights may be prepared once, and a copy of a view or of pinned memory would be neither."""
+    framework = _arrays.framework_of(array)
+    if framework == "torch":
+        is_weight = type(array).__name__ == "Parameter"
+        return not is_weight and array.is_cuda == on_gpu and _arrays.is_writable(array)
+    if framework == "jax":
+        return not array.is_deleted()
+    is_there = framework == ("cupy" if on_gpu else "numpy")
+    return is_there and array.base is None and _arrays.is_writable(array)
+
+
+def movable(places: list[Place], room: int) -> dict[int, Any]:
+    """By id, the arrays of which there is room for a copy."""
+    on_gpu = bool(_frameworks.torch_on_gpu()) or _frameworks.gpu_frameworks_in_use()
+    arrays = [array for place in places for array in place.arrays()][:MOST_ARRAYS]
+    # A backward pass needs the very tensors that its graph was made from.
+    has_graph = any(getattr(array, "grad_fn", None) for array in arrays)
+    chosen = {}
+    for array in arrays:
+        if has_graph and getattr(array, "requires_grad", False):
+            continue
+        if id(array) not in chosen and can_move(array, on_gpu) and size_of(array) <= room:
+            room -= size_of(array)
+            chosen[id(array)] = array
+    return chosen
+
+
+def copies_of(arrays: dict[int, Any]) -> dict[int, Any]:
+    """They have the same strides, and those that shared memory still do."""
+    copies = copy.deepcopy(arrays)
+    for each in copies.values():
+        if _arrays.framework_of(each) == "torch":
+            vars(each).clear()
+    _frameworks.wait_for(list(copies.values()))
+    return copies
+
+
+class Copies:
+    def __init__(self) -> None:
+        self._early: dict[int, Any] = {}
+        # While an array lives, no other has its id or its address.
+        self._alive: list[dict[int, Any]] = []
+        self._undo = contextlib.ExitStack()
+
+    def keep(self, places: list[Place], room: int) -> None:
+        """Integers may be counters that have to stay in step with the host, so none is kept."""
+        reals = {key: array for key, array in movable(places, room).items() if is_real(array)}
+        self._alive.append(reals)
+        self._early = copies_of(reals)
+
+    def enter(self, places: list[Place], room: int) -> None:
+        arrays = movable(places, room)
+        copies = copies_of({key: self._early.get(key, array) for key, array in arrays.items()})
+        self._alive.append(copies)
+        for place in places:
+            self._undo.callback(place.put, place.value)
+            place.put(_arrays.mapped(place.value, "", lambda _, old: copies.get(id(old), old)))
+        for key, array in arrays.items():
+            if not is_real(array) and _arrays.framework_of(array) != "jax":
+                self._undo.callback(_arrays.assign, array, copies[key])
+
+    def leave(self) -> None:
+        self._undo.close()

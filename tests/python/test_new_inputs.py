@@ -1,0 +1,79 @@
+"""An operation also runs on copies of its arrays, which shows a result that is cached for one."""
+
+import pytest
+
+CACHED = """
+import dataclasses, functools, numpy, os, time, gpubench
+x = numpy.ones(64)
+known = {}
+def f(x):
+    if id(x) not in known:
+        known[id(x)] = x
+        time.sleep(float(os.environ["MISS"]))
+    return x + 1
+f(x)
+@dataclasses.dataclass
+class Batch:
+    x: object
+    def step(self): return f(self.x)
+def step(): return f(x)
+def closure(y): return lambda: f(y)
+WAYS = {
+    "argument": gpubench.Call(f, (x,)),
+    "closure": closure(x),
+    "global": step,
+    "default": lambda y=x: f(y),
+    "partial": functools.partial(f, x),
+    "record": gpubench.Call(lambda batch: f(batch.x), (Batch(x),)),
+    "method": Batch(x).step,
+    "nested": lambda: step(),
+}
+def case(way): return WAYS[way]
+"""
+WAYS = "argument closure global default partial record method nested".split()
+
+
+@pytest.fixture
+def lenient(box):
+    box.defaults = box.defaults.replace("'50%'", "'900%'") + "rounds = 3\n"
+    return box
+
+
+def test_a_result_that_was_cached_before_the_benchmark_is_no_pass(lenient):
+    lenient.write("b.py", CACHED)
+    lenient.spec(f"python = 'b.py:case'\naxes.way = {WAYS}")
+    lenient.env["MISS"] = "0"
+    lenient.update()
+    lenient.env["MISS"] = "0.1"
+    cases = lenient.run("--ci", code=4)
+    assert len(cases) == len(WAYS)
+    for name, case in cases.items():
+        assert "the first operation went from" in case["verdict"]["reason"], name
+
+
+def test_the_code_gets_its_own_arrays_back_and_its_counters_stay_in_step(lenient):
+    lenient.write("test_a.py", """
+        import numpy
+        def test_counter(benchmark):
+            counter, data = numpy.zeros(1, int), numpy.ones(8)
+            own, view, seen = [id(counter), id(data)], data[::2], []
+            def step():
+                assert counter[0] == len(seen) and view.strides == (16,)
+                counter[0] += 1
+                seen.append(id(data))
+            benchmark(step)
+            assert own == [id(counter), id(data)] and counter[0] == len(seen)""")
+    lenient.spec("pytest = ['test_a.py']")
+    (case,) = lenient.run().values()
+    assert case["status"] == "ok" and "new inputs" not in str(case.get("notes"))
+
+
+def test_code_that_refuses_a_copy_is_timed_with_a_note(lenient):
+    lenient.write("b.py", """
+        import numpy, gpubench
+        x = numpy.ones(8)
+        def f(y): assert y is x, "not registered"
+        def case(): return gpubench.Call(f, (x,))""")
+    lenient.spec("python = 'b.py:case'")
+    (case,) = lenient.run().values()
+    assert "fails on new inputs: AssertionError: not registered" in " ".join(case["notes"])
