@@ -1,14 +1,18 @@
 #include "compile/project_flags.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 
 #include "compile/option_words.hpp"
+#include "model/architecture.hpp"
 #include "model/results.hpp"
 #include "process/command.hpp"
 #include "store/compile_commands.hpp"
 #include "util/cpp_text.hpp"
 #include "util/quantities.hpp"
+#include "util/regex.hpp"
 
 namespace gpubench::compile {
 namespace {
@@ -23,6 +27,11 @@ const std::vector<store::CompileCommand>& database_at(const fs::path& path) {
 
 std::string file_of(const store::CompileCommand& entry) {
   return (fs::path(entry.directory) / entry.file).lexically_normal();
+}
+
+Strings words_of(const store::CompileCommand& entry) {
+  return with_response_files(entry.arguments.empty() ? shell_words(entry.command) : entry.arguments,
+                             entry.directory);
 }
 
 /// The other side of a pair may use today's database, which names today's sources.
@@ -237,9 +246,7 @@ Strings flags_only_of(const std::string& file, const Sources& sources) {
 
 Strings project_flags(const Sources& sources, const std::string& compiler, bool for_nvcc) {
   const auto& entry = entry_for(sources, for_nvcc);
-  const auto words = entry.arguments.empty() ? shell_words(entry.command) : entry.arguments;
-  return FlagReader(entry, sources.relocation, compiler, for_nvcc)
-      .read(with_response_files(words, entry.directory));
+  return FlagReader(entry, sources.relocation, compiler, for_nvcc).read(words_of(entry));
 }
 
 std::string project_optimisation(const Sources& sources) {
@@ -251,12 +258,34 @@ std::string project_optimisation(const Sources& sources) {
   // nvcc optimises device code unless it is told not to.
   if (entry.file.ends_with(".cu")) return {};
   std::string level = no_optimisation;
-  for (const auto& word :
-       with_response_files(entry.arguments.empty() ? shell_words(entry.command) : entry.arguments,
-                           entry.directory)) {
+  for (const auto& word : words_of(entry)) {
     if (is_level(word)) level = word;
   }
   return level;
+}
+
+std::string project_arch(const Sources& sources, int cc) {
+  static const Regex target(R"((?:compute|sm)_(\d+[af]?))");
+  if (sources.compile_commands.empty() || !sources.arch.empty()) return {};
+  const auto& entry = entry_for(sources, true);
+  std::string best;
+  const auto rank = [](const std::string& arch) { return std::pair(parse_arch(arch), arch); };
+  for (const auto& word : entry.file.ends_with(".cu") ? words_of(entry) : Strings{}) {
+    // In `arch=compute_80,code=sm_90`, the first decides what the source is compiled as.
+    const auto match = mentions(word, "/") ? Strings{} : target.search(word.substr(0, 100));
+    const auto arch = match.empty() ? "" : "sm_" + match[1];
+    if (parse_arch(arch) <= cc && rank(arch) > rank(best)) best = arch;
+  }
+  return best;
+}
+
+std::string arch_for(const Sources& sources, int cc) {
+  if (!sources.arch.empty()) return sources.arch;
+  const auto plain = fmt::format("sm_{}", cc);
+  // A header's user may have another target than the nearest file.
+  const bool is_plain = project_arch(sources, cc) == plain && !sources.files.empty() &&
+                        sources.files[0].ends_with(".cu") && is_built(sources.files[0], sources);
+  return cc < 90 || is_plain ? plain : plain + "a";
 }
 
 std::map<std::string, std::string> project_sources(const Sources& sources, bool as_one_unit) {

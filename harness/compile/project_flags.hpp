@@ -16,6 +16,14 @@ fs::path database_of(const Sources& sources);
 /// project does not decide that.
 std::string project_optimisation(const Sources& sources);
 
+/// The latest of the project's targets that a GPU can run, like "sm_80". It is empty if the project
+/// does not decide that.
+std::string project_arch(const Sources& sources, int cc);
+
+/// The target that sources are built for. From Hopper on, the `a` target has all of a chip's
+/// instructions, so it is the default unless the project compiles the source without them.
+std::string arch_for(const Sources& sources, int cc);
+
 /// What `Code::sources` holds. Only `as_one_unit` do they all get the flags of the first.
 std::map<std::string, std::string> project_sources(const Sources& sources, bool as_one_unit);
 

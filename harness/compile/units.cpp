@@ -37,11 +37,8 @@ constexpr const char* needed_mark = "// The device code calls into a library.\n"
 
 std::string in_work(std::string_view name) { return fmt::format("{}/{}", work_folder, name); }
 
-/// From Hopper on, the `a` target has all of a chip's instructions.
 std::string gencode(const Sources& sources, const DeviceInfo& device) {
-  const auto arch = sources.arch.empty()
-                        ? fmt::format("{}{}", device.cc, device.cc >= 90 ? "a" : "")
-                        : sources.arch.substr(3);
+  const auto arch = arch_for(sources, static_cast<int>(device.cc)).substr(3);
   const int cc = target_cc(sources, device);
   const bool runs = runs_on(cc, static_cast<int>(device.cc), arch.ends_with('a'));
   // Without its suffix the code would lose all that its macro guards, and might still build.

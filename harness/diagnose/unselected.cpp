@@ -26,6 +26,20 @@ double span_without_pauses_ns(Activities work) {
          std::accumulate(gaps.begin(), gaps.end(), 0.0);
 }
 
+/// The time in which the middle of some work runs. Setting up and checking lie outside it.
+double stretch_ns(Activities work) {
+  std::ranges::sort(work, {}, &Activity::start_ns);
+  double all_ns = 0;
+  for (const auto* each : work) all_ns += each->ns();
+  const auto reaching = [&](double share) {
+    double ns = 0;
+    return *std::find_if(work.begin(), work.end() - 1, [&](const Activity* each) {
+      return (ns += each->ns()) >= share * all_ns;
+    });
+  };
+  return static_cast<double>(reaching(0.9)->end_ns - reaching(0.1)->start_ns);
+}
+
 /// The time that a range's instances cover, each until its work has ended. While the host runs
 /// ahead they overlap, and that is their period.
 double covered_by_ranges_ns(const Activities& instances, const Activities& work) {
@@ -73,12 +87,18 @@ Makeup work_beside(const Trace& trace, const Activities& work, Activities select
 CrossChecks of_kernels(const Trace& trace, const WorkFilter& filter, const Selected& selected,
                        double operations) {
   auto work = work_by_launch(trace);
-  const auto start_ns = std::ranges::min(selected.work, {}, &Activity::start_ns)->start_ns;
-  if (filter.skip > 0)
-    std::erase_if(work, [&](const Activity* each) { return each->start_ns < start_ns; });
-  CrossChecks checks{
-      .busy_ns = round_digits(covered_ns(work) / operations, 3),
-      .span_ns = round_digits(span_without_pauses_ns(selected.work) / operations, 3)};
+  CrossChecks checks{.span_ns = round_digits(span_without_pauses_ns(selected.work) / operations, 3),
+                     .stretch_ns = round_digits(stretch_ns(selected.work) / operations, 3),
+                     .unskipped_ns = filter.skip > 0 ? round_digits(covered_ns(work), 3) : 0};
+  // What belongs to a repeated operation comes between its launches too, unlike a final check.
+  constexpr std::size_t least_repeats = 10;
+  const bool repeats = !filter.kernels.empty() && selected.work.size() >= least_repeats;
+  const auto [first, last] = std::ranges::minmax(selected.work, {}, &Activity::start_ns);
+  std::erase_if(work, [&, first = first, last = last](const Activity* each) {
+    return ((repeats || filter.skip > 0) && each->start_ns < first->start_ns) ||
+           (repeats && each->start_ns > last->start_ns);
+  });
+  checks.busy_ns = round_digits(covered_ns(work) / operations, 3);
   if (!filter.kernels.empty()) checks.beside = work_beside(trace, work, selected.work, operations);
   return checks;
 }

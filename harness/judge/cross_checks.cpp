@@ -45,6 +45,9 @@ constexpr std::array trace_rules{
     CrossCheckRule{&CrossChecks::span_ns, 10 * microsecond,
                    "the elapsed time went from {} to {}; look for an idle GPU, or for kernels "
                    "that no longer overlap"},
+    CrossCheckRule{&CrossChecks::stretch_ns, 1 * millisecond,
+                   "with its longest gaps the work went from {} to {}; look for a stage that has "
+                   "moved to the host"},
     CrossCheckRule{&CrossChecks::program_ns, 1 * second,
                    "the whole program went from {} to {}; look for work that has moved to the "
                    "host"}};

@@ -6,6 +6,8 @@
 
 #include "judge/cross_checks.hpp"
 #include "judge/differences.hpp"
+#include "judge/less_work.hpp"
+#include "model/architecture.hpp"
 #include "util/quantities.hpp"
 
 namespace gpubench::judge {
@@ -48,6 +50,12 @@ std::string unseen_build_change(const CaseResult& old, const CaseResult& now) {
         "the project compiled this code with {} and now has no -O flag, which gpubench's own -O3 "
         "hides; check its build type",
         old.code->optimisation);
+  if (const auto arch = parse_arch(now.code->project_arch);
+      arch && (old.code->project_arch == as_built || arch < parse_arch(old.code->project_arch)))
+    return fmt::format(
+        "the project now compiles this code for only {0}, which gpubench's own target hides; set "
+        "arch = \"{0}\" to time that",
+        now.code->project_arch);
   for (const auto& [name, flags] : now.code->sources) {
     const auto was = old.code->sources.find(name);
     if (was == old.code->sources.end() || was->second == flags || was->second == not_built)
@@ -71,6 +79,7 @@ std::string untimed_growth(const CaseResult& old, const CaseResult& now, double 
   const auto& was = old.timing.value();
   const auto& is = now.timing.value();
   if (auto change = unseen_build_change(old, now); !change.empty()) return change;
+  if (auto sign = less_work(old, now, accepted_pct); !sign.empty()) return sign;
   // This is CPU time, which no delay adds to.
   if (is.left_behind_ns > least_mean_growth * accepted * (was.time_ns + was.left_behind_ns)) {
     return fmt::format(

@@ -81,7 +81,6 @@ void CaseRun::add_trace(const TaskResult& traced) {
   if (traced.code) set_code(*traced.code);
   const auto& seen = traced.seen_work.value();
   result_.metrics["launches"] = static_cast<double>(seen.work.size());
-  if (seen.cross_checks) keep_least(cross_checks_, *seen.cross_checks);
   if (seen.peak_memory_bytes) result_.metrics["peak_memory_bytes"] = *seen.peak_memory_bytes;
   if (!built_.load.is_call()) return;
   auto code = result_.code.value();
@@ -160,7 +159,8 @@ void CaseRun::add_notes(const Strings& notes) {
 }
 
 void CaseRun::set_aside(const TaskResult& outcome) {
-  if (outcome.cross_checks) keep_least(cross_checks_, *outcome.cross_checks);
+  add_cross_checks(outcome.cross_checks);
+  if (outcome.work_done) work_done_ = outcome.work_done;
   add_notes(outcome.notes);
   add_description(outcome);
   add_products(outcome.products);
@@ -226,6 +226,7 @@ void CaseRun::add_round(const TaskResult& outcome, const std::string& disturbanc
   timing.launches = round.launches;
   timing.left_behind_ns = round_digits(left_behind_ns_, 3);
   timing.cross_checks = cross_checks_;
+  timing.work_done = work_done_;
   if (timing.first_ns == 0 || round.first_ns < timing.first_ns)
     timing.first_ns = round_digits(round.first_ns, 3);
   if (timing.least_mean_ns == 0 || round.mean_ns < timing.least_mean_ns)

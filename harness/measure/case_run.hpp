@@ -70,6 +70,9 @@ class CaseRun {
   /// Takes in a round, or the failure that ends the case. The rounds of one job, and no others,
   /// share a `mark`.
   void add_round(const TaskResult& outcome, const std::string& disturbance, double mark = 0);
+  void add_cross_checks(const std::optional<CrossChecks>& more) {
+    if (more) keep_least(cross_checks_, *more);
+  }
   CrossChecks cross_checks() const { return cross_checks_.value_or(CrossChecks{}); }
   /// Notes a round that does not count.
   void set_aside(const TaskResult& outcome);
@@ -113,6 +116,7 @@ class CaseRun {
   double mean_ns_ = 0;
   double left_behind_ns_ = 0;
   std::optional<CrossChecks> cross_checks_;
+  std::optional<WorkDone> work_done_;
   std::string adjusted_;
   Strings choices_;
   bool settled_ = false;

@@ -46,6 +46,7 @@ void settle(CaseRun& case_run, const TaskResult& traced, const TaskResult* captu
   const auto& workload = case_run.load();
   if (workload.builtin || workload.is_call())
     compile::note_main_launch(case_run.result().code.value(), seen.work);
+  case_run.add_cross_checks(seen.cross_checks);
   if (!workload.is_call() && !workload.python) return;
   if (seen.mean_ns) case_run.expect_mean(*seen.mean_ns);
   const bool has_children = std::ranges::any_of(seen.work, &GpuWork::launches_more);
@@ -98,8 +99,11 @@ bool needs_trace(const CaseRun& case_run, bool for_profile) {
   if (workload.builtin)
     return for_profile || std::ranges::any_of(case_run.bench().counters.metrics, is_launch_metric);
   if (workload.python) return true;
+  // No check changes a `restore` that the spec sets, so only a trace shows the time on fresh data.
+  const bool keeps_used_data =
+      workload.has_buffer(Role::inout) && case_run.bench().timing.restore_is_explicit;
   return workload.program && (workload.is_call() || workload.program->has_variables ||
-                              workload.has_buffer(Role::scratch));
+                              workload.has_buffer(Role::scratch) || keeps_used_data);
 }
 
 /// A first operation can be slow by chance, so a case fails only if a new process sees it too.

@@ -23,6 +23,8 @@ struct CrossChecks {
 
   // Of a command.
   double span_ns = 0;       ///< The time that passes in one operation, with the GPU's idle time.
+  double stretch_ns = 0;    ///< From a tenth of its kernels' time to nine tenths, with every gap.
+  double unskipped_ns = 0;  ///< The GPU's busy time in all of it, if launches are skipped.
   double instances_ns = 0;  ///< The GPU's busy time in all instances of a range together.
   double program_ns = 0;    ///< From its start to its exit.
   /// The unmeasured work that is launched next to the measured work. Its `busy_ns` is that of all
@@ -34,10 +36,11 @@ struct CrossChecks {
 /// Takes in further readings. A delay can only add to one, so the least is kept.
 inline void keep_least(std::optional<CrossChecks>& so_far, const CrossChecks& more) {
   auto& all = so_far ? *so_far : so_far.emplace();
-  for (const auto each : {&CrossChecks::loop_ns, &CrossChecks::alone_ns, &CrossChecks::fresh_ns,
-                          &CrossChecks::first_ns, &CrossChecks::busy_ns, &CrossChecks::mean_busy_ns,
-                          &CrossChecks::fresh_busy_ns, &CrossChecks::span_ns,
-                          &CrossChecks::instances_ns, &CrossChecks::program_ns}) {
+  for (const auto each :
+       {&CrossChecks::loop_ns, &CrossChecks::alone_ns, &CrossChecks::fresh_ns,
+        &CrossChecks::first_ns, &CrossChecks::busy_ns, &CrossChecks::mean_busy_ns,
+        &CrossChecks::fresh_busy_ns, &CrossChecks::span_ns, &CrossChecks::stretch_ns,
+        &CrossChecks::unskipped_ns, &CrossChecks::instances_ns, &CrossChecks::program_ns}) {
     if (more.*each > 0 && (all.*each == 0 || more.*each < all.*each)) all.*each = more.*each;
   }
   if (more.beside && (!all.beside || more.beside->busy_ns < all.beside->busy_ns))

@@ -150,6 +150,7 @@ struct TaskResult {
   bool ends_worker = false;    ///< The case left the process in another state than it found it in.
   double left_behind_ns = 0;   ///< The work that an operation leaves to another thread.
   std::optional<CrossChecks> cross_checks;
+  std::optional<WorkDone> work_done;
   std::optional<CounterReading> counters;
   std::optional<SeenWork> seen_work;
   std::vector<MetricInfo> metrics;

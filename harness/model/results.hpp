@@ -15,6 +15,7 @@
 #include "model/profile.hpp"
 #include "model/trace.hpp"
 #include "model/work.hpp"
+#include "model/work_done.hpp"
 
 // A member named `unknown` holds, as JSON, the stored fields that this release does not know, so
 // that rewriting a file keeps them.
@@ -78,6 +79,7 @@ struct Timing {
   double left_behind_ns = 0;  ///< The work that an operation leaves to another thread.
   double other_cores = 0;     ///< On the host device, the cores that other programs kept busy.
   std::optional<CrossChecks> cross_checks;
+  std::optional<WorkDone> work_done;
   bool imported = false;  ///< From another tool's files, each of which is one round.
   std::string unknown;
 };
@@ -190,6 +192,8 @@ struct Code {
   std::string launch;  ///< The launch shapes, for a person.
   std::string compiler;
   std::string optimisation;  ///< The project's `-O` flag for host code, if that is known.
+  /// The project's target for this GPU: `as_built` if that is gpubench's, or else like "sm_80".
+  std::string project_arch;
   /// By the name of each source, `as_built` if it has the project's flags, `not_built`, or else the
   /// flags that it lacks.
   std::map<std::string, std::string> sources;

@@ -268,6 +268,7 @@ void fields(auto& field, TaskResult& v) {
   field("audit", v.audit);
   field("ends_worker", v.ends_worker);
   field("left_behind_ns", v.left_behind_ns);
+  field("work_done", v.work_done);
   field("cross_checks", v.cross_checks);
   field("exact", v.exact);
   field("frameworks", v.frameworks);

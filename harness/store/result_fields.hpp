@@ -58,6 +58,7 @@ void fields(auto& field, Timing& v) {
   field("left_behind_ns", v.left_behind_ns);
   field("other_cores", v.other_cores);
   field("cross_checks", v.cross_checks);
+  field("work_done", v.work_done);
 }
 
 void fields(auto& field, Gate& v) {
@@ -147,6 +148,7 @@ void fields(auto& field, Code& v) {
   field("launch", v.launch);
   field("compiler", v.compiler);
   field("optimisation", v.optimisation);
+  field("project_arch", v.project_arch);
   field("sources", v.sources);
   field("kernels", v.kernels);
   field("main_launch", v.main);

@@ -51,9 +51,24 @@ void fields(auto& field, CrossChecks& v) {
   field("mean_busy_ns", v.mean_busy_ns);
   field("fresh_busy_ns", v.fresh_busy_ns);
   field("span_ns", v.span_ns);
+  field("stretch_ns", v.stretch_ns);
   field("instances_ns", v.instances_ns);
+  field("unskipped_ns", v.unskipped_ns);
   field("program_ns", v.program_ns);
   field("beside", v.beside);
+}
+
+void fields(auto& field, OutputSummary& v) {
+  field("name", v.name);
+  field("written", v.written);
+  field("magnitude", v.magnitude);
+}
+
+void fields(auto& field, WorkDone& v) {
+  field("arrays", v.arrays);
+  field("elements", v.elements);
+  field("outputs", v.outputs);
+  field("verified", v.is_verified);
 }
 
 void fields(auto& field, CounterProblem& v) {

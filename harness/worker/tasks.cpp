@@ -7,6 +7,7 @@
 #include "util/open_watch.hpp"
 #include "worker/arena.hpp"
 #include "worker/other_users.hpp"
+#include "worker/output_samples.hpp"
 #include "worker/process_state.hpp"
 #include "worker/steps.hpp"
 #include "worker/tracing.hpp"
@@ -34,7 +35,10 @@ void time_case(Instance& instance, const Task& task, TaskResult& result) {
   if (task.workload.program && !instance.device().info().can().trace)
     result.round->first_ns =
         std::max(instance.first_ns(), time_on_new_inputs(instance, 1, result.notes));
-  if (task.verify) verify_after_timing(instance, result.round->method);
+  if (task.verify) {
+    result.work_done = sample_work(instance);
+    verify_after_timing(instance, result.round->method);
+  }
   if (task.audit && result.round->disturbance.empty()) {
     if (task.verify) instance.refill(static_cast<std::uint64_t>(task.workload.seed));
     audit_case(instance, result);

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import gc
+import math
 import os
 import traceback
 from typing import Any, Callable
@@ -94,6 +95,11 @@ class Operation:
 
     def _inputs(self) -> list[_places.Place]:
         return _places.places_of(self.call.fn, self.arguments.args, self.arguments.kwargs)
+
+    def input_sizes(self, _: int) -> str:
+        arrays = [array for place in self._inputs() for array in place.arrays()]
+        plain = [array for array in arrays if not getattr(array, "is_nested", False)]
+        return " ".join(str(math.prod(array.shape)) for array in plain)
 
     def keep_arrays(self, room: int) -> None:
         # `enter_copies` meets the fault again, and reports it.

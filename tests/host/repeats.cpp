@@ -185,6 +185,22 @@ call = 'static const float* own = x; if (x != own) throw std::runtime_error("not
             "fails on new inputs: 'call' threw: not registered");
 }
 
+TEST_CASE("a call that now covers only a part of its output is no pass") {
+  const HostBox box;
+  box.write("s.toml", std::string(steady_defaults) + R"-([[bench]]
+name = "b"
+params.step = 1
+buffers.out = { type = "f32", count = "1Mi", role = "out" }
+source = "wait.cpp"
+call = "wait(); for (int i = 0; i < 1 << 20; i += step) out[i] = 2"
+gate.time = "900%"
+)-");
+  box.write("wait.cpp", waiter("2000"));
+  box.host({"baseline", "update", "s.toml"}).exits(0);
+  CHECK_HAS(box.host({"run", "s.toml", "--ci", "--set", "step=128"}).exits(4).out,
+            "it wrote 100% of 'out', and now writes 0.781%");
+}
+
 TEST_CASE("work that is done only now and then cannot grow unnoticed") {
   const HostBox box;
   box.write("s.toml", std::string(steady_defaults) +

@@ -77,3 +77,15 @@ def test_code_that_refuses_a_copy_is_timed_with_a_note(lenient):
     lenient.spec("python = 'b.py:case'")
     (case,) = lenient.run().values()
     assert "fails on new inputs: AssertionError: not registered" in " ".join(case["notes"])
+
+
+def test_a_benchmark_whose_arrays_have_shrunk_is_no_pass(lenient):
+    lenient.write("b.py", """
+        import numpy, time
+        def case(n):
+            x = numpy.ones(n)
+            return lambda: (time.sleep(0.002), x[0])""")
+    lenient.spec("python = 'b.py:case'\nparams.n = 4096")
+    lenient.update()
+    (case,) = lenient.run("--ci", "--set", "n=16", code=4).values()
+    assert "its data went from 4096 to 16 elements" in case["verdict"]["reason"]

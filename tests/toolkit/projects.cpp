@@ -29,6 +29,22 @@ constexpr const char* named_kernel = "kernel = 'k'\ngrid = 1\nblock = 1";
 
 }  // namespace
 
+TEST_CASE("a source gets the instructions of sm_90a only if its project gives it those") {
+  const ProjectBox box;
+  box.write("k.cu",
+            "#ifndef __CUDA_ARCH_FEAT_SM90_ALL\n#ifdef __CUDA_ARCH__\n#error slow "
+            "path\n#endif\n#endif\n__global__ void k() {}\n");
+  for (const auto& [targets, is_plain] :
+       {std::pair{"-arch=sm_90", true},
+        {"--generate-code=arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90", true},
+        {"-arch=sm_90 -gencode=arch=compute_90a,code=sm_90a", false},
+        {"-arch=sm_80", false}}) {
+    box.set_entry("k.cu", std::string("nvcc ") + targets, named_kernel);
+    const auto done = box.run({"check", "s.toml", "--arch", "sm_90"}).exits(is_plain ? 3 : 0);
+    CHECK_EQ(mentions(done.out + done.err, "slow path"), is_plain);
+  }
+}
+
 TEST_CASE("a host compiler's entries build") {
   const ProjectBox box;
   box.write("k.cpp",

@@ -88,6 +88,7 @@ TEST_CASE("an equal time is no pass if a cross-check has grown manifold") {
   CHECK(verdict_with({.span_ns = 4000}, {.span_ns = 20'000}).result == Outcome::undecided);
   CHECK(verdict_with({.program_ns = 3e8}, {.program_ns = 1.5e9}).result == Outcome::undecided);
   CHECK(verdict_with({.program_ns = 3e8}, {.program_ns = 1e9}).result == Outcome::same);
+  CHECK(verdict_with({.stretch_ns = 5e6}, {.stretch_ns = 2.5e7}).result == Outcome::undecided);
   // The sum of six kernels that ran side by side.
   CHECK(verdict_with({.span_ns = 1e6}, {.span_ns = 6e6}, 6e6).result == Outcome::undecided);
 }

@@ -140,6 +140,26 @@ TEST_CASE("a command's cross-checks have all instances of a range, and the work 
   }
 }
 
+TEST_CASE(
+    "a command's cross-checks leave out a first load and a last check, but no stage between") {
+  const Sandbox box;
+  Recording program(box);
+  program.launch("fill", 1, 2, 3);
+  for (std::int64_t step = 0; step < 20; ++step) {
+    const auto start = 50'000 + 100 * step + (step >= 10 ? 8000 : 0);
+    program.launch("flash", start - 1, start, start + 100);
+  }
+  program.launch("naive", 70'000, 70'001, 70'100);
+  const auto trace = program.end();
+  const auto checks_of = [&](const WorkFilter& filter) {
+    return diagnose::cross_checks_of(trace, filter, diagnose::select_work(trace, filter, 1), 1);
+  };
+  CHECK_EQ(checks_of({}).stretch_ns, 9.7e6);
+  CHECK_EQ(checks_of({"flash"}).busy_ns, 2e6);
+  CHECK(checks_of({"flash"}).beside.value().ingredients.empty());
+  CHECK_EQ(checks_of({"flash", "", 15}).unskipped_ns, 2.1e6);
+}
+
 TEST_CASE("the steps of a host that runs ahead take as long as their period") {
   const Sandbox box;
   Recording program(box);

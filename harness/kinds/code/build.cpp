@@ -44,6 +44,9 @@ class CodeBuilder {
     }
     built_.code.sources = compile::project_sources(
         main.sources, code_.is_call() || !compile::links_device_code_apart(main.sources));
+    const auto cc = static_cast<int>(target().cc);
+    const auto arch = compile::project_arch(main.sources, cc);
+    built_.code.project_arch = arch == compile::arch_for(main.sources, cc) ? as_built : arch;
     check_symbols();
     load.seed = bench_.data.seed;
     built_.fingerprint = fingerprint_of(load, ingredients_);

@@ -1,0 +1,86 @@
+#include "judge/less_work.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "judge/cross_checks.hpp"
+#include "util/quantities.hpp"
+
+namespace gpubench::judge {
+namespace {
+
+/// Amounts that are closer than this count as equal.
+constexpr double least_difference = 1.25;
+/// Time does not fall quite in proportion to the work.
+constexpr double least_factor = 1.5;
+
+std::string less_data(const Timing& old, const Timing& now, double accepted_pct) {
+  if (!old.work_done || !now.work_done) return {};
+  const auto& was = *old.work_done;
+  const auto& is = *now.work_done;
+  const auto is_slower_for_each = [&](double old_amount, double amount) {
+    return old_amount > least_difference * amount &&
+           now.time_ns * old_amount >
+               least_factor * (1 + accepted_pct / 100) * old.time_ns * amount;
+  };
+  if (was.arrays == is.arrays && is_slower_for_each(was.elements, is.elements))
+    return fmt::format(
+        "its data went from {} to {} elements, and each takes longer; go back to the old size, or "
+        "update the baseline",
+        format_number(was.elements), format_number(is.elements));
+  for (const auto& output : is.outputs) {
+    const auto before = std::ranges::find(was.outputs, output.name, &OutputSummary::name);
+    if (before == was.outputs.end() || is.elements > was.elements) continue;
+    if (is_slower_for_each(before->written, output.written))
+      return fmt::format(
+          "it wrote {:.3g}% of '{}', and now writes {:.3g}%; check that the spec's grid and "
+          "arguments still fit the code",
+          100 * before->written, output.name, 100 * output.written);
+    const auto [least, most] = std::minmax(before->magnitude, output.magnitude);
+    if (!is.is_verified && is.elements == was.elements && most > least_difference * least &&
+        old.time_ns > least_factor * now.time_ns)
+      return fmt::format(
+          "the values in '{}' went from about {:g} to about {:g}; check that it does not return "
+          "early or lack some set-up, and add 'verify' or update the baseline",
+          output.name, before->magnitude, output.magnitude);
+  }
+  return {};
+}
+
+/// A command decides itself how often it launches, as in a loop that runs for a fixed time.
+std::string fewer_launches(const CaseResult& old, const CaseResult& now, double accepted_pct) {
+  const auto& was = old.timing.value();
+  const auto& is = now.timing.value();
+  if (is.launches == 0 || is.launches >= was.launches) return {};
+  if (was.cross_checks && is.cross_checks && was.cross_checks->unskipped_ns > 0 &&
+      has_grown(was.cross_checks->unskipped_ns, is.cross_checks->unskipped_ns, accepted_pct, 0))
+    return fmt::format(
+        "with the skipped launches the GPU's time went from {} to {}; check that 'launch_skip' "
+        "still leaves out only the warm-up",
+        format_time(was.cross_checks->unskipped_ns), format_time(is.cross_checks->unskipped_ns));
+  if (!old.code || !old.code->makeup || !now.code || !now.code->makeup ||
+      old.code->launch != now.code->launch)
+    return {};
+  for (const auto& kernel : now.code->makeup->ingredients) {
+    const auto before = old.code->makeup->find(kernel.kind, kernel.name);
+    if (before.count > 0 && !kernel.name.empty() && 2 * kernel.time_ns > is.time_ns &&
+        has_grown(before.time_ns / before.count, kernel.time_ns / kernel.count, accepted_pct, 0))
+      return fmt::format(
+          "{} is launched less often, and one launch went from {} to {}; give the program a fixed "
+          "number of iterations, or gate a 'range'",
+          kernel.name, format_time(before.time_ns / before.count),
+          format_time(kernel.time_ns / kernel.count));
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string less_work(const CaseResult& old, const CaseResult& now, double accepted_pct) {
+  auto sign = less_data(old.timing.value(), now.timing.value(), accepted_pct);
+  if (sign.empty()) sign = fewer_launches(old, now, accepted_pct);
+  return sign.empty() ? sign : "the case is no slower, but " + sign;
+}
+
+}  // namespace gpubench::judge

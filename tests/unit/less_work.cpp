@@ -1,0 +1,75 @@
+#include "judge/judge.hpp"
+#include "store/results_file.hpp"
+#include "support/made_results.hpp"
+#include "support/sandbox.hpp"
+
+namespace gpubench::test {
+namespace {
+
+/// Why a case is no pass against a stored baseline; empty if it is one.
+std::string reason_for(const CaseResult& old, const CaseResult& now) {
+  judge::OldCases cases;
+  cases.add(store::parse_results(store::to_json(run_of({old})), "baseline"));
+  auto run = run_of({now});
+  judge::judge_run(run, cases);
+  const auto verdict = run.cases.at(0).verdict.value();
+  CHECK(verdict.result != Outcome::regressed);
+  return verdict.result == Outcome::undecided ? verdict.reason : "";
+}
+
+CaseResult doing(double ns, double elements, double written, double magnitude) {
+  auto result = timed("s/b", around(ns));
+  result.timing.value().work_done = {2, elements, {{"out", written, magnitude}}};
+  return result;
+}
+
+CaseResult launching(const char* kernel, std::int64_t launches, double ns,
+                     double unskipped_ns = 0) {
+  auto result = timed("s/b", around(ns));
+  result.timing.value().launches = launches;
+  result.timing.value().cross_checks = {.unskipped_ns = unskipped_ns};
+  result.code.emplace().makeup = {
+      {{.name = kernel, .count = static_cast<double>(launches), .time_ns = ns}}};
+  return result;
+}
+
+}  // namespace
+
+TEST_CASE("a time that is kept down by less data, or by less output, is no pass") {
+  const auto old = doing(8000, 800, 1, 1);
+  CHECK_HAS(reason_for(old, doing(5000, 100, 1, 1)), "from 800 to 100 elements");
+  CHECK_HAS(reason_for(old, doing(5000, 800, 0.125, 1)), "100% of 'out', and now writes 12.5%");
+  CHECK_HAS(reason_for(old, doing(500, 800, 1, 0)), "'out' went from about 1 to about 0");
+  CHECK_EQ(reason_for(old, doing(1100, 100, 1, 7)), "");
+  CHECK_EQ(reason_for(old, doing(4400, 800, 0.5, 1)), "");
+  CHECK_EQ(reason_for(old, doing(500, 800, 1, 1.1)), "");
+  CHECK_EQ(reason_for(old, doing(8000, 800, 1, 2)), "");
+  CHECK_EQ(reason_for(old, doing(8000, 1600, 0.5, 1)), "");
+  auto verified = doing(500, 800, 1, 2);
+  verified.timing.value().work_done.value().is_verified = true;
+  CHECK_EQ(reason_for(old, verified), "");
+  CHECK_EQ(reason_for(timed("s/b", around(8000)), doing(500, 1, 0, 0)), "");
+}
+
+TEST_CASE("nor is one that is kept down by fewer launches, unless they were fused") {
+  CHECK_HAS(reason_for(launching("k", 500, 5e7), launching("k", 100, 5e7)),
+            "one launch went from 100.0 us to 500.0 us");
+  CHECK_EQ(reason_for(launching("k", 500, 5e7), launching("fused", 100, 4e7)), "");
+  CHECK_HAS(reason_for(launching("k", 640, 2e7, 2.2e7), launching("fused", 10, 1e7, 1e8)),
+            "'launch_skip'");
+  CHECK_EQ(reason_for(launching("k", 640, 2e7, 2.2e7), launching("k", 640, 2e7, 1e8)), "");
+}
+
+TEST_CASE("a project that has dropped the GPU's architecture is no pass") {
+  const auto built_for = [](const char* arch) {
+    auto result = timed("s/b", around(1000));
+    result.code.emplace().project_arch = arch;
+    return result;
+  };
+  CHECK_HAS(reason_for(built_for(as_built), built_for("sm_80")), "for only sm_80");
+  CHECK_HAS(reason_for(built_for("sm_80"), built_for("sm_75")), "for only sm_75");
+  CHECK_EQ(reason_for(built_for("sm_75"), built_for("sm_80")), "");
+  CHECK_EQ(reason_for(built_for(""), built_for("sm_80")), "");
+}
+
+}  // namespace gpubench::test
