@@ -18,6 +18,9 @@ constexpr std::size_t least_readings = 3;
 constexpr double least_mean_growth = 2;
 constexpr double least_added_ns = 50 * microsecond;
 
+constexpr const char* shared_remedy =
+    ", so the comparison lacks that change; use a stored baseline";
+
 /// The host's time to launch one operation; 0 if it is not known.
 double launch_ns(const CaseResult& result) {
   const auto& timing = result.timing.value();
@@ -42,7 +45,8 @@ bool lacks_the_change(const Product& now, const CaseResult& old) {
 
 std::string unseen_build_change(const CaseResult& old, const CaseResult& now) {
   for (const auto& product : now.products) {
-    if (lacks_the_change(product, old)) return product.behind + old_code_remedy;
+    if (lacks_the_change(product, old))
+      return product.behind + (product.is_shared_by_pair() ? shared_remedy : old_code_remedy);
   }
   if (!old.code || !now.code) return {};
   if (now.code->optimisation == no_optimisation && old.code->optimisation.starts_with("-O"))

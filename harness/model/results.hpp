@@ -212,6 +212,9 @@ struct Product {
   std::string hash;                ///< Its own, if it is behind its code and not just its flags.
   bool unlike_other_side = false;  ///< The sources differ in the other revision of a paired run.
   std::string unknown;
+
+  /// It is a setting that both revisions of a pair get, and so has no sources.
+  bool is_shared_by_pair() const { return sources.empty(); }
 };
 
 /// What goes unchecked, and so fails under `--ci` unless it is allowed.

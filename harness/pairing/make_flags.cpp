@@ -1,7 +1,9 @@
 #include "pairing/make_flags.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <map>
+#include <set>
 
 #include "util/cpp_text.hpp"
 #include "util/regex.hpp"
@@ -38,13 +40,8 @@ std::map<std::string, Strings> assignments_in(const std::string& makefile) {
   return all;
 }
 
-std::string flags_of_makefile(const std::string& text) {
-  static const Regex for_all(R"(^(C|CXX|CPP|NV|NVCC|CU|CUDA|OPT)_?FLAGS$)");
-  auto unread = assignments_in(text);
-  Strings open;
-  for (const auto& [variable, lines] : unread) {
-    if (for_all.is_in(variable)) open.push_back(variable);
-  }
+/// The assignments of some variables, and of all that they refer to.
+Strings values_of(Strings open, std::map<std::string, Strings> unread) {
   Strings found;
   while (!open.empty()) {
     const auto entry = unread.extract(open.back());
@@ -54,7 +51,29 @@ std::string flags_of_makefile(const std::string& text) {
       append(open, cpp_tokens(line));
     }
   }
-  return join(found, "\n");
+  return found;
+}
+
+std::string flags_of_makefile(const std::string& text) {
+  static const Regex for_all(R"(^(C|CXX|CPP|NV|NVCC|CU|CUDA|OPT)_?FLAGS$)");
+  const auto all = assignments_in(text);
+  Strings variables;
+  for (const auto& [variable, lines] : all) {
+    if (for_all.is_in(variable)) variables.push_back(variable);
+  }
+  return join(values_of(variables, all), "\n");
+}
+
+/// The words of a makefile, where a file's stem is one. C++ would take `src/*.cu` for a comment.
+std::set<std::string> names_in(const std::string& text) {
+  std::set<std::string> names;
+  for (const auto& whole : split(text, '\n')) {
+    auto line = split(whole, '#')[0];
+    std::ranges::replace_if(
+        line, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_' && c != '-'; }, ' ');
+    for (auto& name : split(line, ' ')) names.insert(std::move(name));
+  }
+  return names;
 }
 
 std::string flags_of_setup(const std::string& text) {
@@ -69,6 +88,29 @@ std::string flags_of_setup(const std::string& text) {
 
 std::string code_flags_in(const fs::path& file) {
   return (file.extension() == ".py" ? flags_of_setup : flags_of_makefile)(read_if_present(file));
+}
+
+std::string choice_of_sources(const std::string& makefiles, const Strings& stems) {
+  const auto names = names_in(makefiles);
+  // A source that is merely added changes nothing, whether the list is written out or found.
+  const bool finds_them =
+      names.contains("wildcard") || names.contains("find") || names.contains("glob");
+  Strings choice;
+  for (const auto& stem : stems) {
+    if (names.contains(stem) == finds_them) choice.push_back(stem);
+  }
+  const auto all = assignments_in(makefiles);
+  Strings switches;
+  for (const auto& [variable, lines] : all) {
+    for (const auto& line : lines) {
+      const auto is_named = [own = names_in(line)](const auto& stem) { return own.contains(stem); };
+      if (const auto condition = line.find(" if");
+          condition != std::string::npos && std::ranges::any_of(stems, is_named))
+        append(switches, cpp_tokens(line.substr(condition)));
+    }
+  }
+  append(choice, values_of(switches, all));
+  return join(choice, "\n");
 }
 
 }  // namespace gpubench::pairing

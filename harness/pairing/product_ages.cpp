@@ -24,6 +24,15 @@ fs::file_time_type file_time(std::int64_t seconds, std::int64_t ns = 0) {
          std::chrono::nanoseconds(ns);
 }
 
+/// A file that holds a removed source differs from any baseline that does not know of it.
+Product holding_removed(const fs::path& file, const fs::path& source) {
+  return {.name = "what is left in " + file.filename().string(),
+          .sources = source.filename(),
+          .behind = fmt::format("{} still holds {}, which has been removed", display_path(file),
+                                display_path(source)),
+          .unlike_other_side = true};
+}
+
 }  // namespace
 
 bool may_be_product(const fs::path& file) {
@@ -48,6 +57,7 @@ const Strings& ProductAges::built_programs() {
   search_folder(tree_, "", [&](const fs::path& entry) {
     const auto name = entry.filename();
     if (name.extension() == ".o") objects_.emplace(split(name.string(), '.')[0], entry);
+    if (is_translation_unit(name.string())) unit_names_.insert(name);
     if (is_hidden(entry) || name == "CMakeFiles" || has_third_party_part(name) ||
         ::access(entry.c_str(), R_OK | X_OK) != 0 || fs::is_symlink(entry))
       return true;
@@ -154,6 +164,52 @@ Product ProductAges::describe(std::string name, const Files& sources, Reader rea
   return product;
 }
 
+const std::vector<fs::path>& ProductAges::lately_removed() {
+  return removed_ ? *removed_ : removed_.emplace(process::lately_removed(tree_));
+}
+
+fs::path ProductAges::removed_unit_of(const fs::path& binary) {
+  for (const auto& name : sources_.compiled_names(binary)) {
+    if (std::ranges::any_of(sources_.named(name),
+                            [](const auto& file) { return fs::exists(file); }))
+      continue;
+    const auto removed = std::ranges::find(lately_removed(), fs::path(name), &fs::path::filename);
+    if (removed == lately_removed().end() ||
+        has_third_party_part(removed->lexically_relative(tree_)))
+      continue;
+    built_programs();
+    if (!unit_names_.contains(name)) return *removed;
+  }
+  return {};
+}
+
+fs::path ProductAges::removed_module_of(const fs::path& copy, const fs::path& original) {
+  for (const auto& [module, unusual] : search_folder(copy, ".py")) {
+    auto source = original / module.lexically_relative(copy);
+    if (!fs::exists(source) && !mentions(lower(module.filename().string()), "version") &&
+        contains(lately_removed(), source))
+      return source;
+  }
+  return {};
+}
+
+Product ProductAges::examine_list(const fs::path& binary, const Files& units,
+                                  const Files& makefiles) {
+  Strings stems;
+  for (const auto& unit : units) stems.push_back(split(unit.filename().string(), '.')[0]);
+  std::string ours;
+  std::string theirs;
+  for (const auto& file : makefiles) {
+    ours += read_if_present(file) + "\n";
+    theirs +=
+        read_if_present(relocation_.other.empty() ? file : relocation_.counterpart(file)) + "\n";
+  }
+  const auto choice = choice_of_sources(ours, stems);
+  return {.sources = compile::digest(choice),
+          .behind = why_behind(binary, makefiles),
+          .unlike_other_side = choice != choice_of_sources(theirs, stems)};
+}
+
 std::vector<Product> ProductAges::examine_binary(const fs::path& binary) {
   // A JIT compiler's cache goes by content, so its dates say nothing.
   if (is_below(binary, resolved(cache_folder())) ||
@@ -176,8 +232,12 @@ std::vector<Product> ProductAges::examine_binary(const fs::path& binary) {
       !makefiles.empty() && BuildRules::folder_of(binary).empty()) {
     products.push_back(examine("the flags of " + name, makefiles, code_flags_in));
     if (products[1].behind.empty()) products[1].behind = why_objects_are_behind(units, makefiles);
-    products[1].hash = products[0].hash;
+    products.push_back(examine_list(binary, units, makefiles));
+    products[2].name = "the list of sources of " + name;
+    products[1].hash = products[2].hash = products[0].hash;
   }
+  if (const auto removed = removed_unit_of(binary); !removed.empty())
+    products.push_back(holding_removed(binary, removed));
   for (const auto& source : has_submodules(tree_) ? sources : Files{})
     append(products, submodules_behind(source));
   return products;
@@ -199,7 +259,10 @@ std::vector<Product> ProductAges::examine_module(const fs::path& module) {
       product.behind = fmt::format("{} differs from {}", display_path(twin), display_path(source));
   }
   if (!product.behind.empty()) product.hash = compile::digest_all(installed);
-  return {product};
+  const auto removed =
+      copy == module || copy == original ? fs::path() : removed_module_of(copy, original);
+  if (removed.empty()) return {product};
+  return {product, holding_removed(copy, removed)};
 }
 
 const std::vector<Product>& ProductAges::products_in(const fs::path& file) {

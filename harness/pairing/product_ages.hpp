@@ -22,6 +22,7 @@ class ProductAges {
   std::vector<Product> submodules_behind(const fs::path& file);
   /// The untracked programs and shared libraries in the tree, none of which is opened.
   const Strings& built_programs();
+  const TrackedSources& sources() const { return sources_; }
 
  private:
   using Files = TrackedSources::Files;
@@ -29,6 +30,13 @@ class ProductAges {
 
   std::vector<Product> examine_binary(const fs::path& binary);
   std::vector<Product> examine_module(const fs::path& module);
+  /// Make does not link again when a source is taken off its list.
+  Product examine_list(const fs::path& binary, const Files& units, const Files& makefiles);
+  /// Of the sources that a binary names, one that the tree no longer has; else empty.
+  fs::path removed_unit_of(const fs::path& binary);
+  /// The same for the modules of an installed package.
+  fs::path removed_module_of(const fs::path& copy, const fs::path& original);
+  const std::vector<fs::path>& lately_removed();
   /// `read` gives what matters of a source.
   Product describe(std::string name, const Files& sources, Reader read) const;
   /// Empty if a binary has all that its sources hold.
@@ -45,7 +53,9 @@ class ProductAges {
   std::map<fs::path, std::vector<Product>> products_;
   std::optional<Strings> programs_;
   std::multimap<std::string, fs::path> objects_;  ///< By stem; they are found with the programs.
+  std::set<std::string> unit_names_;  ///< With the generated ones; they are found likewise.
   std::optional<process::History> history_;
+  std::optional<std::vector<fs::path>> removed_;
 };
 
 inline bool has_submodules(const fs::path& tree) { return fs::exists(tree / ".gitmodules"); }

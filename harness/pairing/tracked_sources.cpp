@@ -38,6 +38,21 @@ std::vector<fs::path> TrackedSources::named(const std::string& name) const {
   return files;
 }
 
+TrackedSources::Files TrackedSources::own_files(const std::string& glob) const {
+  Files files;
+  for (const auto& [name, file] : by_name_) {
+    if (glob_match(glob, name) && !has_third_party_part(file.lexically_relative(tree_)))
+      files.insert(file);
+  }
+  return files;
+}
+
+const std::set<std::string>& TrackedSources::compiled_names(const fs::path& binary) {
+  const auto [known, added] = compiled_.try_emplace(binary);
+  if (added) known->second = compiled_files(binary);
+  return known->second;
+}
+
 bool TrackedSources::has(const fs::path& file) const {
   return std::ranges::count(named(file.filename()), file) > 0;
 }
@@ -49,7 +64,7 @@ const std::set<std::string>& TrackedSources::functions_of(const fs::path& unit) 
 }
 
 TrackedSources::Files TrackedSources::units_by_name(const fs::path& binary, bool is_at_home) {
-  const auto names = compiled_files(binary);
+  const auto& names = compiled_names(binary);
   const bool is_mostly_ours =
       2 * std::ranges::count_if(names, [&](const auto& name) { return by_name_.contains(name); }) >=
       std::ssize(names);

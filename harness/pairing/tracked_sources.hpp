@@ -28,9 +28,13 @@ class TrackedSources {
   fs::path original_of(const fs::path& copy) const;
   /// What an install copies of it unchanged.
   Files files_in(const fs::path& original) const;
+  std::vector<fs::path> named(const std::string& name) const;
+  /// Those whose names match a glob, but for other people's.
+  Files own_files(const std::string& glob) const;
+  /// The names of the sources that a binary says it was compiled from.
+  const std::set<std::string>& compiled_names(const fs::path& binary);
 
  private:
-  std::vector<fs::path> named(const std::string& name) const;
   Files units_by_name(const fs::path& binary, bool is_at_home);
   Files units_by_function(const fs::path& binary);
   const std::set<std::string>& functions_of(const fs::path& unit);
@@ -39,6 +43,7 @@ class TrackedSources {
   fs::path tree_;
   std::multimap<std::string, fs::path> by_name_;
   std::map<fs::path, std::set<std::string>> functions_;
+  std::map<fs::path, std::set<std::string>> compiled_;
   std::map<fs::path, Files> includes_;
 };
 

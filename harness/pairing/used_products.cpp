@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "pairing/framework_pins.hpp"
+#include "pairing/shared_settings.hpp"
 #include "process/programs.hpp"
 
 namespace gpubench::pairing {
@@ -57,19 +57,35 @@ void UsedProducts::add_products(const fs::path& tree, const Strings& files,
   }
 }
 
-void UsedProducts::add_pins(const Job& job, std::vector<TaskResult>& results) const {
-  std::map<std::pair<std::string, bool>, std::string> frameworks;
-  for (std::size_t i = 0; i < results.size(); ++i)
-    frameworks[{job.tasks[i].id, job.tasks[i].old_side}] = results[i].frameworks;
-  std::map<std::tuple<fs::path, std::string, std::string>, std::vector<Product>> known;
+void UsedProducts::add_pins(const Job& job, std::vector<TaskResult>& results) {
+  std::map<std::string, std::string> old_frameworks;
+  // A process tells of its folders only once.
+  std::map<std::string, Strings> folders;
+  Strings old_folders;
   for (std::size_t i = 0; i < results.size(); ++i) {
-    const auto tree = trees_.find({job.tasks[i].id, job.tasks[i].old_side});
-    if (tree == trees_.end() || results[i].frameworks.empty()) continue;
-    const auto& theirs = frameworks[{job.tasks[i].id, true}];
-    const auto [pins, added] = known.try_emplace({tree->second, results[i].frameworks, theirs});
-    if (added)
-      pins->second = pinned_frameworks(tree->second, relocation_, results[i].frameworks, theirs);
-    append(results[i].products, pins->second);
+    const auto& task = job.tasks[i];
+    if (task.old_side) old_frameworks[task.id] = results[i].frameworks;
+    for (const auto& file : results[i].files_used) {
+      if (file.ends_with("-packages"))
+        add_unique(task.old_side ? old_folders : folders[task.group], file);
+    }
+  }
+  std::map<std::string, std::vector<Product>> by_group;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const auto& task = job.tasks[i];
+    const auto found = trees_.find({task.id, task.old_side});
+    if (found == trees_.end() || results[i].frameworks.empty()) continue;
+    const auto& tree = found->second;
+    const auto& pins = pins_.try_emplace(tree, tree, relocation_).first->second;
+    const auto [shared, added] = by_group.try_emplace(task.group);
+    if (added) {
+      const auto& sources = ages_in(tree).sources();
+      shared->second = pins.of_packages(folders[task.group], old_folders, sources);
+      if (!relocation_.other.empty())
+        append(shared->second, changed_entry_points(sources, relocation_));
+    }
+    append(results[i].products, pins.of_frameworks(results[i].frameworks, old_frameworks[task.id]));
+    append(results[i].products, shared->second);
   }
 }
 
@@ -80,6 +96,7 @@ void UsedProducts::after_building(const std::vector<Case*>& cases, std::vector<B
   }
   std::map<fs::path, std::set<fs::path>> libraries;
   std::map<compile::Inputs, std::vector<Product>> of_inputs;
+  std::map<fs::path, std::vector<Product>> of_environment;
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const auto& bench = *cases[i];
     if (!bench.relocation.other.empty() || !bench.skip_reason.empty() || bench.undiscovered ||
@@ -90,6 +107,10 @@ void UsedProducts::after_building(const std::vector<Case*>& cases, std::vector<B
     if (tree.empty()) continue;
     trees_[{bench.id, bench.old_side}] = tree;
     add_products(tree, linked_files(bench, built[i], libraries), built[i].products);
+    const auto [variables, is_first] = of_environment.try_emplace(tree);
+    if (is_first && !relocation_.other.empty())
+      variables->second = changed_variables(ages_in(tree).sources(), relocation_);
+    append(built[i].products, variables->second);
     // Cases share their lists of headers, which are long.
     for (const auto& inputs : built[i].inputs) {
       const auto [known, added] = of_inputs.try_emplace(inputs);
@@ -113,18 +134,19 @@ std::vector<TaskResult> UsedProducts::run(Job job, measure::Runner& runner) {
     watching.insert(&task);
   }
   auto results = runner.run(job);
+  add_pins(job, results);
   // A process tells of a file only once, though all its cases may use it.
   std::map<std::string, std::vector<Product>> by_group;
   for (std::size_t i = 0; i < results.size(); ++i) {
     const auto& task = job.tasks[i];
     const auto tree = trees_.find({task.id, task.old_side});
     if (tree == trees_.end()) continue;
-    auto& products = task.server ? by_group[task.group] : results[i].products;
+    std::vector<Product> own;
+    auto& products = task.server ? by_group[task.group] : own;
     add_products(tree->second, results[i].files_used, products);
-    results[i].products = products;
+    append(results[i].products, products);
     keep_for_guards(task, watching.contains(&task), results[i].files_used);
   }
-  add_pins(job, results);
   return results;
 }
 

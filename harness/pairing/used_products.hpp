@@ -1,6 +1,7 @@
 #pragma once
 
 #include "measure/runner.hpp"
+#include "pairing/pins.hpp"
 #include "pairing/product_ages.hpp"
 #include "workload/workload.hpp"
 
@@ -17,12 +18,13 @@ class UsedProducts {
  private:
   ProductAges& ages_in(const fs::path& tree);
   void add_products(const fs::path& tree, const Strings& files, std::vector<Product>& products);
-  void add_pins(const Job& job, std::vector<TaskResult>& results) const;
+  void add_pins(const Job& job, std::vector<TaskResult>& results);
 
   Relocation relocation_;
   /// The git work tree of each of today's cases that has one, by id and `old_side`.
   std::map<std::pair<std::string, bool>, fs::path> trees_;
   std::map<fs::path, ProductAges> ages_;
+  std::map<fs::path, Pins> pins_;
   std::set<std::string> watched_groups_;
 };
 

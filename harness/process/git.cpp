@@ -84,6 +84,19 @@ History history_of(const fs::path& tree) {
   return history;
 }
 
+std::vector<fs::path> lately_removed(const fs::path& tree) {
+  // The first commit of a shallow clone adds all its files, and no later one deletes them.
+  auto files =
+      listed_paths(tree, {"log", "--reflog", "-200", "--no-show-signature", "--format=", "-z",
+                          "--name-only", "--no-renames", "--diff-filter=AD", "HEAD", "--"});
+  append(files, listed_paths(tree, {"diff", "-z", "--name-only", "--no-renames", "HEAD", "--"}));
+  std::erase_if(files, [](const fs::path& file) {
+    std::error_code ignored;
+    return fs::exists(file, ignored);
+  });
+  return files;
+}
+
 std::int64_t last_authored(const fs::path& tree, const Strings& files) {
   Strings options{"--no-merges", "--format=%at", "--"};
   append(options, files);

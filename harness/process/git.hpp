@@ -32,6 +32,9 @@ struct History {
 };
 History history_of(const fs::path& tree);
 
+/// The files that the work tree lacks, and that recent commits or checkouts had.
+std::vector<fs::path> lately_removed(const fs::path& tree);
+
 /// When the latest change to some files was written, whatever merges or rebases came later.
 std::int64_t last_authored(const fs::path& tree, const Strings& files);
 

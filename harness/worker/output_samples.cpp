@@ -10,6 +10,13 @@ namespace {
 /// No result is likely to consist of this byte, whatever its type.
 constexpr std::uint8_t unwritten = 0xA5;
 
+/// An `inout` buffer may be a counter or a lock, which other code need not use.
+bool is_result(const Buffer& spec, const WorkerLoad& workload) {
+  constexpr std::int64_t most_counters = 1024;
+  return spec.role == Role::out || (spec.role == Role::inout && spec.count > most_counters &&
+                                    !workload.has_buffer(Role::out));
+}
+
 /// The windows lie at irregular distances, so that no stride of the code matches theirs.
 std::string sample_of(Buffers& buffers, std::size_t index) {
   constexpr std::size_t windows = 32;
@@ -52,7 +59,7 @@ WorkDone sample_work(Instance& instance) {
     ++done.arrays;
     done.elements += static_cast<double>(spec.count);
     if (spec.role == Role::out) buffers.poison(i, unwritten);
-    if (spec.role != Role::in) before[i] = sample_of(buffers, i);
+    if (is_result(spec, workload)) before[i] = sample_of(buffers, i);
   }
   if (!before.empty()) instance.run_once(instance.operation());
   for (const auto& [i, sample] : before) {

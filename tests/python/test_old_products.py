@@ -244,3 +244,96 @@ def test_a_package_that_was_not_installed_again(box, at_first):
     assert "site-packages/ops/work.py differs from src/ops/work.py" in doubt(box)
     install()
     assert behind(box) == []
+
+
+def test_a_source_that_make_no_longer_lists(made):
+    made.write("spare.cpp", "int spare() { return 1; }\n")
+    made.write("new.cpp", "int added() { return 1; }\n")
+    made.edit("Makefile", "all:", "SPARE ?= 1\nifeq ($(SPARE),1)\nMORE = spare.cpp\nendif\nall:")
+    made.edit("Makefile", "clock.cpp", "clock.cpp $(MORE)")
+    start(made, CALL, "out/libwaits.so")
+    for old, new in ("MORE = spare.cpp", "MORE = "), ("SPARE ?= 1", "SPARE ?= 0"):
+        made.edit("Makefile", old, new)
+        assert "out/libwaits.so is older than Makefile" in doubt(made)
+        made.edit("Makefile", new, old)
+    made.edit("Makefile", "clock.cpp", "clock.cpp new.cpp")
+    made.call("make", "-B", "out/libwaits.so")
+    made.edit("Makefile", "all:", "clean:\nall:")
+    assert behind(made) == []
+
+
+def test_a_source_that_was_deleted(made):
+    made.write("fast.cpp", "int fast() { return 1; }\n")
+    made.edit("Makefile", "clock.cpp", "clock.cpp $(wildcard fa*.cpp)")
+    start(made, CALL, "out/libwaits.so")
+    (made.folder / "fast.cpp").unlink()
+    for _ in "in the work tree", "in a commit":
+        made.call("make", "out/libwaits.so")
+        assert "out/libwaits.so still holds fast.cpp" in doubt(made)
+        made.call("git", "-c", "user.name=t", "-c", "user.email=t@invalid", "commit", "-qam", "rm",
+                  "--allow-empty")
+    made.call("make", "-B", "out/libwaits.so")
+    assert behind(made) == []
+
+
+def start_installed(box, files):
+    """A case that calls `ops.work`, from what lies in site-packages."""
+    for name, text in {"Makefile": "all:\n", "pyproject.toml": "", **files}.items():
+        box.write(name, text)
+    box.write("cases.py", "import ops\ndef case(): return ops.work\n")
+    box.write(".git/info/exclude", "site-packages\n")
+    box.env["PYTHONPATH"] = str(box.folder / "site-packages")
+    start(box, f"python = 'cases.py:case'\ninterpreter = '{sys.executable}'")
+
+
+WORK = "def work(): return sum(range(1000))\n"
+
+
+def test_a_module_that_was_renamed_and_is_still_installed(box):
+    modules = {"ops/__init__.py": "from .fast import work\n", "ops/fast.py": WORK}
+    files = {f"{top}/{name}": text for top in ("src", "site-packages") for name, text in modules.items()}
+    start_installed(box, files | {"site-packages/ops/generated.py": ""})
+    assert behind(box) == []
+    box.call("git", "mv", "src/ops/fast.py", "src/ops/quick.py")
+    assert "site-packages/ops still holds src/ops/fast.py" in doubt(box)
+
+
+@pytest.mark.parametrize(
+    "file, pin",
+    [("requirements.txt", "{}=={}\n"), ("uv.lock", '[[package]]\nname = "{}"\nversion = "{}"\n')],
+)
+def test_a_pin_of_another_package_that_the_project_imports(box, file, pin):
+    start_installed(box, {
+        file: pin.format("fast-ops", "1.0") + pin.format("linter", "1.0"),
+        "site-packages/ops.py": WORK,
+        "site-packages/fast_ops-1.0.dist-info/RECORD": "ops.py,,\n",
+        "site-packages/linter-1.0.dist-info/RECORD": "linter/__init__.py,,\n",
+    })
+    box.edit(file, pin.format("linter", "1.0"), pin.format("linter", "2"))
+    assert behind(box) == []
+    box.edit(file, "1.0", "5")
+    assert "fast_ops is pinned to 5, and 1.0 ran" in doubt(box)
+    box.call("sh", "-c", "mv site-packages/fast_ops-1.0.dist-info site-packages/fast_ops-5.dist-info")
+    assert behind(box) == []
+    assert "both revisions ran 5" in doubt(box, "--against", "HEAD")
+
+
+def test_settings_that_both_revisions_of_a_pair_get(box):
+    box.write("Makefile", "all:\n")
+    box.write("env.sh", "export PASSES=1 COLOUR=1\n")
+    box.write("pyproject.toml", "[project.entry-points.ops]\nsum = 'ops.fast:work'\n")
+    box.write("cases.py", f"import os\nos.getenv('PASSES')\n{WORK}def case(): return work\n")
+    box.write("plugins.py", "from importlib.metadata import entry_points\nentry_points()\n")
+    start(box, f"python = 'cases.py:case'\ninterpreter = '{sys.executable}'")
+    box.env |= {"PASSES": "1", "COLOUR": "5"}
+    box.edit("env.sh", "COLOUR=1", "COLOUR=5")
+    (case,) = box.run("--against", "HEAD", "--threshold", "10000%").values()
+    assert "both revisions" not in case["verdict"].get("reason", "")
+    box.edit("pyproject.toml", "fast", "plain")
+    assert "pyproject.toml has changed an entry point" in doubt(box, "--against", "HEAD")
+    box.edit("env.sh", "PASSES=1", "PASSES=5")
+    box.env["PASSES"] = "5"
+    assert "env.sh has changed PASSES" in doubt(box, "--against", "HEAD")
+    box.edit("env.sh", "PASSES=5", "")
+    del box.env["PASSES"]
+    assert "env.sh has changed PASSES" in doubt(box, "--against", "HEAD")
