@@ -40,7 +40,7 @@ endfunction()
 
 gpubench_tests(unit USES kinds commands report worker
   FILES arena audit causes comparisons cpp_names cross_checks diagnosis evidence expressions histories
-        judging kinds limits link_faults measuring other_cards patterns places properties ranking
+        judging kinds less_work limits link_faults measuring other_cards patterns places properties ranking
         replay_loop reports results_files rounds simulation specs spec_errors text timing_loop traces)
 gpubench_tests(host USES smi
   FILES baselines builds calls commands compatibility faults fleet machine manual merging missing ordinary_files outputs
