@@ -55,6 +55,7 @@ void CUPTIAPI on_own_callback(void* /*unused*/, CUpti_CallbackDomain domain, CUp
 GpuWork work_of(const Decoded& record) {
   const auto& activity = record.activity;
   GpuWork work{std::string(record.name), "", activity.lane, activity.start_ns, activity.end_ns};
+  work.order = activity.correlation;
   if (activity.kind == Activity::Kind::kernel) {
     work.launch = activity.launch("");
     work.launches_more = inbox.parents.contains(work.name);

@@ -39,6 +39,9 @@ constexpr std::array trace_rules{
     CrossCheckRule{&CrossChecks::fresh_busy_ns, 2 * least_gpu_added_ns,
                    "the GPU's time on new inputs went from {} to {}; look for a result that is "
                    "remembered, or for data that is changed in place"},
+    CrossCheckRule{&CrossChecks::legacy_ns, 2 * least_gpu_added_ns,
+                   "with a legacy default stream it would go from {} to {}; look for a launch, a "
+                   "copy or a memset that names no stream"},
     CrossCheckRule{&CrossChecks::instances_ns, least_gpu_added_ns,
                    "all instances of the range together went from {} to {}; look for a step that "
                    "is now split into several"},

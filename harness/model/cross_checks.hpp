@@ -20,6 +20,7 @@ struct CrossChecks {
   double busy_ns = 0;        ///< In a later one.
   double mean_busy_ns = 0;   ///< In the mean of many.
   double fresh_busy_ns = 0;  ///< On inputs that it has not seen.
+  double legacy_ns = 0;      ///< Of a call, if its default stream made all others wait.
 
   // Of a command.
   double span_ns = 0;       ///< The time that passes in one operation, with the GPU's idle time.
@@ -39,8 +40,9 @@ inline void keep_least(std::optional<CrossChecks>& so_far, const CrossChecks& mo
   for (const auto each :
        {&CrossChecks::loop_ns, &CrossChecks::alone_ns, &CrossChecks::fresh_ns,
         &CrossChecks::first_ns, &CrossChecks::busy_ns, &CrossChecks::mean_busy_ns,
-        &CrossChecks::fresh_busy_ns, &CrossChecks::span_ns, &CrossChecks::stretch_ns,
-        &CrossChecks::unskipped_ns, &CrossChecks::instances_ns, &CrossChecks::program_ns}) {
+        &CrossChecks::fresh_busy_ns, &CrossChecks::legacy_ns, &CrossChecks::span_ns,
+        &CrossChecks::stretch_ns, &CrossChecks::unskipped_ns, &CrossChecks::instances_ns,
+        &CrossChecks::program_ns}) {
     if (more.*each > 0 && (all.*each == 0 || more.*each < all.*each)) all.*each = more.*each;
   }
   if (more.beside && (!all.beside || more.beside->busy_ns < all.beside->busy_ns))

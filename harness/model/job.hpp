@@ -112,6 +112,7 @@ struct GpuWork {
   bool pageable = false;               ///< A copy's host memory is not pinned.
   bool launches_more = false;  ///< A kernel can launch kernels or graphs, which are not recorded.
   std::string cubin;           ///< The file that holds a kernel, if cubins are kept.
+  std::int64_t order = 0;      ///< It grows with each launch. Only the worker knows it.
 };
 
 /// What a `trace` or `capture` task saw.

@@ -50,6 +50,7 @@ void fields(auto& field, CrossChecks& v) {
   field("busy_ns", v.busy_ns);
   field("mean_busy_ns", v.mean_busy_ns);
   field("fresh_busy_ns", v.fresh_busy_ns);
+  field("legacy_ns", v.legacy_ns);
   field("span_ns", v.span_ns);
   field("stretch_ns", v.stretch_ns);
   field("instances_ns", v.instances_ns);

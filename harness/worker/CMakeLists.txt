@@ -1,5 +1,5 @@
 gpubench_module(worker UNIT worker SOURCES
-  arena.cpp audit.cpp buffers.cpp comparison.cpp device.cpp instance.cpp left_behind.cpp
+  arena.cpp audit.cpp buffers.cpp busy_times.cpp comparison.cpp device.cpp instance.cpp left_behind.cpp
   library.cpp output_samples.cpp plain_loop.cpp process_state.cpp runnable.cpp shared_passes.cpp steps.cpp
   tasks.cpp timing_loop.cpp tolerance.cpp tracing.cpp verification.cpp
   USES model stats counters)

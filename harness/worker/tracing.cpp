@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "util/quantities.hpp"
-#include "util/spans.hpp"
+#include "worker/busy_times.hpp"
 #include "worker/other_users.hpp"
 
 namespace gpubench::worker {
@@ -48,20 +48,6 @@ std::string find_shrinking(Runnable& runnable, const std::vector<GpuWork>& first
       format_time(kernel_ns(first)), format_time(cold_ns), state_remedy);
 }
 
-double busy_ns(const std::vector<GpuWork>& work) {
-  std::vector<const GpuWork*> items;
-  for (const auto& item : work) items.push_back(&item);
-  return covered_ns(std::move(items));
-}
-
-/// How many operations are looked at, for a launcher that changes its ways or state that wears out.
-/// They stay within some milliseconds, and within what CUPTI records at once.
-std::int64_t operations_to_watch(const std::vector<GpuWork>& one) {
-  return static_cast<std::int64_t>(
-      std::min({64.0, 20 * millisecond / std::max(busy_ns(one), 1.0),
-                4096.0 / std::max(static_cast<double>(one.size()), 1.0)}));
-}
-
 /// Operations one after the other, each on restored data, and what they put on the GPU.
 std::vector<GpuWork> trace_many(Runnable& runnable, std::int64_t count) {
   return runnable.device().trace([&] {
@@ -70,34 +56,6 @@ std::vector<GpuWork> trace_many(Runnable& runnable, std::int64_t count) {
       runnable.run_plain(1);
     }
   });
-}
-
-/// The host's clock cannot show rare work on the GPU while the host is the slower of the two.
-double mean_busy_ns(Runnable& runnable, const std::vector<GpuWork>& one) {
-  const double most_calls = std::min(1024.0, 25 * millisecond / std::max(busy_ns(one), 1.0));
-  const auto count =
-      runnable.restores_data() ? 1 : std::max<std::int64_t>(operations_to_watch(one), 1);
-  double calls = 0;
-  double ns = 0;
-  for (const double end = now_ns() + 50 * millisecond; calls < most_calls && now_ns() < end;
-       calls += static_cast<double>(count)) {
-    runnable.restore();
-    ns += busy_ns(runnable.device().trace(runnable.batch(count)));
-  }
-  return ns / calls;
-}
-
-CrossChecks busy_times(Runnable& runnable, const std::vector<GpuWork>& first,
-                       const std::vector<GpuWork>& one, const std::vector<GpuWork>& late) {
-  CrossChecks checks{.first_ns = round_digits(busy_ns(first), 3),
-                     .busy_ns = round_digits(std::min(busy_ns(one), busy_ns(late)), 3)};
-  if (!runnable.workload().is_call() && !runnable.workload().python) return checks;
-  checks.mean_busy_ns = round_digits(mean_busy_ns(runnable, one), 3);
-  // The first round says so if the code refuses new inputs.
-  Strings notes;
-  checks.fresh_busy_ns = least_on_new_inputs(
-      runnable, 2, [&] { return busy_ns(runnable.device().trace(runnable.batch(1))); }, notes);
-  return checks;
 }
 
 }  // namespace
@@ -139,6 +97,8 @@ SeenWork trace_operation(Runnable& runnable) {
     if (!alone) return seen_work;
     seen_work.shrinks = find_shrinking(runnable, first, late);
     seen_work.cross_checks = busy_times(runnable, first, seen_work.work, late);
+    if (runnable.workload().is_call())
+      seen_work.cross_checks->legacy_ns = round_digits(legacy_ns(late, markers), 3);
     // Another process that has come since would have lengthened the kernels.
     if (!is_alone()) seen_work.cross_checks.reset();
     const auto no_kernel = [](const GpuWork& item) { return !item.launch; };

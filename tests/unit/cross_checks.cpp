@@ -5,6 +5,7 @@
 #include "support/fake_runner.hpp"
 #include "support/made_results.hpp"
 #include "support/sandbox.hpp"
+#include "worker/busy_times.hpp"
 #include "worker/plain_loop.hpp"
 
 namespace gpubench::test {
@@ -72,7 +73,7 @@ TEST_CASE("an equal time is no pass if a cross-check has grown manifold") {
   for (const auto each :
        {&CrossChecks::loop_ns, &CrossChecks::alone_ns, &CrossChecks::fresh_ns,
         &CrossChecks::busy_ns, &CrossChecks::mean_busy_ns, &CrossChecks::fresh_busy_ns,
-        &CrossChecks::span_ns, &CrossChecks::instances_ns}) {
+        &CrossChecks::legacy_ns, &CrossChecks::span_ns, &CrossChecks::instances_ns}) {
     CrossChecks was;
     was.*each = 40'000;
     auto is = was;
@@ -136,6 +137,19 @@ TEST_CASE("a baseline and changed code get the long loop, and many cases share i
   CHECK_EQ(length_of(4, "", verdict), 250);
   CHECK_EQ(length_of(50, "", verdict), 80);
   CHECK_EQ(length_of(50, "old", baseline), 500);
+}
+
+TEST_CASE("work on the default stream between the branches would make them wait for each other") {
+  const auto with_memsets_on = [](bool is_default) {
+    std::vector<GpuWork> work;
+    for (std::int64_t branch = 4; branch >= 1; --branch) {
+      work.push_back({.stream = branch, .start_ns = 1, .end_ns = 101, .order = 2 * branch + 1});
+      work.push_back({.stream = is_default ? 0 : branch, .end_ns = 1, .order = 2 * branch});
+    }
+    return worker::legacy_ns(work, {{.stream = 0}});
+  };
+  CHECK_EQ(with_memsets_on(false), 101);
+  CHECK_EQ(with_memsets_on(true), 404);
 }
 
 TEST_CASE("new one-time work gets a note, and passes") {
