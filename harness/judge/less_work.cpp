@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "judge/cross_checks.hpp"
 #include "util/quantities.hpp"
@@ -15,6 +16,13 @@ constexpr double least_difference = 1.25;
 /// Time does not fall quite in proportion to the work.
 constexpr double least_factor = 1.5;
 
+/// One array alone may be a workspace or a table.
+bool most_sizes_differ(const WorkDone& was, const WorkDone& is) {
+  std::multiset<double> changed(was.sizes.begin(), was.sizes.end());
+  for (const double size : is.sizes) changed.extract(size);
+  return was.sizes.size() == is.sizes.size() && 2 * changed.size() > was.sizes.size();
+}
+
 std::string less_data(const Timing& old, const Timing& now, double accepted_pct) {
   if (!old.work_done || !now.work_done) return {};
   const auto& was = *old.work_done;
@@ -24,21 +32,21 @@ std::string less_data(const Timing& old, const Timing& now, double accepted_pct)
            now.time_ns * old_amount >
                least_factor * (1 + accepted_pct / 100) * old.time_ns * amount;
   };
-  if (was.arrays == is.arrays && is_slower_for_each(was.elements, is.elements))
+  if (most_sizes_differ(was, is) && is_slower_for_each(was.elements(), is.elements()))
     return fmt::format(
         "its data went from {} to {} elements, and each takes longer; go back to the old size, or "
         "update the baseline",
-        format_number(was.elements), format_number(is.elements));
+        format_number(was.elements()), format_number(is.elements()));
   for (const auto& output : is.outputs) {
     const auto before = std::ranges::find(was.outputs, output.name, &OutputSummary::name);
-    if (before == was.outputs.end() || is.elements > was.elements) continue;
+    if (before == was.outputs.end() || is.elements() > was.elements()) continue;
     if (is_slower_for_each(before->written, output.written))
       return fmt::format(
           "it wrote {:.3g}% of '{}', and now writes {:.3g}%; check that the spec's grid and "
           "arguments still fit the code",
           100 * before->written, output.name, 100 * output.written);
     const auto [least, most] = std::minmax(before->magnitude, output.magnitude);
-    if (!is.is_verified && is.elements == was.elements && most > least_difference * least &&
+    if (!is.is_verified && is.elements() == was.elements() && most > least_difference * least &&
         old.time_ns > least_factor * now.time_ns)
       return fmt::format(
           "the values in '{}' went from about {:g} to about {:g}; check that it does not return "

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -16,11 +16,19 @@ struct OutputSummary {
 
 /// Enough of an operation's data to tell whether it still does the work that it did.
 struct WorkDone {
-  std::int64_t arrays = 0;  ///< Its buffers but for scratch, or the arrays that Python code names.
-  double elements = 0;      ///< Of all those.
+  /// The elements of its buffers but for scratch, or of the arrays that Python code takes and
+  /// gives.
+  std::vector<double> sizes;
   std::vector<OutputSummary> outputs;
   bool is_verified = false;  ///< The values were held against a reference or a golden file.
   std::string unknown;
+
+  /// A single value says nothing of the work's size, and a few arrays say enough.
+  void add_size(double elements) {
+    constexpr std::size_t most = 16;
+    if (elements > 1 && sizes.size() < most) sizes.push_back(elements);
+  }
+  double elements() const { return std::accumulate(sizes.begin(), sizes.end(), 0.0); }
 };
 
 }  // namespace gpubench

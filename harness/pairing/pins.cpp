@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "compile/digest.hpp"
 #include "util/regex.hpp"
 
 namespace gpubench::pairing {
@@ -130,8 +129,7 @@ std::vector<Product> Pins::of_packages(const Strings& folders, const Strings& of
     }
   }
   std::optional<std::set<std::string>> imports;
-  Product all{"the pins of other packages"};
-  Strings behind;
+  std::vector<Product> products;
   for (const auto& [name, entries] : installs) {
     const auto& entry = entries[0];
     // Of several installs, it is not known which is imported. The project's own is checked by its
@@ -139,18 +137,12 @@ std::vector<Product> Pins::of_packages(const Strings& folders, const Strings& of
     if (entries.size() > 1 || !ours_.contains(name) || is_left_out(name) ||
         fs::exists(entry / "direct_url.json"))
       continue;
-    const auto product = examine(name, split(entry.stem().string(), '-').back(),
-                                 contains(of_other_side, entry.parent_path().string()));
-    if (product.behind.empty()) continue;
     if (!imports) imports = imports_of(sources.own_files("*.py"));
-    if (!provides_any(entry, *imports)) continue;
-    behind.push_back(product.behind);
-    all.sources += name + product.sources;
-    all.unlike_other_side = all.unlike_other_side || product.unlike_other_side;
+    if (provides_any(entry, *imports))
+      products.push_back(examine(name, split(entry.stem().string(), '-').back(),
+                                 contains(of_other_side, entry.parent_path().string())));
   }
-  all.sources = compile::digest(all.sources);
-  all.behind = clip(join(behind, "; "), 300);
-  return {all};
+  return products;
 }
 
 }  // namespace gpubench::pairing

@@ -16,7 +16,7 @@ class Pins {
   /// reports them.
   std::vector<Product> of_frameworks(const std::string& frameworks,
                                      const std::string& of_other_side) const;
-  /// One product for the other packages that the project imports. It gets the site-packages folders
+  /// The same for the other packages that the project imports. It gets the site-packages folders
   /// of each side.
   std::vector<Product> of_packages(const Strings& folders, const Strings& of_other_side,
                                    const TrackedSources& sources) const;

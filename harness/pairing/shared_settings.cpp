@@ -22,6 +22,7 @@ Files files_like(const TrackedSources& sources, const Strings& globs) {
 std::multimap<std::string, std::string> pairs_in(const fs::path& file, const Regex& pattern) {
   std::multimap<std::string, std::string> pairs;
   for (const auto& line : split(read_if_present(file), '\n')) {
+    if (line.find_first_of(":=") == std::string::npos) continue;
     for (auto match = pattern.search(split(line.substr(0, 500), '#')[0]); !match.empty();
          match = pattern.search(match[3]))
       pairs.emplace(match[1], match[2]);
@@ -29,11 +30,32 @@ std::multimap<std::string, std::string> pairs_in(const fs::path& file, const Reg
   return pairs;
 }
 
+Files scripts_of(const TrackedSources& sources) {
+  return files_like(sources,
+                    {"*.sh", "*.bash", "*.env", ".envrc", "*.yml", "*.yaml", "Dockerfile*"});
+}
+
+/// By variable and then by value, a script that assigns it.
+std::map<std::string, std::map<std::string, fs::path>> assignments_in(const Files& scripts) {
+  static const Regex assignment(R"((?:^|[\s"'])([A-Z][A-Z0-9_]+)(?:=|: +)["']?([^\s"']+)(.*))");
+  std::map<std::string, std::map<std::string, fs::path>> all;
+  for (const auto& file : scripts) {
+    for (const auto& [name, value] : pairs_in(file, assignment)) all[name][value] = file;
+  }
+  return all;
+}
+
+/// A variable that is gone leaves no sign of whether it was ever in our environment.
+bool may_set_up_the_gate(const fs::path& script) {
+  return mentions(script.filename().string(), "env") ||
+         mentions(read_if_present(script), "gpubench");
+}
+
 /// Whether CUDA, a framework or the baseline revision's own code reads a variable. Those that only
 /// say where something is are left out.
 bool is_read(const std::string& name, const TrackedSources& sources, const Relocation& relocation) {
   static const Regex of_places(
-      "VISIBLE_DEVICES|_(HOME|PATH|DIR|ROOT)$|^(CI|PATH|HOME|GPUBENCH.*)$");
+      "VISIBLE_DEVICES|_(HOME|PATH|DIR|ROOT|VERSION)$|^(CI|PATH|HOME|GPUBENCH.*)$");
   static const Regex of_libraries(
       "^(CUDA|CUBLAS|CUBLASLT|CUDNN|NCCL|NVCC|NVIDIA|TRITON|TORCH|TORCHINDUCTOR|TORCHDYNAMO|"
       "PYTORCH|XLA|JAX|CUPY|NUMBA|OMP|MKL|OPENBLAS)_");
@@ -55,28 +77,31 @@ Product shared_change(const std::string& name, const std::string& what) {
 
 std::vector<Product> changed_variables(const TrackedSources& sources,
                                        const Relocation& relocation) {
-  static const Regex assignment(R"((?:^|[\s"'])([A-Z][A-Z0-9_]+)(?:=|: +)["']?([^\s"']+)(.*))");
-  for (const auto& file : files_like(sources, {"*.sh", "*.bash", "*.env", ".envrc", "*.yml",
-                                               "*.yaml", "Dockerfile*", "Makefile", "justfile"})) {
-    const auto old_file = relocation.counterpart(file);
-    if (read_if_present(file) == read_if_present(old_file)) continue;
-    const auto ours = pairs_in(file, assignment);
-    const auto theirs = pairs_in(old_file, assignment);
-    const auto is_new = [&](const auto& pair) {
-      return env(pair.first.c_str()) == pair.second && std::ranges::count(theirs, pair) == 0;
-    };
-    const auto is_dropped = [&](const auto& pair) {
-      return !ours.contains(pair.first) && env(pair.first.c_str()).empty();
-    };
-    for (const auto* pairs : {&ours, &theirs}) {
-      for (const auto& pair : *pairs) {
-        if ((pairs == &ours ? is_new(pair) : is_dropped(pair)) &&
-            is_read(pair.first, sources, relocation))
-          return {
-              shared_change("the environment",
-                            fmt::format("{} has changed {}, and both revisions get one environment",
-                                        display_path(file), pair.first))};
-      }
+  auto old_scripts = scripts_of(TrackedSources(relocation.other));
+  // A folder that is given in place of a commit may have no git.
+  for (const auto& file : scripts_of(sources)) old_scripts.insert(relocation.counterpart(file));
+  const auto is_the_same = [&](const fs::path& file) {
+    return read_if_present(file) == read_if_present(relocation.origin_of(file));
+  };
+  if (std::ranges::all_of(old_scripts, is_the_same)) return {};
+  const auto ours = assignments_in(scripts_of(sources));
+  const auto theirs = assignments_in(old_scripts);
+  const auto change = [](const fs::path& file, const std::string& name) {
+    return std::vector{shared_change(
+        "the environment", fmt::format("{} has changed {}, and both revisions get one environment",
+                                       display_path(file), name))};
+  };
+  for (const auto& [name, files] : ours) {
+    const auto value = env(name.c_str());
+    if (files.contains(value) && !(theirs.contains(name) && theirs.at(name).contains(value)) &&
+        is_read(name, sources, relocation))
+      return change(files.at(value), name);
+  }
+  for (const auto& [name, files] : theirs) {
+    if (ours.contains(name) || !env(name.c_str()).empty()) continue;
+    for (const auto& [value, file] : files) {
+      if (may_set_up_the_gate(file) && is_read(name, sources, relocation))
+        return change(relocation.origin_of(file), name);
     }
   }
   return {};

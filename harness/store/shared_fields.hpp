@@ -66,8 +66,7 @@ void fields(auto& field, OutputSummary& v) {
 }
 
 void fields(auto& field, WorkDone& v) {
-  field("arrays", v.arrays);
-  field("elements", v.elements);
+  field("sizes", v.sizes);
   field("outputs", v.outputs);
   field("verified", v.is_verified);
 }

@@ -23,12 +23,13 @@ std::string sample_of(Buffers& buffers, std::size_t index) {
   constexpr std::size_t window_bytes = 2048;
   const auto* data = static_cast<const std::byte*>(buffers.addresses()[index]);
   const auto bytes = buffers.specs()[index].bytes();
-  const auto stride = bytes / window_bytes / windows;
-  if (stride == 0) return buffers.download(data, bytes);
+  const auto all = bytes / window_bytes;
+  if (all < 2 * windows) return buffers.download(data, bytes);
   std::string sample;
-  for (std::size_t i = 0; i < windows; ++i)
-    sample +=
-        buffers.download(data + (i * stride + scramble(i) % stride) * window_bytes, window_bytes);
+  for (std::size_t i = 0; i < windows; ++i) {
+    const auto window = i * all / windows + scramble(i) % (all / windows);
+    sample += buffers.download(data + window * window_bytes, window_bytes);
+  }
   return sample;
 }
 
@@ -56,8 +57,7 @@ WorkDone sample_work(Instance& instance) {
   for (std::size_t i = 0; i < buffers.specs().size(); ++i) {
     const auto& spec = buffers.specs()[i];
     if (spec.role == Role::scratch) continue;
-    ++done.arrays;
-    done.elements += static_cast<double>(spec.count);
+    done.add_size(static_cast<double>(spec.count));
     if (spec.role == Role::out) buffers.poison(i, unwritten);
     if (is_result(spec, workload)) before[i] = sample_of(buffers, i);
   }

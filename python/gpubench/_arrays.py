@@ -31,7 +31,7 @@ def framework_of(value: object) -> str | None:
     for module, name in CLASSES:
         if type(value) is getattr(sys.modules.get(module), name, None):
             return module.partition(".")[0]
-    if type(value).__module__.startswith(("jax.", "jaxlib.")) and hasattr(value, "dtype"):
+    if isinstance(value, getattr(sys.modules.get("jax"), "Array", ())):
         return "jax"
     return None
 

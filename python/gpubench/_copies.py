@@ -31,13 +31,14 @@ def can_move(array: Any, on_gpu: bool) -> bool:
     if framework == "jax":
         return not array.is_deleted()
     is_there = framework == ("cupy" if on_gpu else "numpy")
-    return is_there and array.base is None and _arrays.is_writable(array)
+    is_plain = is_there and array.base is None and not array.dtype.hasobject
+    return is_plain and _arrays.is_writable(array)
 
 
 def movable(places: list[Place], room: int) -> dict[int, Any]:
     """By id, the arrays of which there is room for a copy."""
     on_gpu = bool(_frameworks.torch_on_gpu()) or _frameworks.gpu_frameworks_in_use()
-    arrays = [array for place in places for array in place.arrays()][:MOST_ARRAYS]
+    arrays = [place.get() for place in places[:MOST_ARRAYS]]
     # A backward pass needs the very tensors that its graph was made from.
     has_graph = any(getattr(array, "grad_fn", None) for array in arrays)
     chosen = {}
@@ -60,6 +61,19 @@ def copies_of(arrays: dict[int, Any]) -> dict[int, Any]:
     return copies
 
 
+def put_back(place: Place, array: Any, its_copy: Any) -> None:
+    """The operation may have put its result there, or have emptied the container."""
+    with contextlib.suppress(LookupError, TypeError):
+        if place.get() is its_copy:
+            place.put(array)
+
+
+def write_back(array: Any, its_copy: Any, as_it_was: Any) -> None:
+    """The operation may also have written the array itself, by another name."""
+    if (its_copy != as_it_was).any():
+        _arrays.assign(array, its_copy)
+
+
 class Copies:
     def __init__(self) -> None:
         self._early: dict[int, Any] = {}
@@ -77,12 +91,13 @@ class Copies:
         arrays = movable(places, room)
         copies = copies_of({key: self._early.get(key, array) for key, array in arrays.items()})
         self._alive.append(copies)
-        for place in places:
-            self._undo.callback(place.put, place.value)
-            place.put(_arrays.mapped(place.value, "", lambda _, old: copies.get(id(old), old)))
+        for place, array in [(place, place.get()) for place in places]:
+            if id(array) in copies:
+                self._undo.callback(put_back, place, array, copies[id(array)])
+                place.put(copies[id(array)])
         for key, array in arrays.items():
             if not is_real(array) and _arrays.framework_of(array) != "jax":
-                self._undo.callback(_arrays.assign, array, copies[key])
+                self._undo.callback(write_back, array, copies[key], _arrays.clone(array))
 
     def leave(self) -> None:
         self._undo.close()

@@ -96,10 +96,10 @@ class Operation:
     def _inputs(self) -> list[_places.Place]:
         return _places.places_of(self.call.fn, self.arguments.args, self.arguments.kwargs)
 
-    def input_sizes(self, _: int) -> str:
-        arrays = [array for place in self._inputs() for array in place.arrays()]
-        plain = [array for array in arrays if not getattr(array, "is_nested", False)]
-        return " ".join(str(math.prod(array.shape)) for array in plain)
+    def array_sizes(self, _: int) -> str:
+        arrays = [place.get() for place in self._inputs() + _places.arrays_in(self.result)]
+        plain = {id(array): array for array in arrays if not getattr(array, "is_nested", False)}
+        return " ".join(str(math.prod(array.shape)) for array in plain.values())
 
     def keep_arrays(self, room: int) -> None:
         # `enter_copies` meets the fault again, and reports it.

@@ -1,71 +1,98 @@
-"""Finds where an operation keeps its inputs, so that others can be put there."""
+"""Finds where an operation keeps its input arrays, so that others can be put there."""
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import functools
 import types
-from typing import Any, Callable, Iterator, NamedTuple
+from typing import Any, Callable, Iterable, Iterator, NamedTuple
 
 from . import _arrays
 from ._call import WithoutGradients
 
+MOST_PLACES = 4096
+
 
 class Place(NamedTuple):
-    value: Any
+    get: Callable[[], Any]
     put: Callable[[Any], None]
 
-    def arrays(self) -> list[Any]:
-        return [leaf for _, leaf in _arrays.leaves(self.value, "") if _arrays.framework_of(leaf)]
+
+def entry(owner: Any, key: Any) -> Place:
+    return Place(lambda: owner[key], functools.partial(owner.__setitem__, key))
 
 
-def entries(owner: Any, keys: Any) -> list[Place]:
-    return [Place(owner[key], functools.partial(owner.__setitem__, key)) for key in keys]
+def attribute(owner: Any, name: str) -> Place:
+    return Place(lambda: getattr(owner, name), functools.partial(setattr, owner, name))
 
 
-def bind_again(bound: Any, args: tuple[Any, ...]) -> None:
-    bound.__setstate__((bound.func, args, bound.keywords, vars(bound)))
+def element(outer: Place, index: int) -> Place:
+    def put(item: Any) -> None:
+        old = outer.get()
+        outer.put(getattr(old, "_make", type(old))([*old[:index], item, *old[index + 1 :]]))
+
+    return Place(lambda: outer.get()[index], put)
 
 
 def variables_of(fn: Any) -> Iterator[Place]:
     """What a callable has bound, and the globals that it names."""
     if isinstance(fn, functools.partial):
-        yield Place(fn.args, functools.partial(bind_again, fn))
-        yield from entries(fn.keywords, list(fn.keywords))
+        rebind = getattr(fn, "__setstate__")
+        yield Place(lambda: fn.args, lambda args: rebind((fn.func, args, fn.keywords, vars(fn))))
+        yield attribute(fn, "keywords")
     elif isinstance(fn, types.MethodType):
-        yield Place(fn.__self__, lambda _: None)
+        yield attribute(fn, "__self__")
     elif isinstance(fn, types.FunctionType):
-        yield Place(fn.__defaults__, functools.partial(setattr, fn, "__defaults__"))
-        yield from entries(fn.__globals__, fn.__globals__.keys() & fn.__code__.co_names)
-        for cell in fn.__closure__ or ():
-            if cell != types.CellType():
-                yield Place(cell.cell_contents, functools.partial(setattr, cell, "cell_contents"))
+        yield attribute(fn, "__defaults__")
+        names = (name for name in fn.__code__.co_names if name in fn.__globals__)
+        yield from (entry(fn.__globals__, name) for name in names)
+        cells = (cell for cell in fn.__closure__ or () if cell != types.CellType())
+        yield from (attribute(cell, "cell_contents") for cell in cells)
 
 
-def attributes_of(owner: Any, names: tuple[str, ...]) -> list[Place]:
-    """Those that the code names, or all of a plain record."""
-    if isinstance(owner, (type, types.ModuleType)) or _arrays.framework_of(owner):
+def inside(place: Place, names: tuple[str, ...]) -> list[Place]:
+    """The items of a small container, and the attributes that the code names or a record has."""
+    value = place.get()
+    if isinstance(value, (dict, list, tuple)) and len(value) > MOST_PLACES // 4:
         return []
-    held = getattr(owner, "__dict__", {})
-    is_record = dataclasses.is_dataclass(owner) or isinstance(owner, types.SimpleNamespace)
-    return entries(held, [name for name in held if is_record or name in names])
+    if isinstance(value, tuple):
+        return [element(place, index) for index in range(len(value))]
+    if isinstance(value, (dict, list)):
+        return [entry(value, key) for key in (value if isinstance(value, dict) else range(len(value)))]
+    if isinstance(value, (type, types.ModuleType)):
+        return []
+    held = vars(value)
+    is_record = dataclasses.is_dataclass(value) or isinstance(value, types.SimpleNamespace)
+    return [entry(held, name) for name in held if is_record or name in names]
 
 
-def holding_arrays(places: list[Place], fn: Any) -> list[Place]:
+def holding_arrays(outermost: Iterable[Place], fn: Any) -> list[Place]:
     names = getattr(getattr(fn, "__code__", None), "co_names", ())
-    inner = [each for place in places for each in attributes_of(place.value, names)]
-    return [place for place in places + inner if place.arrays()]
+    places, found = list(outermost), []
+    for place in places:
+        # Most values have no attributes, and a proxy may refuse any question.
+        with contextlib.suppress(Exception):
+            if _arrays.framework_of(place.get()):
+                found.append(place)
+            elif len(places) < MOST_PLACES:
+                places.extend(inside(place, names))
+    return found
+
+
+def arrays_in(value: Any, fn: Any = None) -> list[Place]:
+    return holding_arrays([entry([value], 0)], fn)
 
 
 def places_of(fn: Any, args: list[Any], kwargs: dict[str, Any]) -> list[Place]:
-    """The arguments that hold arrays. If there are none, the variables of `fn` that do, or else
-    those of the functions that it calls. What lies deeper is the code's own, such as a table."""
-    found = holding_arrays(entries(args, range(len(args))) + entries(kwargs, list(kwargs)), fn)
+    """The arrays among the arguments. If there are none, those among the variables of `fn`, or else
+    of the functions that it calls. What lies deeper is the code's own, such as a table."""
+    found = arrays_in([args, kwargs], fn)
     callables = [fn.fn if isinstance(fn, WithoutGradients) else fn]
     for _ in range(2):
         if found:
             break
         variables = [(each, list(variables_of(each))) for each in callables]
         found = [place for each, own in variables for place in holding_arrays(own, each)]
-        callables = [place.value for _, own in variables for place in own]
+        callables = [place.get() for _, own in variables for place in own]
     return found

@@ -89,3 +89,31 @@ def test_a_benchmark_whose_arrays_have_shrunk_is_no_pass(lenient):
     lenient.update()
     (case,) = lenient.run("--ci", "--set", "n=16", code=4).values()
     assert "its data went from 4096 to 16 elements" in case["verdict"]["reason"]
+
+
+def test_state_beside_the_arrays_is_not_lost_and_odd_objects_do_no_harm(lenient):
+    lenient.write("test_a.py", """
+        import numpy
+        class Proxy:
+            __slots__ = ()
+            def __getattr__(self, name): raise KeyError(name)
+        class Cache:
+            def __init__(self): self._position = numpy.zeros(1, int)
+            def advance(self): self._position += 1
+        def test_state(benchmark):
+            cache, calls, cycle, proxy = Cache(), [], [], Proxy()
+            cycle += [cycle, cycle]
+            position, state = cache._position, {"x": (numpy.ones(8), 1), "step": 0}
+            sum_so_far = numpy.zeros(2)
+            def step():
+                nonlocal sum_so_far
+                assert state["step"] == len(calls) == sum_so_far[0], (cycle, proxy, position)
+                state["step"] += 1
+                sum_so_far = sum_so_far + 1
+                cache.advance()
+                calls.append(None)
+            benchmark(step)
+            assert position[0] == len(calls)""")
+    lenient.spec("pytest = ['test_a.py']")
+    (case,) = lenient.run().values()
+    assert case["status"] == "ok" and "new inputs" not in str(case.get("notes"))

@@ -334,6 +334,11 @@ def test_settings_that_both_revisions_of_a_pair_get(box):
     box.edit("env.sh", "PASSES=1", "PASSES=5")
     box.env["PASSES"] = "5"
     assert "env.sh has changed PASSES" in doubt(box, "--against", "HEAD")
-    box.edit("env.sh", "PASSES=5", "")
+    box.call("git", "checkout", "env.sh", "pyproject.toml")
+    box.call("git", "mv", "env.sh", "setup_env.sh")
+    box.env["PASSES"] = "1"
+    (case,) = box.run("--against", "HEAD", "--threshold", "10000%").values()
+    assert "both revisions" not in case["verdict"].get("reason", "")
+    box.call("git", "rm", "-qf", "setup_env.sh")
     del box.env["PASSES"]
     assert "env.sh has changed PASSES" in doubt(box, "--against", "HEAD")

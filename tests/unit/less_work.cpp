@@ -19,7 +19,7 @@ std::string reason_for(const CaseResult& old, const CaseResult& now) {
 
 CaseResult doing(double ns, double elements, double written, double magnitude) {
   auto result = timed("s/b", around(ns));
-  result.timing.value().work_done = {2, elements, {{"out", written, magnitude}}};
+  result.timing.value().work_done = {{elements / 2, elements / 2}, {{"out", written, magnitude}}};
   return result;
 }
 
@@ -45,6 +45,9 @@ TEST_CASE("a time that is kept down by less data, or by less output, is no pass"
   CHECK_EQ(reason_for(old, doing(500, 800, 1, 1.1)), "");
   CHECK_EQ(reason_for(old, doing(8000, 800, 1, 2)), "");
   CHECK_EQ(reason_for(old, doing(8000, 1600, 0.5, 1)), "");
+  auto smaller_table = old;
+  smaller_table.timing.value().work_done.value().sizes[0] = 4;
+  CHECK_EQ(reason_for(old, smaller_table), "");
   auto verified = doing(500, 800, 1, 2);
   verified.timing.value().work_done.value().is_verified = true;
   CHECK_EQ(reason_for(old, verified), "");

@@ -132,10 +132,8 @@ void time_python(PythonOperation& operation, TaskResult& result) {
       result.exact["peak_memory_bytes"] = *bytes;
     result.frameworks = operation.ask("versions");
     auto& done = result.work_done.emplace();
-    for (const auto& size : split(operation.ask("input_sizes"), ' ')) {
-      done.arrays += size.empty() ? 0 : 1;
-      done.elements += parse_double(size).value_or(0);
-    }
+    for (const auto& size : split(operation.ask("array_sizes"), ' '))
+      done.add_size(parse_double(size).value_or(0));
   }
   take_round(operation, result);
   auto& round = result.round.value();
