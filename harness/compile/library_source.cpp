@@ -248,15 +248,15 @@ extern "C" const char* {entry}(void** gpubench_buffers,
   }
 
   /// An input stays where it is if other code may have kept a pointer into it. A warm-up that is
-  /// written just as the call is keeps none.
+  /// written just as the call is keeps none, nor does a `prepare` that assigns nothing.
   std::string moves() const {
     const auto call = cpp_tokens(parts_.code.at(Hook::call));
-    const auto prepare = parts_.code.find(Hook::prepare);
+    auto earlier = cpp_tokens(parts_.setup + "\n;");
+    if (const auto prepare = parts_.code.find(Hook::prepare);
+        prepare != parts_.code.end() && contains(cpp_tokens(prepare->second), "="))
+      append(earlier, cpp_tokens(prepare->second));
     const auto spaced = [](const Strings& tokens) { return " " + join(tokens, " ") + " "; };
-    const auto others = replace_all(
-        spaced(cpp_tokens(parts_.setup + "\n;" +
-                          (prepare == parts_.code.end() ? "" : prepare->second) + "\n;")),
-        spaced(call), " ");
+    const auto others = replace_all(spaced(earlier), spaced(call), " ");
     std::string text;
     for (std::size_t i = 0; i < workload_.buffers.size(); ++i) {
       const auto& buffer = workload_.buffers[i];

@@ -40,44 +40,52 @@ double stretch_ns(Activities work) {
   return static_cast<double>(reaching(0.9)->end_ns - reaching(0.1)->start_ns);
 }
 
-/// The time that a range's instances cover, each until its work has ended. While the host runs
-/// ahead they overlap, and that is their period.
+/// The time that a range's instances cover, each from when the GPU has done the work from before it
+/// until its own has ended. While the host runs ahead, that is their period.
 double covered_by_ranges_ns(const Activities& instances, const Activities& work) {
-  // None starts before the GPU has done the work from before the first.
-  std::int64_t ready_ns = 0;
-  for (const auto* each : work) {
-    if (each->launched_ns < instances[0]->start_ns) ready_ns = std::max(ready_ns, each->end_ns);
+  // By launch, when all earlier work of its process has ended.
+  std::vector<std::int64_t> ready_ns(work.size());
+  for (std::size_t i = 1; i < work.size(); ++i) {
+    if (work[i]->process == work[i - 1]->process)
+      ready_ns[i] = std::max(ready_ns[i - 1], work[i - 1]->end_ns);
   }
   std::vector<Activity> spans;
   for (const auto* range : instances) {
     auto& span = spans.emplace_back(*range);
-    for (const auto* each : launched_inside(work, *range))
-      span.end_ns = std::max(span.end_ns, each->end_ns);
-    span.start_ns = std::clamp(ready_ns, span.start_ns, span.end_ns);
+    const auto inside = launched_inside(work, *range);
+    if (inside.empty()) continue;
+    for (const auto* each : inside) span.end_ns = std::max(span.end_ns, each->end_ns);
+    span.start_ns = std::clamp(ready_ns[static_cast<std::size_t>(inside.data() - work.data())],
+                               span.start_ns, span.end_ns);
   }
   Activities all;
   for (const auto& span : spans) all.push_back(&span);
   return covered_ns(std::move(all));
 }
 
-/// Of the work that is not selected, that within a few launches of some that is.
+/// Of the work that is not selected, that within a few launches of some that is. Launches of one
+/// kernel in a row count as one.
 Makeup work_beside(const Trace& trace, const Activities& work, Activities selected,
                    double operations) {
   constexpr std::size_t reach = 4;
   std::ranges::sort(selected);
-  std::vector<bool> is_selected;
-  std::vector<bool> is_near(work.size() + reach);
+  std::vector<std::pair<const Activity*, std::size_t>> others;
+  std::vector<bool> is_near(work.size() + reach + 1);
+  std::size_t place = 0;
   for (std::size_t i = 0; i < work.size(); ++i) {
-    is_selected.push_back(std::ranges::binary_search(selected, work[i]));
-    for (auto near = i - std::min(i, reach); is_selected[i] && near <= i + reach; ++near)
-      is_near[near] = true;
+    if (i > 0 && work[i]->name != work[i - 1]->name) ++place;
+    if (std::ranges::binary_search(selected, work[i])) {
+      for (auto near = place - std::min(place, reach); near <= place + reach; ++near)
+        is_near[near] = true;
+    } else {
+      others.emplace_back(work[i], place);
+    }
   }
   Activities beside;
   double others_ns = 0;
-  for (std::size_t i = 0; i < work.size(); ++i) {
-    if (is_selected[i]) continue;
-    others_ns += work[i]->ns();
-    if (is_near[i]) beside.push_back(work[i]);
+  for (const auto& [each, its_place] : others) {
+    others_ns += each->ns();
+    if (is_near[its_place]) beside.push_back(each);
   }
   auto makeup = makeup_of(trace, beside, operations);
   makeup.busy_ns = round_digits(others_ns / operations, 5);

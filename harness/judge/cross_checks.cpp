@@ -28,7 +28,7 @@ constexpr std::array host_clock_rules{
                    "next one, or for memory that a pool gives back"},
     CrossCheckRule{&CrossChecks::fresh_ns, 20 * microsecond,
                    "an operation on new inputs went from {} to {}; look for a result that is "
-                   "remembered"}};
+                   "remembered, and update the baseline if that is for constants such as weights"}};
 
 constexpr std::array trace_rules{
     CrossCheckRule{&CrossChecks::busy_ns, least_gpu_added_ns,

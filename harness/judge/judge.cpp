@@ -9,6 +9,7 @@
 #include "judge/accepts.hpp"
 #include "judge/cross_checks.hpp"
 #include "judge/differences.hpp"
+#include "judge/less_work.hpp"
 #include "judge/metric_gates.hpp"
 #include "judge/siblings.hpp"
 #include "judge/untimed.hpp"
@@ -67,11 +68,13 @@ Verdict compare_with(const OldCases::Entry& old, const CaseResult& now, const Re
   excuse(!paired && card_may_explain(verdict, old.provenance, run.provenance_of(now)),
          "two cards can differ by as much");
   if (verdict.result == Outcome::same || verdict.result == Outcome::improved) {
-    const auto accept = open_accept(now, &old.result).value_or(Override{});
-    if (auto growth = untimed_growth(old.result, now, accept.accept_pct.value_or(0));
-        !growth.empty()) {
+    const double accepted_pct =
+        open_accept(now, &old.result).value_or(Override{}).accept_pct.value_or(0);
+    auto doubt = untimed_growth(old.result, now, accepted_pct);
+    if (doubt.empty()) doubt = less_work(old.result, now, run.device, accepted_pct);
+    if (!doubt.empty()) {
       verdict.result = Outcome::undecided;
-      verdict.reason = std::move(growth);
+      verdict.reason = std::move(doubt);
     }
   }
   if (now.gates && !now.gates->time) {

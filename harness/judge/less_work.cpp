@@ -56,6 +56,21 @@ std::string less_data(const Timing& old, const Timing& now, double accepted_pct)
   return {};
 }
 
+/// Code that has come to outrun the memory cannot be touching all of its data.
+std::string outruns_memory(const Timing& old, const Timing& now, const DeviceInfo& device) {
+  if (!old.work_done || !now.work_done || device.peak_gib_s == 0) return {};
+  const auto is_too_fast = [&](const Timing& timing) {
+    const double bytes = timing.work_done.value().bytes;
+    return bytes > static_cast<double>(device.l2_bytes) &&
+           bytes / (1 << 30) * second / timing.time_ns > least_factor * device.peak_gib_s;
+  };
+  if (!is_too_fast(now) || is_too_fast(old) || old.time_ns < least_factor * now.time_ns) return {};
+  return fmt::format(
+      "the GPU's memory cannot move its {} in {}; check that the grid still covers the data, and "
+      "update the baseline if it needs only a part",
+      format_bytes(now.work_done->bytes), format_time(now.time_ns));
+}
+
 /// A command decides itself how often it launches, as in a loop that runs for a fixed time.
 std::string fewer_launches(const CaseResult& old, const CaseResult& now, double accepted_pct) {
   const auto& was = old.timing.value();
@@ -67,9 +82,9 @@ std::string fewer_launches(const CaseResult& old, const CaseResult& now, double 
         "with the skipped launches the GPU's time went from {} to {}; check that 'launch_skip' "
         "still leaves out only the warm-up",
         format_time(was.cross_checks->unskipped_ns), format_time(is.cross_checks->unskipped_ns));
-  if (!old.code || !old.code->makeup || !now.code || !now.code->makeup ||
-      old.code->launch != now.code->launch)
-    return {};
+  if (!old.code || !old.code->makeup || !now.code || !now.code->makeup) return {};
+  // Launches that were batched into a larger shape take less time in all.
+  if (old.code->launch != now.code->launch && is.time_ns < 0.95 * was.time_ns) return {};
   for (const auto& kernel : now.code->makeup->ingredients) {
     const auto before = old.code->makeup->find(kernel.kind, kernel.name);
     if (before.count > 0 && !kernel.name.empty() && 2 * kernel.time_ns > is.time_ns &&
@@ -85,8 +100,10 @@ std::string fewer_launches(const CaseResult& old, const CaseResult& now, double 
 
 }  // namespace
 
-std::string less_work(const CaseResult& old, const CaseResult& now, double accepted_pct) {
+std::string less_work(const CaseResult& old, const CaseResult& now, const DeviceInfo& device,
+                      double accepted_pct) {
   auto sign = less_data(old.timing.value(), now.timing.value(), accepted_pct);
+  if (sign.empty()) sign = outruns_memory(old.timing.value(), now.timing.value(), device);
   if (sign.empty()) sign = fewer_launches(old, now, accepted_pct);
   return sign.empty() ? sign : "the case is no slower, but " + sign;
 }

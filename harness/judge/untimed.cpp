@@ -6,7 +6,6 @@
 
 #include "judge/cross_checks.hpp"
 #include "judge/differences.hpp"
-#include "judge/less_work.hpp"
 #include "model/architecture.hpp"
 #include "util/quantities.hpp"
 
@@ -83,7 +82,6 @@ std::string untimed_growth(const CaseResult& old, const CaseResult& now, double 
   const auto& was = old.timing.value();
   const auto& is = now.timing.value();
   if (auto change = unseen_build_change(old, now); !change.empty()) return change;
-  if (auto sign = less_work(old, now, accepted_pct); !sign.empty()) return sign;
   // This is CPU time, which no delay adds to.
   if (is.left_behind_ns > least_mean_growth * accepted * (was.time_ns + was.left_behind_ns)) {
     return fmt::format(

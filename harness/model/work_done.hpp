@@ -19,12 +19,14 @@ struct WorkDone {
   /// The elements of its buffers but for scratch, or of the arrays that Python code takes and
   /// gives.
   std::vector<double> sizes;
+  double bytes = 0;  ///< Of all those.
   std::vector<OutputSummary> outputs;
   bool is_verified = false;  ///< The values were held against a reference or a golden file.
   std::string unknown;
 
   /// A single value says nothing of the work's size, and a few arrays say enough.
-  void add_size(double elements) {
+  void add(double elements, double element_bytes) {
+    bytes += elements * element_bytes;
     constexpr std::size_t most = 16;
     if (elements > 1 && sizes.size() < most) sizes.push_back(elements);
   }

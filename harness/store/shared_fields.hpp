@@ -67,6 +67,7 @@ void fields(auto& field, OutputSummary& v) {
 
 void fields(auto& field, WorkDone& v) {
   field("sizes", v.sizes);
+  field("bytes", v.bytes);
   field("outputs", v.outputs);
   field("verified", v.is_verified);
 }

@@ -1,5 +1,6 @@
 #include "worker/output_samples.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "worker/comparison.hpp"
@@ -13,8 +14,11 @@ constexpr std::uint8_t unwritten = 0xA5;
 /// An `inout` buffer may be a counter or a lock, which other code need not use.
 bool is_result(const Buffer& spec, const WorkerLoad& workload) {
   constexpr std::int64_t most_counters = 1024;
+  const auto is_larger_output = [&](const Buffer& other) {
+    return other.role == Role::out && other.count >= spec.count;
+  };
   return spec.role == Role::out || (spec.role == Role::inout && spec.count > most_counters &&
-                                    !workload.has_buffer(Role::out));
+                                    std::ranges::none_of(workload.buffers, is_larger_output));
 }
 
 /// The windows lie at irregular distances, so that no stride of the code matches theirs.
@@ -57,7 +61,7 @@ WorkDone sample_work(Instance& instance) {
   for (std::size_t i = 0; i < buffers.specs().size(); ++i) {
     const auto& spec = buffers.specs()[i];
     if (spec.role == Role::scratch) continue;
-    done.add_size(static_cast<double>(spec.count));
+    done.add(static_cast<double>(spec.count), static_cast<double>(size_of(spec.type)));
     if (spec.role == Role::out) buffers.poison(i, unwritten);
     if (is_result(spec, workload)) before[i] = sample_of(buffers, i);
   }

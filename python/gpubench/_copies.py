@@ -27,7 +27,8 @@ def can_move(array: Any, on_gpu: bool) -> bool:
     framework = _arrays.framework_of(array)
     if framework == "torch":
         is_weight = type(array).__name__ == "Parameter"
-        return not is_weight and array.is_cuda == on_gpu and _arrays.is_writable(array)
+        is_there = array.device.type == ("cuda" if on_gpu else "cpu")
+        return is_there and not is_weight and _arrays.is_writable(array)
     if framework == "jax":
         return not array.is_deleted()
     is_there = framework == ("cupy" if on_gpu else "numpy")
@@ -70,8 +71,10 @@ def put_back(place: Place, array: Any, its_copy: Any) -> None:
 
 def write_back(array: Any, its_copy: Any, as_it_was: Any) -> None:
     """The operation may also have written the array itself, by another name."""
-    if (its_copy != as_it_was).any():
-        _arrays.assign(array, its_copy)
+    # A packed or quantised type has no comparison, and is no counter.
+    with contextlib.suppress(RuntimeError, TypeError):
+        if (its_copy != as_it_was).any():
+            _arrays.assign(array, its_copy)
 
 
 class Copies:

@@ -97,9 +97,13 @@ class Operation:
         return _places.places_of(self.call.fn, self.arguments.args, self.arguments.kwargs)
 
     def array_sizes(self, _: int) -> str:
+        """A line for each, with its elements and the bytes of one."""
         arrays = [place.get() for place in self._inputs() + _places.arrays_in(self.result)]
         plain = {id(array): array for array in arrays if not getattr(array, "is_nested", False)}
-        return " ".join(str(math.prod(array.shape)) for array in plain.values())
+        return "\n".join(
+            f"{math.prod(array.shape)} {getattr(array.dtype, 'itemsize', 0)}"
+            for array in plain.values()
+        )
 
     def keep_arrays(self, room: int) -> None:
         # `enter_copies` meets the fault again, and reports it.

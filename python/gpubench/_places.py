@@ -35,6 +35,11 @@ def element(outer: Place, index: int) -> Place:
     return Place(lambda: outer.get()[index], put)
 
 
+def closure_of(fn: Any) -> list[Place]:
+    cells = fn.__closure__ if isinstance(fn, types.FunctionType) else None
+    return [attribute(cell, "cell_contents") for cell in cells or () if cell != types.CellType()]
+
+
 def variables_of(fn: Any) -> Iterator[Place]:
     """What a callable has bound, and the globals that it names."""
     if isinstance(fn, functools.partial):
@@ -47,8 +52,7 @@ def variables_of(fn: Any) -> Iterator[Place]:
         yield attribute(fn, "__defaults__")
         names = (name for name in fn.__code__.co_names if name in fn.__globals__)
         yield from (entry(fn.__globals__, name) for name in names)
-        cells = (cell for cell in fn.__closure__ or () if cell != types.CellType())
-        yield from (attribute(cell, "cell_contents") for cell in cells)
+        yield from closure_of(fn)
 
 
 def inside(place: Place, names: tuple[str, ...]) -> list[Place]:
@@ -85,14 +89,16 @@ def arrays_in(value: Any, fn: Any = None) -> list[Place]:
 
 
 def places_of(fn: Any, args: list[Any], kwargs: dict[str, Any]) -> list[Place]:
-    """The arrays among the arguments. If there are none, those among the variables of `fn`, or else
-    of the functions that it calls. What lies deeper is the code's own, such as a table."""
+    """The arrays among the arguments and in the closure of `fn`. If no argument is one, those among
+    all its variables, or else those of the functions that it calls. What lies deeper is the code's
+    own, such as a table."""
     found = arrays_in([args, kwargs], fn)
+    if found:
+        return found + holding_arrays(closure_of(fn), fn)
     callables = [fn.fn if isinstance(fn, WithoutGradients) else fn]
     for _ in range(2):
-        if found:
-            break
         variables = [(each, list(variables_of(each))) for each in callables]
-        found = [place for each, own in variables for place in holding_arrays(own, each)]
+        if found := [place for each, own in variables for place in holding_arrays(own, each)]:
+            break
         callables = [place.get() for _, own in variables for place in own]
     return found

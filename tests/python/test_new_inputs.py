@@ -21,6 +21,7 @@ def closure(y): return lambda: f(y)
 WAYS = {
     "argument": gpubench.Call(f, (x,)),
     "closure": closure(x),
+    "bound": gpubench.Call((lambda y: lambda other: f(y))(x), (numpy.ones(2),)),
     "global": step,
     "default": lambda y=x: f(y),
     "partial": functools.partial(f, x),
@@ -30,7 +31,7 @@ WAYS = {
 }
 def case(way): return WAYS[way]
 """
-WAYS = "argument closure global default partial record method nested".split()
+WAYS = "argument closure bound global default partial record method nested".split()
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ std::string reason_for(const CaseResult& old, const CaseResult& now) {
   judge::OldCases cases;
   cases.add(store::parse_results(store::to_json(run_of({old})), "baseline"));
   auto run = run_of({now});
+  run.device.peak_gib_s = 4000;
   judge::judge_run(run, cases);
   const auto verdict = run.cases.at(0).verdict.value();
   CHECK(verdict.result != Outcome::regressed);
@@ -19,7 +20,8 @@ std::string reason_for(const CaseResult& old, const CaseResult& now) {
 
 CaseResult doing(double ns, double elements, double written, double magnitude) {
   auto result = timed("s/b", around(ns));
-  result.timing.value().work_done = {{elements / 2, elements / 2}, {{"out", written, magnitude}}};
+  result.timing.value().work_done = {
+      {elements / 2, elements / 2}, 4 * elements, {{"out", written, magnitude}}};
   return result;
 }
 
@@ -54,9 +56,22 @@ TEST_CASE("a time that is kept down by less data, or by less output, is no pass"
   CHECK_EQ(reason_for(timed("s/b", around(8000)), doing(500, 1, 0, 0)), "");
 }
 
+TEST_CASE("nor is one that has come to outrun the memory") {
+  constexpr double elements = 64 << 20;
+  CHECK_HAS(reason_for(doing(80'000, elements, 1, 1), doing(20'000, elements, 1, 1)),
+            "cannot move its 256.0 MiB in 20.00 us");
+  CHECK_EQ(reason_for(doing(400'000, elements, 1, 1), doing(70'000, elements, 1, 1)), "");
+  CHECK_EQ(reason_for(doing(20'000, elements, 1, 1), doing(5000, elements, 1, 1)), "");
+}
+
 TEST_CASE("nor is one that is kept down by fewer launches, unless they were fused") {
   CHECK_HAS(reason_for(launching("k", 500, 5e7), launching("k", 100, 5e7)),
             "one launch went from 100.0 us to 500.0 us");
+  for (const auto& [ns, is_doubted] : {std::pair{5e7, true}, {4e7, false}}) {
+    auto reshaped = launching("k", 100, ns);
+    reshaped.code.value().launch = "another grid";
+    CHECK_EQ(!reason_for(launching("k", 500, 5e7), reshaped).empty(), is_doubted);
+  }
   CHECK_EQ(reason_for(launching("k", 500, 5e7), launching("fused", 100, 4e7)), "");
   CHECK_HAS(reason_for(launching("k", 640, 2e7, 2.2e7), launching("fused", 10, 1e7, 1e8)),
             "'launch_skip'");

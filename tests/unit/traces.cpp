@@ -124,8 +124,10 @@ TEST_CASE("a command's cross-checks have all instances of a range, and the work 
     program.range(start + 1, start + 15);
     program.launch("flash", start + 10, start + 20, start + 120);
     for (std::int64_t i = 0; i < 9; ++i)
-      program.launch(i == 4 ? "far" : "near", start + 20 + i, start + 200 + 10 * i,
-                     start + 210 + 10 * i);
+      program.launch(i == 4       ? "far"
+                     : i % 2 == 0 ? "near"
+                                  : "close",
+                     start + 20 + i, start + 200 + 10 * i, start + 210 + 10 * i);
   }
   const auto trace = program.end();
   for (const WorkFilter& filter : {WorkFilter{"flash"}, WorkFilter{"", "step"}}) {
@@ -134,7 +136,7 @@ TEST_CASE("a command's cross-checks have all instances of a range, and the work 
         diagnose::cross_checks_of(trace, filter, selected, filter.range.empty() ? 3 : 1);
     const auto& beside = checks.beside.value();
     CHECK_EQ(beside.busy_ns, 90'000);
-    CHECK_EQ(beside.find(Activity::Kind::kernel, "near").count, 20.0 / 3);
+    CHECK_EQ(beside.find(Activity::Kind::kernel, "near").count, 10.0 / 3);
     CHECK_EQ(beside.find(Activity::Kind::kernel, "far").count, 0);
     CHECK_EQ(checks.instances_ns, filter.range.empty() ? 0 : 200'000);
   }
@@ -158,6 +160,25 @@ TEST_CASE(
   CHECK_EQ(checks_of({"flash"}).busy_ns, 2e6);
   CHECK(checks_of({"flash"}).beside.value().ingredients.empty());
   CHECK_EQ(checks_of({"flash", "", 15}).unskipped_ns, 2.1e6);
+}
+
+TEST_CASE(
+    "a step does not count the wait for its input, and many helpers in a row are all beside it") {
+  const Sandbox box;
+  Recording program(box);
+  for (std::int64_t step = 0; step < 3; ++step) {
+    const auto start = 1000 * step;
+    for (std::int64_t i = 0; i < 20; ++i)
+      program.launch("helper", start + 1 + i, start + 100 + 10 * i, start + 110 + 10 * i);
+    program.range(start + 50, start + 400);
+    program.launch("flash", start + 60, start + 350, start + 400);
+  }
+  const auto trace = program.end();
+  const WorkFilter filter{"", "step"};
+  const auto checks =
+      diagnose::cross_checks_of(trace, filter, diagnose::select_work(trace, filter, 1), 1);
+  CHECK_EQ(checks.span_ns, 100'000);
+  CHECK_EQ(checks.beside.value().find(Activity::Kind::kernel, "helper").count, 20);
 }
 
 TEST_CASE("the steps of a host that runs ahead take as long as their period") {

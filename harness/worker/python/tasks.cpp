@@ -132,8 +132,10 @@ void time_python(PythonOperation& operation, TaskResult& result) {
       result.exact["peak_memory_bytes"] = *bytes;
     result.frameworks = operation.ask("versions");
     auto& done = result.work_done.emplace();
-    for (const auto& size : split(operation.ask("array_sizes"), ' '))
-      done.add_size(parse_double(size).value_or(0));
+    for (const auto& line : split(operation.ask("array_sizes"), '\n')) {
+      const auto words = split(line, ' ');
+      done.add(parse_double(words.front()).value_or(0), parse_double(words.back()).value_or(0));
+    }
   }
   take_round(operation, result);
   auto& round = result.round.value();
