@@ -92,13 +92,13 @@ std::vector<Product> changed_variables(const TrackedSources& sources,
                                        display_path(file), name))};
   };
   for (const auto& [name, files] : ours) {
-    const auto value = env(name.c_str());
+    const auto value = env(name);
     if (files.contains(value) && !(theirs.contains(name) && theirs.at(name).contains(value)) &&
         is_read(name, sources, relocation))
       return change(files.at(value), name);
   }
   for (const auto& [name, files] : theirs) {
-    if (ours.contains(name) || !env(name.c_str()).empty()) continue;
+    if (ours.contains(name) || !env(name).empty()) continue;
     for (const auto& [value, file] : files) {
       if (may_set_up_the_gate(file) && is_read(name, sources, relocation))
         return change(relocation.origin_of(file), name);

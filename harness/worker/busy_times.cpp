@@ -9,17 +9,19 @@ namespace {
 
 /// The host's clock cannot show rare work on the GPU while the host is the slower of the two.
 double mean_busy_ns(Runnable& runnable, const std::vector<GpuWork>& one) {
-  const double most_calls = std::min(1024.0, 25 * millisecond / std::max(busy_ns(one), 1.0));
+  const auto most_calls =
+      static_cast<std::int64_t>(std::min(1024.0, 25 * millisecond / std::max(busy_ns(one), 1.0)));
   const auto count =
       runnable.restores_data() ? 1 : std::max<std::int64_t>(operations_to_watch(one), 1);
-  double calls = 0;
+  const double end = now_ns() + 50 * millisecond;
+  std::int64_t calls = 0;
   double ns = 0;
-  for (const double end = now_ns() + 50 * millisecond; calls < most_calls && now_ns() < end;
-       calls += static_cast<double>(count)) {
+  do {
     runnable.restore();
     ns += busy_ns(runnable.device().trace(runnable.batch(count)));
-  }
-  return ns / calls;
+    calls += count;
+  } while (calls < most_calls && now_ns() < end);
+  return ns / static_cast<double>(calls);
 }
 
 }  // namespace

@@ -12,11 +12,12 @@ from . import _arrays
 from ._call import WithoutGradients
 
 MOST_PLACES = 4096
+EMPTY_CELL = types.CellType()
 
 
 class Place(NamedTuple):
     get: Callable[[], Any]
-    put: Callable[[Any], None]
+    put: Callable[[Any], object]
 
 
 def entry(owner: Any, key: Any) -> Place:
@@ -30,14 +31,16 @@ def attribute(owner: Any, name: str) -> Place:
 def element(outer: Place, index: int) -> Place:
     def put(item: Any) -> None:
         old = outer.get()
-        outer.put(getattr(old, "_make", type(old))([*old[:index], item, *old[index + 1 :]]))
+        items = list(old)
+        items[index] = item
+        outer.put(getattr(old, "_make", type(old))(items))
 
     return Place(lambda: outer.get()[index], put)
 
 
 def closure_of(fn: Any) -> list[Place]:
     cells = fn.__closure__ if isinstance(fn, types.FunctionType) else None
-    return [attribute(cell, "cell_contents") for cell in cells or () if cell != types.CellType()]
+    return [attribute(cell, "cell_contents") for cell in cells or () if cell != EMPTY_CELL]
 
 
 def variables_of(fn: Any) -> Iterator[Place]:
@@ -63,7 +66,8 @@ def inside(place: Place, names: tuple[str, ...]) -> list[Place]:
     if isinstance(value, tuple):
         return [element(place, index) for index in range(len(value))]
     if isinstance(value, (dict, list)):
-        return [entry(value, key) for key in (value if isinstance(value, dict) else range(len(value)))]
+        keys = value if isinstance(value, dict) else range(len(value))
+        return [entry(value, key) for key in keys]
     if isinstance(value, (type, types.ModuleType)):
         return []
     held = vars(value)

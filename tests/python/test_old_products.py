@@ -291,7 +291,8 @@ WORK = "def work(): return sum(range(1000))\n"
 
 def test_a_module_that_was_renamed_and_is_still_installed(box):
     modules = {"ops/__init__.py": "from .fast import work\n", "ops/fast.py": WORK}
-    files = {f"{top}/{name}": text for top in ("src", "site-packages") for name, text in modules.items()}
+    tops = "src", "site-packages"
+    files = {f"{top}/{name}": text for top in tops for name, text in modules.items()}
     start_installed(box, files | {"site-packages/ops/generated.py": ""})
     assert behind(box) == []
     box.call("git", "mv", "src/ops/fast.py", "src/ops/quick.py")
@@ -313,7 +314,7 @@ def test_a_pin_of_another_package_that_the_project_imports(box, file, pin):
     assert behind(box) == []
     box.edit(file, "1.0", "5")
     assert "fast_ops is pinned to 5, and 1.0 ran" in doubt(box)
-    box.call("sh", "-c", "mv site-packages/fast_ops-1.0.dist-info site-packages/fast_ops-5.dist-info")
+    box.call("sh", "-c", "cd site-packages && mv fast_ops-1.0.dist-info fast_ops-5.dist-info")
     assert behind(box) == []
     assert "both revisions ran 5" in doubt(box, "--against", "HEAD")
 
