@@ -92,20 +92,27 @@ Makeup work_beside(const Trace& trace, const Activities& work, Activities select
   return makeup;
 }
 
+/// Leaves out the warm-up that is skipped. What belongs to an operation that is often repeated
+/// comes between its launches too, so then neither the set-up nor a final check is kept.
+Activities without_ends(Activities work, const WorkFilter& filter, const Selected& selected,
+                        std::size_t repeats) {
+  constexpr std::size_t least_repeats = 10;
+  const auto ends = std::ranges::minmax(selected.work, {}, &Activity::start_ns);
+  std::erase_if(work, [&](const Activity* each) {
+    return ((repeats >= least_repeats || filter.skip > 0) && each->start_ns < ends.min->start_ns) ||
+           (repeats >= least_repeats && each->start_ns > ends.max->start_ns);
+  });
+  return work;
+}
+
 CrossChecks of_kernels(const Trace& trace, const WorkFilter& filter, const Selected& selected,
                        double operations) {
   auto work = work_by_launch(trace);
   CrossChecks checks{.span_ns = round_digits(span_without_pauses_ns(selected.work) / operations, 3),
                      .stretch_ns = round_digits(stretch_ns(selected.work) / operations, 3),
                      .unskipped_ns = filter.skip > 0 ? round_digits(covered_ns(work), 3) : 0};
-  // What belongs to a repeated operation comes between its launches too, unlike a final check.
-  constexpr std::size_t least_repeats = 10;
-  const bool repeats = !filter.kernels.empty() && selected.work.size() >= least_repeats;
-  const auto [first, last] = std::ranges::minmax(selected.work, {}, &Activity::start_ns);
-  std::erase_if(work, [&, first = first, last = last](const Activity* each) {
-    return ((repeats || filter.skip > 0) && each->start_ns < first->start_ns) ||
-           (repeats && each->start_ns > last->start_ns);
-  });
+  work = without_ends(std::move(work), filter, selected,
+                      filter.kernels.empty() ? 1 : selected.work.size());
   checks.busy_ns = round_digits(covered_ns(work) / operations, 3);
   if (!filter.kernels.empty()) checks.beside = work_beside(trace, work, selected.work, operations);
   return checks;
@@ -116,7 +123,8 @@ CrossChecks of_range(const Trace& trace, const WorkFilter& filter, const Selecte
   const auto work = work_by_launch(trace);
   auto instances = instances_of(trace, filter);
   const auto beside =
-      work_beside(trace, work, selected.work, operations * static_cast<double>(instances.size()));
+      work_beside(trace, without_ends(work, filter, selected, instances.size()), selected.work,
+                  operations * static_cast<double>(instances.size()));
   // The first may compile or load.
   if (instances.size() > 1 && filter.skip == 0) instances.erase(instances.begin());
   Activities inside;

@@ -179,6 +179,11 @@ TEST_CASE(
       diagnose::cross_checks_of(trace, filter, diagnose::select_work(trace, filter, 1), 1);
   CHECK_EQ(checks.span_ns, 100'000);
   CHECK_EQ(checks.beside.value().find(Activity::Kind::kernel, "helper").count, 20);
+  // What is skipped may hold a tuner.
+  const WorkFilter skipping{"", "step", 2};
+  CHECK(diagnose::cross_checks_of(trace, skipping, diagnose::select_work(trace, skipping, 1), 1)
+            .beside.value()
+            .ingredients.empty());
 }
 
 TEST_CASE("the steps of a host that runs ahead take as long as their period") {
