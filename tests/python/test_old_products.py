@@ -30,6 +30,13 @@ int linked = wait_a_while();
 BENCHMARK(row)->UseManualTime();
 BENCHMARK_MAIN();
 """
+# It goes by the clock, so that a busy machine cannot leave a case undecided for its noise.
+WORK = """\
+import time
+def work():
+    end = time.perf_counter_ns() + 50 * 1000
+    while time.perf_counter_ns() < end: pass
+"""
 CALL = "setup = 'int wait_a_while();'\ncall = 'wait_a_while()'\nlink = ['out/libwaits.so']"
 USES = {
     "call": CALL,
@@ -214,7 +221,7 @@ def test_a_submodule_that_was_not_updated(made):
 def test_a_pin_of_a_framework_that_the_comparison_lacks(box):
     box.write("Makefile", "all:\n")
     box.write("requirements.txt", f"numpy=={numpy.__version__}\npytest==1.0\n")
-    box.write("cases.py", "import numpy\ndef case(): return numpy.ones(50000).sum\n")
+    box.write("cases.py", f"import numpy\n{WORK}def case(): return work\n")
     start(box, f"python = 'cases.py:case'\ninterpreter = '{sys.executable}'")
     box.edit("requirements.txt", "pytest==1", "pytest==2")
     assert behind(box) == []
@@ -233,7 +240,7 @@ def test_a_package_that_was_not_installed_again(box, at_first):
     box.write("pyproject.toml", "")
     box.write("Makefile", "all:\n")
     box.write("src/ops/__init__.py", "from .work import work\n")
-    box.write("src/ops/work.py", "def work(): return sum(range(1000))\n")
+    box.write("src/ops/work.py", WORK)
     box.write("cases.py", "import ops\ndef case(): return ops.work\n")
     box.env["PYTHONPATH"] = str(box.folder / at_first)
     box.write(".git/info/exclude", "site-packages\n")
@@ -284,9 +291,6 @@ def start_installed(box, files):
     box.write(".git/info/exclude", "site-packages\n")
     box.env["PYTHONPATH"] = str(box.folder / "site-packages")
     start(box, f"python = 'cases.py:case'\ninterpreter = '{sys.executable}'")
-
-
-WORK = "def work(): return sum(range(1000))\n"
 
 
 def test_a_module_that_was_renamed_and_is_still_installed(box):
