@@ -10,10 +10,9 @@ namespace gpubench::diagnose {
 namespace {
 
 /// From the first start to the last end, without the few longest gaps. A program loads its data or
-/// compiles in those.
-double span_without_pauses_ns(Activities work) {
+/// compiles in those. The work is in the order of its starts, as for the next.
+double span_without_pauses_ns(const Activities& work) {
   constexpr std::size_t pauses = 3;
-  std::ranges::sort(work, {}, &Activity::start_ns);
   stats::Values gaps;
   auto reached = work.at(0)->start_ns;
   for (const auto* each : work) {
@@ -27,8 +26,7 @@ double span_without_pauses_ns(Activities work) {
 }
 
 /// The time in which the middle of some work runs. Setting up and checking lie outside it.
-double stretch_ns(Activities work) {
-  std::ranges::sort(work, {}, &Activity::start_ns);
+double stretch_ns(const Activities& work) {
   double all_ns = 0;
   for (const auto* each : work) all_ns += each->ns();
   const auto reaching = [&](double share) {
@@ -108,8 +106,10 @@ Activities without_ends(Activities work, const WorkFilter& filter, const Selecte
 CrossChecks of_kernels(const Trace& trace, const WorkFilter& filter, const Selected& selected,
                        double operations) {
   auto work = work_by_launch(trace);
-  CrossChecks checks{.span_ns = round_digits(span_without_pauses_ns(selected.work) / operations, 3),
-                     .stretch_ns = round_digits(stretch_ns(selected.work) / operations, 3),
+  auto by_start = selected.work;
+  std::ranges::sort(by_start, {}, &Activity::start_ns);
+  CrossChecks checks{.span_ns = round_digits(span_without_pauses_ns(by_start) / operations, 3),
+                     .stretch_ns = round_digits(stretch_ns(by_start) / operations, 3),
                      .unskipped_ns = filter.skip > 0 ? round_digits(covered_ns(work), 3) : 0};
   work = without_ends(std::move(work), filter, selected,
                       filter.kernels.empty() ? 1 : selected.work.size());

@@ -89,8 +89,7 @@ std::string new_neighbours(const Timing& old, const Timing& now, double accepted
   if (!has_grown(old.time_ns, now.time_ns + added_ns, accepted_pct, least_gpu_added_ns)) return {};
   return fmt::format(
       "new work right beside it takes {}, most of that in {}; if it is part of the operation, "
-      "widen "
-      "'kernels' or the range",
+      "widen 'kernels' or the range",
       format_time(added_ns), longest.name.empty() ? "a " + name_of(longest.kind) : longest.name);
 }
 

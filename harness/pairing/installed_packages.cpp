@@ -20,13 +20,6 @@ fs::path packages_of(const fs::path& file) {
   return file.string().substr(0, file.string().size() - place_in_packages(file).string().size());
 }
 
-Strings files_of_package(const fs::path& dist_info) {
-  Strings files;
-  for (const auto& line : split(read_if_present(dist_info / "RECORD"), '\n'))
-    files.push_back(split(line, ',')[0]);
-  return files;
-}
-
 /// Whether an install of a project takes the modules of this folder.
 bool holds_top_modules(const fs::path& folder) {
   return is_python_project(folder) || (resolved(folder).filename() == "src" &&
@@ -72,6 +65,13 @@ std::map<fs::path, fs::path> installed_from_archives(Strings archives, const fs:
 }
 
 }  // namespace
+
+Strings files_of_package(const fs::path& dist_info) {
+  Strings files;
+  for (const auto& line : split(read_if_present(dist_info / "RECORD"), '\n'))
+    files.push_back(split(line, ',')[0]);
+  return files;
+}
 
 bool is_python_project(const fs::path& folder) {
   std::error_code ignored;

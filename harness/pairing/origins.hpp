@@ -23,6 +23,8 @@ bool is_of_the_system(const fs::path& file);
 
 bool is_python_project(const fs::path& folder);
 bool is_python_environment(const fs::path& folder);
+/// The files that an installed package's RECORD lists, relative to site-packages.
+Strings files_of_package(const fs::path& dist_info);
 
 /// Tells which files were made from today's sources. The other side of a pair must use none of
 /// them, and may share all others.

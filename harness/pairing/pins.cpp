@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "util/regex.hpp"
+#include "pairing/assigned_pairs.hpp"
+#include "pairing/origins.hpp"
 
 namespace gpubench::pairing {
 namespace {
@@ -42,12 +43,8 @@ std::map<std::string, std::set<std::string>> pins_in(const fs::path& tree) {
   for (const auto& folder : {tree, tree / "requirements"}) {
     for (const auto& entry : fs::directory_iterator(folder, ignored)) {
       if (!holds_pins(entry.path().lexically_relative(tree))) continue;
-      for (const auto& line : split(requirements_in(entry), '\n')) {
-        if (!mentions(line, "==")) continue;
-        for (auto match = pin.search(split(line.substr(0, 500), '#')[0]); !match.empty();
-             match = pin.search(match[3]))
-          pins[plain_package(match[1])].insert(plain_version(match[2]));
-      }
+      for (const auto& [name, version] : pairs_in(requirements_in(entry), pin, {"=="}))
+        pins[plain_package(name)].insert(plain_version(version));
     }
   }
   return pins;
@@ -69,10 +66,9 @@ std::set<std::string> imports_of(const TrackedSources::Files& files) {
 }
 
 bool provides_any(const fs::path& dist_info, const std::set<std::string>& modules) {
-  return std::ranges::any_of(split(read_if_present(dist_info / "RECORD"), '\n'),
-                             [&](const std::string& line) {
-                               return modules.contains(line.substr(0, line.find_first_of("/.")));
-                             });
+  return std::ranges::any_of(files_of_package(dist_info), [&](const std::string& file) {
+    return modules.contains(file.substr(0, file.find_first_of("/.")));
+  });
 }
 
 /// A framework has a product of its own, and the others only run or install the code.

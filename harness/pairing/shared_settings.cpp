@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "pairing/assigned_pairs.hpp"
 #include "util/environment.hpp"
 #include "util/regex.hpp"
 
@@ -18,18 +19,6 @@ Files files_like(const TrackedSources& sources, const Strings& globs) {
   return files;
 }
 
-/// What a pattern's two groups match in the lines of a file.
-std::multimap<std::string, std::string> pairs_in(const fs::path& file, const Regex& pattern) {
-  std::multimap<std::string, std::string> pairs;
-  for (const auto& line : split(read_if_present(file), '\n')) {
-    if (line.find_first_of(":=") == std::string::npos) continue;
-    for (auto match = pattern.search(split(line.substr(0, 500), '#')[0]); !match.empty();
-         match = pattern.search(match[3]))
-      pairs.emplace(match[1], match[2]);
-  }
-  return pairs;
-}
-
 Files scripts_of(const TrackedSources& sources) {
   return files_like(sources,
                     {"*.sh", "*.bash", "*.env", ".envrc", "*.yml", "*.yaml", "Dockerfile*"});
@@ -40,7 +29,8 @@ std::map<std::string, std::map<std::string, fs::path>> assignments_in(const File
   static const Regex assignment(R"((?:^|[\s"'])([A-Z][A-Z0-9_]+)(?:=|: +)["']?([^\s"']+)(.*))");
   std::map<std::string, std::map<std::string, fs::path>> all;
   for (const auto& file : scripts) {
-    for (const auto& [name, value] : pairs_in(file, assignment)) all[name][value] = file;
+    for (const auto& [name, value] : pairs_in(read_if_present(file), assignment, {":", "="}))
+      all[name][value] = file;
   }
   return all;
 }
@@ -77,14 +67,15 @@ Product shared_change(const std::string& name, const std::string& what) {
 
 std::vector<Product> changed_variables(const TrackedSources& sources,
                                        const Relocation& relocation) {
+  const auto scripts = scripts_of(sources);
   auto old_scripts = scripts_of(TrackedSources(relocation.other));
   // A folder that is given in place of a commit may have no git.
-  for (const auto& file : scripts_of(sources)) old_scripts.insert(relocation.counterpart(file));
+  for (const auto& file : scripts) old_scripts.insert(relocation.counterpart(file));
   const auto is_the_same = [&](const fs::path& file) {
     return read_if_present(file) == read_if_present(relocation.origin_of(file));
   };
   if (std::ranges::all_of(old_scripts, is_the_same)) return {};
-  const auto ours = assignments_in(scripts_of(sources));
+  const auto ours = assignments_in(scripts);
   const auto theirs = assignments_in(old_scripts);
   const auto change = [](const fs::path& file, const std::string& name) {
     return std::vector{shared_change(
@@ -110,11 +101,14 @@ std::vector<Product> changed_variables(const TrackedSources& sources,
 std::vector<Product> changed_entry_points(const TrackedSources& sources,
                                           const Relocation& relocation) {
   static const Regex entry(R"(([\w.-]+)["']?\s*=\s*["']?([\w.]+:(?!main\b)[\w.]+)(.*))");
+  const auto entries_in = [](const fs::path& file) {
+    return pairs_in(read_if_present(file), entry, {"="});
+  };
   const auto loads_some = [](const fs::path& file) {
     return mentions(read_if_present(file), "entry_points(");
   };
   for (const auto& file : files_like(sources, {"pyproject.toml", "setup.py", "setup.cfg"})) {
-    if (pairs_in(file, entry) != pairs_in(relocation.counterpart(file), entry) &&
+    if (entries_in(file) != entries_in(relocation.counterpart(file)) &&
         std::ranges::any_of(sources.own_files("*.py"), loads_some))
       return {shared_change(
           "the entry points",

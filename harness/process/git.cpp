@@ -30,6 +30,10 @@ std::vector<fs::path> listed_paths(const fs::path& tree, const Strings& argument
   return paths;
 }
 
+std::vector<fs::path> edited_files(const fs::path& tree) {
+  return listed_paths(tree, {"diff", "-z", "--name-only", "--no-renames", "HEAD", "--"});
+}
+
 /// The number that `git log` prints for its first entry; 0 if there is none.
 std::int64_t last_date(const fs::path& tree, const Strings& options) {
   Strings arguments{"--literal-pathspecs", "log", "-1", "--no-show-signature"};
@@ -72,7 +76,7 @@ std::vector<fs::path> tracked_files(const fs::path& tree) {
 History history_of(const fs::path& tree) {
   History history{std::max(last_date(tree, {"--format=%ct"}),
                            last_date(tree, {"-g", "--date=unix", "--format=%gd", "HEAD"})),
-                  listed_paths(tree, {"diff", "-z", "--name-only", "--no-renames", "HEAD", "--"})};
+                  edited_files(tree)};
   for (const auto& folder : history.edited) {
     std::error_code ignored;
     if (!fs::exists(folder / ".git", ignored)) continue;
@@ -89,7 +93,7 @@ std::vector<fs::path> lately_removed(const fs::path& tree) {
   auto files =
       listed_paths(tree, {"log", "--reflog", "-200", "--no-show-signature", "--format=", "-z",
                           "--name-only", "--no-renames", "--diff-filter=AD", "HEAD", "--"});
-  append(files, listed_paths(tree, {"diff", "-z", "--name-only", "--no-renames", "HEAD", "--"}));
+  append(files, edited_files(tree));
   std::erase_if(files, [](const fs::path& file) {
     std::error_code ignored;
     return fs::exists(file, ignored);

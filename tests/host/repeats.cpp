@@ -138,33 +138,22 @@ rounds = 1
   CHECK_HAS(box.host({"run", "s.toml"}).exits(0).out, "4 new");
 }
 
-TEST_CASE("a warm-up in `setup` does not hide a function that remembers its result") {
-  const HostBox box;
-  box.write("s.toml",
-            std::string(steady_defaults) +
-                "[[bench]]\nname = 'b'\nsource = 'wait.cpp'\nbuffers.x = { type = 'f32', count = 1 "
-                "}\nsetup = 'float known = x[0];'\n"
-                "call = 'if (x[0] != known) wait(); known = x[0];'\ngate.time = '900%'\n");
-  box.write("wait.cpp", waiter("200"));
-  box.host({"baseline", "update", "s.toml"}).exits(0);
-  box.write("wait.cpp", waiter("20000"));
-  CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(4).out, "the first operation went from");
-}
-
-TEST_CASE("nor does it hide one that remembers it for an address") {
-  const HostBox box;
-  box.write("s.toml", std::string(steady_defaults) + R"-([[bench]]
-name = "b"
-source = "wait.cpp"
-buffers.x = { type = "f32", count = 1 }
-setup = "const float* known = nullptr; auto f = [&](const float* p) { if (p != known) wait(); known = p; }; f(x);"
-call = "f(x)"
-gate.time = "900%"
-)-");
-  box.write("wait.cpp", waiter("200"));
-  box.host({"baseline", "update", "s.toml"}).exits(0);
-  box.write("wait.cpp", waiter("20000"));
-  CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(4).out, "the first operation went from");
+TEST_CASE("a warm-up in `setup` does not hide a result that is remembered for data or an address") {
+  for (const std::string code :
+       {"setup = 'float known = x[0];'\ncall = 'if (x[0] != known) wait(); known = x[0];'\n",
+        "setup = 'const float* known = nullptr; auto f = [&](const float* p) { if (p != known) "
+        "wait(); known = p; }; f(x);'\ncall = 'f(x)'\n"}) {
+    INFO(code);
+    const HostBox box;
+    box.write("s.toml", std::string(steady_defaults) +
+                            "[[bench]]\nname = 'b'\nsource = 'wait.cpp'\ngate.time = '900%'\n"
+                            "buffers.x = { type = 'f32', count = 1 }\n" +
+                            code);
+    box.write("wait.cpp", waiter("200"));
+    box.host({"baseline", "update", "s.toml"}).exits(0);
+    box.write("wait.cpp", waiter("20000"));
+    CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(4).out, "the first operation went from");
+  }
 }
 
 TEST_CASE("an input that `setup` points into is not moved, and code may refuse a moved one") {
