@@ -7,7 +7,14 @@
 namespace gpubench::worker {
 namespace {
 
+bool keeps_gpu_busy(const std::vector<GpuWork>& work) {
+  if (work.empty()) return false;
+  const auto last_ns = std::ranges::max(work, {}, &GpuWork::end_ns).end_ns;
+  return busy_ns(work) > 0.8 * static_cast<double>(last_ns - work.front().start_ns);
+}
+
 /// The host's clock cannot show rare work on the GPU while the host is the slower of the two.
+/// Otherwise the plain loop shows it, so one batch is enough.
 double mean_busy_ns(Runnable& runnable, const std::vector<GpuWork>& one) {
   const auto most_calls =
       static_cast<std::int64_t>(std::min(1024.0, 25 * millisecond / std::max(busy_ns(one), 1.0)));
@@ -18,8 +25,10 @@ double mean_busy_ns(Runnable& runnable, const std::vector<GpuWork>& one) {
   double ns = 0;
   do {
     runnable.restore();
-    ns += busy_ns(runnable.device().trace(runnable.batch(count)));
+    const auto work = runnable.device().trace(runnable.batch(count));
+    ns += busy_ns(work);
     calls += count;
+    if (calls == count && count > 1 && keeps_gpu_busy(work)) break;
   } while (calls < most_calls && now_ns() < end);
   return ns / static_cast<double>(calls);
 }
