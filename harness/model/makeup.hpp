@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <tuple>
 
 #include "model/trace.hpp"
 
@@ -13,6 +14,8 @@ struct Ingredient {
   double count = 0;
   double time_ns = 0;  ///< 0 if the operation was not traced.
   std::string unknown;
+
+  auto key() const { return std::tie(kind, name); }
 };
 
 /// What an operation puts on the GPU.
@@ -23,16 +26,12 @@ struct Makeup {
 
   /// With a count of 0 if there is none.
   Ingredient find(Activity::Kind kind, const std::string& name) const {
-    const auto same = std::ranges::find_if(ingredients, [&](const Ingredient& each) {
-      return each.kind == kind && each.name == name;
-    });
+    const auto same = std::ranges::find(ingredients, std::tie(kind, name), &Ingredient::key);
     return same == ingredients.end() ? Ingredient{kind, name} : *same;
   }
 
   void add(Activity::Kind kind, const std::string& name, double count, double ns) {
-    auto same = std::ranges::find_if(ingredients, [&](const Ingredient& each) {
-      return each.kind == kind && each.name == name;
-    });
+    auto same = std::ranges::find(ingredients, std::tie(kind, name), &Ingredient::key);
     if (same == ingredients.end()) same = ingredients.insert(same, {kind, name});
     same->count += count;
     same->time_ns += ns;

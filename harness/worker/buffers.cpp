@@ -159,7 +159,7 @@ std::vector<void*> Buffers::with_inputs_elsewhere() {
   auto addresses = addresses_;
   for (std::size_t i = 0; i < specs_.size(); ++i) {
     const auto bytes = specs_[i].bytes() + 2 * guard_bytes_;
-    if (!specs_[i].is_plain_input() || bytes > device_.free_bytes() / 8) continue;
+    if (!specs_[i].is_plain_input() || bytes > device_.room_for_copies()) continue;
     const auto& copy = elsewhere_.emplace_back(allocate(specs_[i], bytes, specs_[i].memory));
     device_.copy(copy.get(), slots_[i].whole.get(), bytes);
     addresses[i] = static_cast<std::byte*>(copy.get()) + guard_bytes_;

@@ -56,6 +56,8 @@ class Device {
   /// Null if there is not enough memory.
   virtual Allocation allocate(std::size_t bytes, Memory memory) = 0;
   virtual std::size_t free_bytes() = 0;
+  /// What copies of an operation's inputs may take, so that it still has room for its own needs.
+  std::size_t room_for_copies() { return free_bytes() / 8; }
   virtual void fill(void* data, std::size_t count, const Pattern& pattern) = 0;
   /// Enqueues a copy between any two kinds of memory.
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;

@@ -41,7 +41,7 @@ void PythonOperation::settle() {
 }
 
 std::int64_t PythonOperation::room_for_copies() const {
-  return static_cast<std::int64_t>(device().free_bytes() / 8);
+  return static_cast<std::int64_t>(device().room_for_copies());
 }
 
 void PythonOperation::keep_inputs() {
