@@ -145,9 +145,9 @@ BaselineEdit store_case(const CaseResult& result, const Results& run,
     return edit;
   }
   // Once stored, old code would pass for a release that is kept on purpose.
-  if (result.verdict->reason.ends_with(judge::old_code_remedy) && !choice.all) {
+  if (old != stored.end() && !choice.all) edit.why = judge::old_code_used(old->second, result);
+  if (!edit.why.empty()) {
     edit.action = Action::refused;
-    edit.why = result.verdict->reason;
     return edit;
   }
   edit.why = name_of(judge::outcome_to_store(*result.verdict));

@@ -17,6 +17,9 @@ constexpr std::size_t least_readings = 3;
 constexpr double least_mean_growth = 2;
 constexpr double least_added_ns = 50 * microsecond;
 
+constexpr const char* old_code_remedy =
+    ", so the comparison lacks that change; build or install from clean, or run `baseline update "
+    "--all` if it is meant to stay so";
 constexpr const char* shared_remedy =
     ", so the comparison lacks that change; use a stored baseline";
 
@@ -42,11 +45,16 @@ bool lacks_the_change(const Product& now, const CaseResult& old) {
 
 }  // namespace
 
-std::string unseen_build_change(const CaseResult& old, const CaseResult& now) {
+std::string old_code_used(const CaseResult& old, const CaseResult& now) {
   for (const auto& product : now.products) {
     if (lacks_the_change(product, old))
       return product.behind + (product.is_shared_by_pair() ? shared_remedy : old_code_remedy);
   }
+  return {};
+}
+
+std::string unseen_build_change(const CaseResult& old, const CaseResult& now) {
+  if (auto used = old_code_used(old, now); !used.empty()) return used;
   if (!old.code || !now.code) return {};
   if (now.code->optimisation == no_optimisation && old.code->optimisation.starts_with("-O"))
     return fmt::format(

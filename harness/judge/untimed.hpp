@@ -4,10 +4,8 @@
 
 namespace gpubench::judge {
 
-/// The end of the reason for a case that has used old code.
-inline constexpr const char* old_code_remedy =
-    ", so the comparison lacks that change; build or install from clean, or run `baseline update "
-    "--all` if it is meant to stay so";
+/// Which library, program or package of a case lacks the change under test; empty if none does.
+std::string old_code_used(const CaseResult& old, const CaseResult& now);
 
 /// How the project's own build has changed in a way that the code which was timed does not show;
 /// empty if it has not.

@@ -167,6 +167,13 @@ def test_a_release_that_the_baseline_knows_to_be_old_may_stay(made):
     assert behind(made) == ["out/libwaits.so is older than waits.cpp"]
 
 
+def test_old_code_is_not_stored_whatever_its_verdict(made):
+    start(made, CALL, "out/libwaits.so")
+    made.edit("waits.cpp", "return 0", "return 1")
+    made.write("s.toml", (made.folder / "s.toml").read_text() + "\nseed = 5\n")
+    assert "is older than waits.cpp" in made.gpubench("baseline", "update", "s.toml", code=3).stdout
+
+
 def test_an_artifact_counts_as_old_as_its_own_date_unless_that_is_a_fixed_one(made):
     start(made, CALL, "out/libwaits.so")
     made.edit("waits.cpp", "return 0", "return 1")
