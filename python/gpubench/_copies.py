@@ -77,9 +77,19 @@ def write_back(array: Any, its_copy: Any, as_it_was: Any) -> None:
             _arrays.assign(array, its_copy)
 
 
+def filled_since(record: dict[Any, Any], early: dict[Any, Any]) -> dict[Any, Any]:
+    """What the operation has left beside its inputs, such as a plan. A number may be a counter."""
+    return {
+        key: value
+        for key, value in record.items()
+        if early.get(key) is None and not isinstance(value, (int, float, str, type(None)))
+    }
+
+
 class Copies:
     def __init__(self) -> None:
         self._early: dict[int, Any] = {}
+        self._records: dict[int, tuple[dict[Any, Any], dict[Any, Any]]] = {}
         # While an array lives, no other has its id or its address.
         self._alive: list[dict[int, Any]] = []
         self._undo = contextlib.ExitStack()
@@ -89,6 +99,19 @@ class Copies:
         reals = {key: array for key, array in movable(places, room).items() if is_real(array)}
         self._alive.append(reals)
         self._early = copies_of(reals)
+        records = (place.record for place in places if place.record is not None)
+        self._records = {id(record): (record, dict(record)) for record in records}
+
+    def empty_records(self) -> None:
+        """A new batch comes without what was worked out for the last one."""
+        for record, early in self._records.values():
+            filled = filled_since(record, early)
+            self._undo.callback(record.update, filled)
+            for key in filled:
+                if key in early:
+                    record[key] = None
+                else:
+                    del record[key]
 
     def enter(self, places: list[Place], room: int) -> None:
         arrays = movable(places, room)

@@ -111,6 +111,7 @@ class Operation:
             self._copies.keep(self._inputs(), room)
 
     def enter_copies(self, room: int) -> None:
+        self._copies.empty_records()
         self._copies.enter(self._inputs(), room)
 
     def leave_copies(self, _: int) -> None:

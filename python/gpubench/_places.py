@@ -18,6 +18,8 @@ EMPTY_CELL = types.CellType()
 class Place(NamedTuple):
     get: Callable[[], Any]
     put: Callable[[Any], object]
+    # The entries of the record or the dict that it is one of.
+    record: dict[Any, Any] | None = None
 
 
 def entry(owner: Any, key: Any) -> Place:
@@ -65,14 +67,14 @@ def inside(place: Place, names: tuple[str, ...]) -> list[Place]:
         return []
     if isinstance(value, tuple):
         return [element(place, index) for index in range(len(value))]
-    if isinstance(value, (dict, list)):
-        keys = value if isinstance(value, dict) else range(len(value))
-        return [entry(value, key) for key in keys]
+    if isinstance(value, list):
+        return [entry(value, index) for index in range(len(value))]
     if isinstance(value, (type, types.ModuleType)):
         return []
-    held = vars(value)
-    is_record = dataclasses.is_dataclass(value) or isinstance(value, types.SimpleNamespace)
-    return [entry(held, name) for name in held if is_record or name in names]
+    held = value if isinstance(value, dict) else vars(value)
+    if dataclasses.is_dataclass(value) or isinstance(value, (dict, types.SimpleNamespace)):
+        return [entry(held, key)._replace(record=held) for key in held]
+    return [entry(held, name) for name in held if name in names]
 
 
 def holding_arrays(outermost: Iterable[Place], fn: Any) -> list[Place]:

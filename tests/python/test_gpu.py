@@ -55,14 +55,14 @@ rounds = 3""")
 
 def test_work_that_a_graph_leaves_out_is_no_pass_unless_it_is_done_once(gpu):
     gpu.spec(f"""python = '{gpu.root}/tests/python/cases/on_gpu.py:hiding'
-axes.how = ['cached', 'rare', 'lazy_table']
+axes.how = ['cached', 'rare', 'planned', 'lazy_table']
 params.on = false
 gate.time = '50%'
 chunk = 4
 rounds = 3""")
     gpu.update("--no-counters")
     verdicts = gpu.verdicts("--set", "on=true", "--no-counters", code=4)
-    assert list(verdicts.values()) == ["undecided", "undecided", "same"]
+    assert list(verdicts.values()) == ["undecided"] * 3 + ["same"]
 
 
 def test_each_framework_is_verified_and_counted(gpu):

@@ -118,3 +118,29 @@ def test_state_beside_the_arrays_is_not_lost_and_odd_objects_do_no_harm(lenient)
     lenient.spec("pytest = ['test_a.py']")
     (case,) = lenient.run().values()
     assert case["status"] == "ok" and "new inputs" not in str(case.get("notes"))
+
+
+def test_a_batch_loses_what_was_worked_out_for_it_and_gets_it_back(lenient):
+    """Only a trace on a GPU begins before the first operation, so this drives the copies itself."""
+    lenient.write("b.py", """
+        import dataclasses, numpy
+        from gpubench import _copies, _places
+        @dataclasses.dataclass
+        class Batch:
+            x: object
+            plan: object = None
+        def case():
+            batch, state = Batch(numpy.ones(8)), {"x": numpy.ones(8)}
+            copies = _copies.Copies()
+            copies.keep(_places.arrays_in([batch, state]), 1000)
+            plan = batch.plan = state["plan"] = [1]
+            state["step"] = 7
+            copies.empty_records()
+            assert batch.plan is None and sorted(state) == ["step", "x"]
+            batch.plan, state["step"] = [2], 8
+            copies.leave()
+            assert batch.plan is plan and state["plan"] is plan and state["step"] == 8
+            return lambda: batch.x + 1""")
+    lenient.spec("python = 'b.py:case'")
+    (case,) = lenient.run().values()
+    assert case["status"] == "ok"

@@ -80,6 +80,14 @@ def hiding(how, on):
             known["table"] = torch.cuda._sleep(2_000_000)
         return x + 1
 
+    def planned(batch):
+        if on and "plan" not in batch:
+            torch.cuda._sleep(2_000_000)
+            batch["plan"] = batch["x"].argsort()
+        return batch["x"] + 1
+
+    if how == "planned":
+        return gpubench.Call(planned, ({"x": x},))
     if how == "cached":
         cached()
     return {"cached": cached, "rare": rare, "lazy_table": lazy_table}[how]
