@@ -90,6 +90,25 @@ Makeup work_beside(const Trace& trace, const Activities& work, Activities select
   return makeup;
 }
 
+/// A benchmark waits, or prepares its data, between its operations and seldom within one.
+double count_bursts(const Trace& trace, const Activities& work, Activities selected) {
+  std::ranges::sort(selected);
+  std::vector<std::tuple<std::uint32_t, std::uint32_t, bool>> calls;
+  for (const auto* each : work)
+    calls.emplace_back(each->process, each->correlation,
+                       std::ranges::binary_search(selected, each));
+  for (const auto& [process, correlation] : trace.waits)
+    calls.emplace_back(process, correlation, false);
+  std::ranges::sort(calls);
+  double bursts = 0;
+  bool is_inside = false;
+  for (const auto& [process, correlation, is_selected] : calls) {
+    if (is_selected && !is_inside) ++bursts;
+    is_inside = is_selected;
+  }
+  return bursts;
+}
+
 /// Leaves out the warm-up that is skipped. What belongs to an operation that is often repeated
 /// comes between its launches too, so then neither the set-up nor a final check is kept.
 Activities without_ends(Activities work, const WorkFilter& filter, const Selected& selected,
@@ -110,7 +129,8 @@ CrossChecks of_kernels(const Trace& trace, const WorkFilter& filter, const Selec
   std::ranges::sort(by_start, {}, &Activity::start_ns);
   CrossChecks checks{.span_ns = round_digits(span_without_pauses_ns(by_start) / operations, 3),
                      .stretch_ns = round_digits(stretch_ns(by_start) / operations, 3),
-                     .unskipped_ns = filter.skip > 0 ? round_digits(covered_ns(work), 3) : 0};
+                     .unskipped_ns = filter.skip > 0 ? round_digits(covered_ns(work), 3) : 0,
+                     .bursts = count_bursts(trace, work, selected.work)};
   work = without_ends(std::move(work), filter, selected,
                       filter.kernels.empty() ? 1 : selected.work.size());
   checks.busy_ns = round_digits(covered_ns(work) / operations, 3);

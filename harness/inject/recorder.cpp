@@ -36,6 +36,8 @@ class Recorder final : public Tool {
     // These stay watched to the end: CUPTI stops numbering launches that nobody watches, and a
     // profiler's mark is placed among them by its number.
     session.watch({"cuLaunch", "cuGraphLaunch", "cuMemcpy", "cuMemset"});
+    if (mode == Injection::Mode::work)
+      session.watch({"cuCtxSynchronize", "cuStreamSynchronize", "cuEventSynchronize"});
   }
 
   void on_call(const CUpti_CallbackData& call) override {
@@ -44,6 +46,7 @@ class Recorder final : public Tool {
     if (function.starts_with("cuProfilerSt"))
       return stamp(function == "cuProfilerStart" ? Record::profiler_start : Record::profiler_stop,
                    call);
+    if (function.find("Synchronize") != std::string_view::npos) return stamp(Record::wait, call);
     // Stamping a launch costs far less than recording its call, and is all that a range needs.
     if (session_.request.mode == Injection::Mode::ranges) stamp(Record::launch, call);
     if (launched_.test_and_set()) return;

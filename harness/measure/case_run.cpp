@@ -223,6 +223,14 @@ void CaseRun::add_round(const TaskResult& outcome, const std::string& disturbanc
   marks_.push_back(mark);
   timing.time_ns = stored(stats::median(timing.rounds_ns));
   if (!disturbance.empty()) timing.disturbance = disturbance;
+  if (timing.launches > 0 && timing.launches != round.launches) {
+    timing.launches_vary = true;
+    if (cross_checks_ && cross_checks_->bursts > 0)
+      add_unique<std::string>(result_.notes,
+                              "the number of launches differs from round to round, so their sum "
+                              "may hide a slowdown; give the program a fixed number of iterations, "
+                              "or gate a 'range'");
+  }
   timing.launches = round.launches;
   timing.left_behind_ns = round_digits(left_behind_ns_, 3);
   timing.cross_checks = cross_checks_;

@@ -28,6 +28,8 @@ struct CrossChecks {
   double unskipped_ns = 0;  ///< The GPU's busy time in all of it, if launches are skipped.
   double instances_ns = 0;  ///< The GPU's busy time in all instances of a range together.
   double program_ns = 0;    ///< From its start to its exit.
+  /// The runs of measured launches, between which it waits or launches other work.
+  double bursts = 0;
   /// The unmeasured work that is launched next to the measured work. Its `busy_ns` is that of all
   /// unmeasured work.
   std::optional<Makeup> beside;
@@ -42,7 +44,7 @@ inline void keep_least(std::optional<CrossChecks>& so_far, const CrossChecks& mo
         &CrossChecks::first_ns, &CrossChecks::busy_ns, &CrossChecks::mean_busy_ns,
         &CrossChecks::fresh_busy_ns, &CrossChecks::legacy_ns, &CrossChecks::span_ns,
         &CrossChecks::stretch_ns, &CrossChecks::unskipped_ns, &CrossChecks::instances_ns,
-        &CrossChecks::program_ns}) {
+        &CrossChecks::program_ns, &CrossChecks::bursts}) {
     if (more.*each > 0 && (all.*each == 0 || more.*each < all.*each)) all.*each = more.*each;
   }
   if (more.beside && (!all.beside || more.beside->busy_ns < all.beside->busy_ns))

@@ -74,6 +74,7 @@ struct Timing {
   std::string disturbance;            ///< What disturbed the rounds, if retrying did not end it.
   double round_s = 0;                 ///< The wall time of a round, by which shards are balanced.
   std::int64_t launches = 0;          ///< Of a command, in the last round.
+  bool launches_vary = false;         ///< Its rounds did not all have as many.
   double first_ns = 0;        ///< On the host device, the least that a first operation took.
   double least_mean_ns = 0;   ///< The least of the rounds' means, which count every outlier.
   double left_behind_ns = 0;  ///< The work that an operation leaves to another thread.

@@ -51,6 +51,7 @@ void fields(auto& field, Timing& v) {
   field("rounds_mhz", v.rounds_mhz);
   field("disturbance", v.disturbance);
   field("launches", v.launches);
+  field("launches_vary", v.launches_vary);
   field("round_s", v.round_s);
   field("imported", v.imported);
   field("first_ns", v.first_ns);

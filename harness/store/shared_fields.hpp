@@ -56,6 +56,7 @@ void fields(auto& field, CrossChecks& v) {
   field("instances_ns", v.instances_ns);
   field("unskipped_ns", v.unskipped_ns);
   field("program_ns", v.program_ns);
+  field("bursts", v.bursts);
   field("beside", v.beside);
 }
 

@@ -132,6 +132,8 @@ class TraceReader {
         memory_.push_back(activity);
       } else if (record == Record::launch) {
         notes.launches.emplace_back(activity.correlation, activity.start_ns);
+      } else if (record == Record::wait) {
+        trace_.waits.emplace_back(activity.process, activity.correlation);
       } else if (record == Record::range_end) {
         notes.range_ends[activity.correlation] = activity.start_ns;
       } else if (record == Record::profiler_start || record == Record::profiler_stop) {

@@ -21,6 +21,7 @@ enum class Record : std::uint8_t {
   end,            ///< `bytes` is the number of records that were dropped.
   parent_kernel,  ///< Names a kernel that can launch kernels or graphs.
   memory,         ///< `launched_ns` is an address, and `bytes` is 0 for its release.
+  wait,           ///< A call that waits for the GPU.
 };
 
 /// Appends records to a file. The caller keeps threads apart.

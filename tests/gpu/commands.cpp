@@ -42,6 +42,17 @@ TEST_CASE("a command is timed by its kernels or by a range, with its children") 
   CHECK_EQ(run_program(box, "fork", "counters = []").timing.value().launches, 60);
 }
 
+TEST_CASE("a loop of fixed duration whose operation takes five times the launches is no pass") {
+  const Sandbox box;
+  box.write("s.toml",
+            "[[bench]]\nname = 'b'\nrounds = 3\ncounters = []\ngate.time = '50%'\n"
+            "params.passes = 2\ncommand = ['" +
+                test_program() + "', 'timed', '{passes}']\n");
+  box.run({"baseline", "update", "s.toml"}).exits(0);
+  CHECK_HAS(box.run({"run", "s.toml", "--ci", "--set", "passes=10"}).exits(4).out,
+            "its loop went from");
+}
+
 TEST_CASE("a command's peak memory and launches can be gated") {
   const auto result = run_program(
       Sandbox(), "steps",

@@ -47,6 +47,13 @@ int main(int argc, char** argv) {
       gather<true><<<n / 256, 256>>>(out, in, n);
       transpose<true><<<n / 1024, 256>>>(out, in, 4096);
     }
+  } else if (mode == "timed") {
+    work();
+    cudaDeviceSynchronize();
+    const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
+    for (; std::chrono::steady_clock::now() < end; cudaDeviceSynchronize()) {
+      for (int i = 0; i < count; ++i) work();
+    }
   } else if (mode == "launches") {
     tiny<<<1, 1>>>();
     cudaDeviceSynchronize();

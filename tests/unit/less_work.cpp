@@ -78,6 +78,23 @@ TEST_CASE("nor is one that is kept down by fewer launches, unless they were fuse
   CHECK_EQ(reason_for(launching("k", 640, 2e7, 2.2e7), launching("k", 640, 2e7, 1e8)), "");
 }
 
+TEST_CASE("nor is a loop of fixed duration that has fewer turns, unless waits were only removed") {
+  const auto looping = [](std::int64_t launches, double bursts, bool varies, double span_ns = 1e8) {
+    auto result = launching("k", launches, 9e7);
+    result.metrics["launches"] = static_cast<double>(launches);
+    result.timing.value().launches_vary = varies;
+    result.timing.value().cross_checks = {.span_ns = span_ns, .bursts = bursts};
+    return result;
+  };
+  CHECK_HAS(reason_for(looping(400, 400, true), looping(400, 80, false)),
+            "from 400 iterations to 80");
+  CHECK_HAS(reason_for(looping(400, 400, false), looping(405, 81, false)), "iterations");
+  CHECK_EQ(reason_for(looping(400, 400, false), looping(400, 1, false)), "");
+  CHECK_EQ(reason_for(looping(400, 400, true), looping(390, 390, true)), "");
+  CHECK_EQ(reason_for(looping(400, 400, false), looping(200, 1, false, 5e7)), "");
+  CHECK_EQ(reason_for(looping(400, 0, true), looping(400, 80, true)), "");
+}
+
 TEST_CASE("a project that has dropped the GPU's architecture is no pass") {
   const auto built_for = [](const char* arch) {
     auto result = timed("s/b", around(1000));

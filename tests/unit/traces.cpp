@@ -186,6 +186,23 @@ TEST_CASE(
             .ingredients.empty());
 }
 
+TEST_CASE("a wait or other work ends a burst of the measured launches") {
+  const Sandbox box;
+  Recording program(box);
+  for (std::int64_t i = 0; i < 12; ++i) {
+    program.launch(i == 9 ? "flush" : "flash", 100 * i + 1, 100 * i + 10, 100 * i + 90);
+    if (i % 4 == 3) program.mark(Record::wait);
+  }
+  const auto trace = program.end();
+  const auto bursts_of = [&](const WorkFilter& filter) {
+    return diagnose::cross_checks_of(trace, filter, diagnose::select_work(trace, filter, 1), 1)
+        .bursts;
+  };
+  CHECK_EQ(bursts_of({}), 3);
+  CHECK_EQ(bursts_of({"flash"}), 4);
+  CHECK_EQ(bursts_of({"", "", 4}), 2);
+}
+
 TEST_CASE("the steps of a host that runs ahead take as long as their period") {
   const Sandbox box;
   Recording program(box);
