@@ -217,16 +217,19 @@ class Plugin:
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        """A round runs only the tests whose cases it times."""
+        """A round runs only the tests that the run times. One that needs no more rounds still runs,
+        as it may leave a mode on for the next."""
         if not items:
             return
         for key in wanted_keys():
             self._wanted.setdefault(node_of(key), []).append(key)
+        known = _job.await_job().get("known", [])
+        failed = {node_of(case["key"]) for case in known if case.get("failed")}
         if self._wanted:
-            items[:] = [item for item in items if item.nodeid in self._wanted]
+            timed = {node_of(case["key"]) for case in known if case.get("time_ns")}
+            chosen = (timed - failed).union(self._wanted)
+            items[:] = [item for item in items if item.nodeid in chosen]
         else:
-            known = _job.await_job().get("known", [])
-            failed = {node_of(case["key"]) for case in known if case.get("failed")}
             items[:] = [item for item in items if item.nodeid not in failed]
 
     @pytest.hookimpl(hookwrapper=True)

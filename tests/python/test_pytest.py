@@ -189,3 +189,24 @@ def test_another_benchmark_fixture_must_time_through_do_bench(box):
     assert list(box.run()) == ["test_a"]
     box.edit("conftest.py", "triton.testing.do_bench", "lambda fn: fn()")
     assert "has replaced the benchmark fixture" in box.run(code=3)["test_a"]["reason"]
+
+
+def test_a_benchmark_that_needs_no_more_rounds_still_runs_before_the_next(box):
+    box.write(
+        "test_modes.py",
+        """
+        import os
+        from waiting import wait
+        us = [50]
+        def test_first(benchmark):
+            benchmark(wait, 50)
+            us[0] = int(os.environ["LEFT"])
+        def test_second(benchmark):
+            benchmark(wait, us[0])
+    """,
+    )
+    box.spec("pytest = ['test_modes.py']\nrounds = 3\nparams.left = 50\nenv.LEFT = '{left}'")
+    box.update()
+    first, second = (case["timing"] for case in box.run("--set", "left=500", code=1).values())
+    assert len(first["rounds_ns"]) == 3 and len(second["rounds_ns"]) == 5
+    assert min(second["rounds_ns"]) > 400_000
