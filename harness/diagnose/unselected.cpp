@@ -38,9 +38,19 @@ double stretch_ns(const Activities& work) {
   return static_cast<double>(reaching(0.9)->end_ns - reaching(0.1)->start_ns);
 }
 
+/// When a wait that is under way at the end of a span returns. A host function in the stream has no
+/// record, and shows only in this.
+std::int64_t end_of_wait_ns(const Trace& trace, const Activity& span) {
+  const auto later = std::ranges::upper_bound(
+      trace.waits, std::pair(span.process, span.end_ns), {},
+      [](const Activity& wait) { return std::pair(wait.process, wait.start_ns); });
+  return later != trace.waits.begin() && later[-1].process == span.process ? later[-1].end_ns : 0;
+}
+
 /// The time that a range's instances cover, each from when the GPU has done the work from before it
 /// until its own has ended. While the host runs ahead, that is their period.
-double covered_by_ranges_ns(const Activities& instances, const Activities& work) {
+double covered_by_ranges_ns(const Trace& trace, const Activities& instances,
+                            const Activities& work) {
   // By launch, when all earlier work of its process has ended.
   std::vector<std::int64_t> ready_ns(work.size());
   for (std::size_t i = 1; i < work.size(); ++i) {
@@ -53,8 +63,14 @@ double covered_by_ranges_ns(const Activities& instances, const Activities& work)
     const auto inside = launched_inside(work, *range);
     if (inside.empty()) continue;
     for (const auto* each : inside) span.end_ns = std::max(span.end_ns, each->end_ns);
-    span.start_ns = std::clamp(ready_ns[static_cast<std::size_t>(inside.data() - work.data())],
-                               span.start_ns, span.end_ns);
+    const auto first = static_cast<std::size_t>(inside.data() - work.data());
+    span.start_ns = std::clamp(ready_ns[first], span.start_ns, span.end_ns);
+    // A wait that other work prolongs is not the instance's.
+    const auto next = first + inside.size();
+    const auto waited_ns = end_of_wait_ns(trace, span);
+    if (ready_ns[first] <= span.end_ns &&
+        (next == work.size() || work[next]->start_ns >= waited_ns))
+      span.end_ns = std::max(span.end_ns, waited_ns);
   }
   Activities all;
   for (const auto& span : spans) all.push_back(&span);
@@ -97,8 +113,7 @@ double count_bursts(const Trace& trace, const Activities& work, Activities selec
   for (const auto* each : work)
     calls.emplace_back(each->process, each->correlation,
                        std::ranges::binary_search(selected, each));
-  for (const auto& [process, correlation] : trace.waits)
-    calls.emplace_back(process, correlation, false);
+  for (const auto& wait : trace.waits) calls.emplace_back(wait.process, wait.correlation, false);
   std::ranges::sort(calls);
   double bursts = 0;
   bool is_inside = false;
@@ -153,7 +168,7 @@ CrossChecks of_range(const Trace& trace, const WorkFilter& filter, const Selecte
   const double all_ns = covered_ns(std::move(inside));
   operations *= static_cast<double>(instances.size());
   return {.busy_ns = round_digits(all_ns / operations, 3),
-          .span_ns = round_digits(covered_by_ranges_ns(instances, work) / operations, 3),
+          .span_ns = round_digits(covered_by_ranges_ns(trace, instances, work) / operations, 3),
           .instances_ns = round_digits(all_ns, 3),
           .beside = beside};
 }

@@ -36,17 +36,17 @@ class Recorder final : public Tool {
     // These stay watched to the end: CUPTI stops numbering launches that nobody watches, and a
     // profiler's mark is placed among them by its number.
     session.watch({"cuLaunch", "cuGraphLaunch", "cuMemcpy", "cuMemset"});
-    if (mode == Injection::Mode::work)
+    if (mode != Injection::Mode::trace)
       session.watch({"cuCtxSynchronize", "cuStreamSynchronize", "cuEventSynchronize"});
   }
 
   void on_call(const CUpti_CallbackData& call) override {
-    if (call.callbackSite != CUPTI_API_ENTER) return;
     const std::string_view function = call.functionName;
+    if (function.find("Synchronize") != std::string_view::npos) return note_wait(call);
+    if (call.callbackSite != CUPTI_API_ENTER) return;
     if (function.starts_with("cuProfilerSt"))
       return stamp(function == "cuProfilerStart" ? Record::profiler_start : Record::profiler_stop,
                    call);
-    if (function.find("Synchronize") != std::string_view::npos) return stamp(Record::wait, call);
     // Stamping a launch costs far less than recording its call, and is all that a range needs.
     if (session_.request.mode == Injection::Mode::ranges) stamp(Record::launch, call);
     if (launched_.test_and_set()) return;
@@ -76,12 +76,26 @@ class Recorder final : public Tool {
   }
 
  private:
-  void stamp(Record record, const CUpti_CallbackData& call) {
+  static std::int64_t clock_ns() {
     static auto* const read_clock = GPUBENCH_CUPTI(cuptiGetTimestamp).address();
     std::uint64_t now = 0;
     read_clock(&now);
+    return static_cast<std::int64_t>(now);
+  }
+
+  void stamp(Record record, const CUpti_CallbackData& call, std::int64_t start_ns = clock_ns(),
+             std::int64_t end_ns = 0) {
     const std::lock_guard lock(stamps_mutex_);
-    stamps_.push_back({record, call.correlationId, static_cast<std::int64_t>(now)});
+    stamps_.push_back({record, call.correlationId, start_ns, end_ns});
+  }
+
+  void note_wait(const CUpti_CallbackData& call) {
+    thread_local std::int64_t start_ns = 0;
+    if (call.callbackSite == CUPTI_API_ENTER) {
+      start_ns = clock_ns();
+    } else {
+      stamp(Record::wait, call, start_ns, clock_ns());
+    }
   }
 
   void take(const std::vector<cupti::Decoded>& records, std::size_t dropped) {
@@ -99,15 +113,18 @@ class Recorder final : public Tool {
       std::swap(stamps_, taken_stamps_);
     }
     for (const auto& stamp : taken_stamps_)
-      writer_.add(stamp.record,
-                  {.start_ns = stamp.ns, .process = process_, .correlation = stamp.correlation});
+      writer_.add(stamp.record, {.start_ns = stamp.start_ns,
+                                 .end_ns = stamp.end_ns,
+                                 .process = process_,
+                                 .correlation = stamp.correlation});
     taken_stamps_.clear();
   }
 
   struct Stamp {
     Record record;
     std::uint32_t correlation;
-    std::int64_t ns;
+    std::int64_t start_ns;
+    std::int64_t end_ns;
   };
 
   const Session& session_;

@@ -57,8 +57,8 @@ struct Trace {
   std::set<std::uint32_t> parent_kernels;
   bool is_bracketed = false;        ///< The program marked what to profile; not stored.
   std::vector<MemoryEvent> memory;  ///< If they were asked for; not stored.
-  /// The process and the correlation of each call that waited for the GPU; not stored.
-  std::vector<std::pair<std::uint32_t, std::uint32_t>> waits;
+  /// The calls that waited for the GPU, by process and start; not stored.
+  std::vector<Activity> waits;
   std::string unknown;
 
   const std::string& name_of(const Activity& activity) const { return names.at(activity.name); }

@@ -44,6 +44,8 @@ class TraceReader {
     std::ranges::sort(trace_.activities, {}, [](const Activity& each) {
       return std::pair(each.start_ns, each.correlation);
     });
+    std::ranges::sort(trace_.waits, {},
+                      [](const Activity& each) { return std::pair(each.process, each.start_ns); });
     for (const auto& each : memory_) {
       if (is_bracketed(each))
         trace_.memory.push_back({each.start_ns, each.launched_ns, each.bytes, each.process});
@@ -133,7 +135,7 @@ class TraceReader {
       } else if (record == Record::launch) {
         notes.launches.emplace_back(activity.correlation, activity.start_ns);
       } else if (record == Record::wait) {
-        trace_.waits.emplace_back(activity.process, activity.correlation);
+        trace_.waits.push_back(activity);
       } else if (record == Record::range_end) {
         notes.range_ends[activity.correlation] = activity.start_ns;
       } else if (record == Record::profiler_start || record == Record::profiler_stop) {

@@ -42,15 +42,26 @@ TEST_CASE("a command is timed by its kernels or by a range, with its children") 
   CHECK_EQ(run_program(box, "fork", "counters = []").timing.value().launches, 60);
 }
 
-TEST_CASE("a loop of fixed duration whose operation takes five times the launches is no pass") {
+TEST_CASE("neither a loop of fixed duration nor a host function hides a slower step") {
   const Sandbox box;
-  box.write("s.toml",
-            "[[bench]]\nname = 'b'\nrounds = 3\ncounters = []\ngate.time = '50%'\n"
-            "params.passes = 2\ncommand = ['" +
-                test_program() + "', 'timed', '{passes}']\n");
+  box.write("s.toml", fmt::format(R"([defaults]
+rounds = 3
+counters = []
+gate.time = '50%'
+[[bench]]
+name = 'timed'
+params.slow = 0
+command = ['{0}', 'timed', '{{2 + 8 * slow}}']
+[[bench]]
+name = 'callback'
+params.slow = 0
+command = ['{0}', 'callback', '{{slow}}']
+range = 'step')",
+                                  test_program()));
   box.run({"baseline", "update", "s.toml"}).exits(0);
-  CHECK_HAS(box.run({"run", "s.toml", "--ci", "--set", "passes=10"}).exits(4).out,
-            "its loop went from");
+  const auto report = box.run({"run", "s.toml", "--ci", "--set", "slow=1"}).exits(4).out;
+  CHECK_HAS(report, "its loop went from");
+  CHECK_HAS(report, "the elapsed time went from");
 }
 
 TEST_CASE("a command's peak memory and launches can be gated") {

@@ -54,6 +54,14 @@ int main(int argc, char** argv) {
     for (; std::chrono::steady_clock::now() < end; cudaDeviceSynchronize()) {
       for (int i = 0; i < count; ++i) work();
     }
+  } else if (mode == "callback") {
+    for (int i = 0; i < 10; ++i) {
+      nvtxRangePushA("step");
+      work();
+      if (count > 0) cudaLaunchHostFunc(nullptr, [](void*) { usleep(3000); }, nullptr);
+      nvtxRangePop();
+      cudaDeviceSynchronize();
+    }
   } else if (mode == "launches") {
     tiny<<<1, 1>>>();
     cudaDeviceSynchronize();
