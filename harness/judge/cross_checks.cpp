@@ -23,6 +23,9 @@ constexpr std::array host_clock_rules{
     CrossCheckRule{&CrossChecks::loop_ns, 5 * microsecond,
                    "in a plain loop, an operation went from {} to {}; look for work on the host, "
                    "on another stream, outside a capture, or in only some of the calls"},
+    CrossCheckRule{
+        &CrossChecks::host_ns, 5 * microsecond,
+        "the host's time in a call went from {} to {}; look for new work or a wait there"},
     CrossCheckRule{&CrossChecks::alone_ns, 20 * microsecond,
                    "an operation that is waited for went from {} to {}; look for overlap with the "
                    "next one, or for memory that a pool gives back"},

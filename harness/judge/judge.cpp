@@ -67,7 +67,10 @@ Verdict compare_with(const OldCases::Entry& old, const CaseResult& now, const Re
   excuse(run.was_shared(now), "another process holds the GPU");
   excuse(!paired && card_may_explain(verdict, old.provenance, run.provenance_of(now)),
          "two cards can differ by as much");
-  if (verdict.result == Outcome::same || verdict.result == Outcome::improved) {
+  // A cause says more than that the time is too coarse.
+  const bool is_coarse =
+      verdict.result == Outcome::undecided && !verdict.explained && !verdict.is_past_threshold();
+  if (verdict.result == Outcome::same || verdict.result == Outcome::improved || is_coarse) {
     const double accepted_pct =
         open_accept(now, &old.result).value_or(Override{}).accept_pct.value_or(0);
     auto doubt = untimed_growth(old.result, now, accepted_pct);

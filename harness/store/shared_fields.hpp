@@ -46,6 +46,7 @@ void fields(auto& field, CrossChecks& v) {
   field("loop_ns", v.loop_ns);
   field("alone_ns", v.alone_ns);
   field("fresh_ns", v.fresh_ns);
+  field("host_ns", v.host_ns);
   field("first_ns", v.first_ns);
   field("busy_ns", v.busy_ns);
   field("mean_busy_ns", v.mean_busy_ns);

@@ -1,6 +1,7 @@
 #include "worker/steps.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "worker/other_users.hpp"
 #include "worker/plain_loop.hpp"
@@ -18,6 +19,17 @@ double time_plainly(Runnable& runnable, std::int64_t count) {
   runnable.run_plain(count);
   const double ns = now_ns() - start;
   return std::max(0.0, ns - (waited_ns() - waited));
+}
+
+/// The wait for an operation that runs alone takes several times as long as a launch.
+double least_host_ns(Runnable& runnable) {
+  double ns = HUGE_VAL;
+  for (int tries = 0; tries < 5; ++tries) {
+    runnable.restore();
+    runnable.device().synchronize();
+    ns = std::min(ns, runnable.run_plain(1));
+  }
+  return round_digits(ns, 3);
 }
 
 }  // namespace
@@ -77,6 +89,7 @@ CrossChecks take_cross_checks(Runnable& runnable, const Round& round, Strings& n
   Clock clock;
   auto checks = time_plain_loop(run, runnable.restores_data() ? between_restores : most_in_a_row,
                                 runnable.task().loop_ns, clock);
+  if (checks.alone_ns < millisecond) checks.host_ns = least_host_ns(runnable);
   checks.fresh_ns = time_on_new_inputs(runnable, 2, notes);
   return checks;
 }
