@@ -87,8 +87,8 @@ Code code_of_launches(const UserCode& workload, const std::vector<KernelImage>& 
 
 Code code_of_call(const UserCode& workload, const Product& library,
                   const std::vector<KernelImage>& kernels) {
-  Code code;
   const auto& program = workload.program;
+  Code code{.sets_own_grid = !mentions(program.setup + program.call, "<<<")};
   auto parts = data_of(workload);
   // The host code counts too, since it decides the kernels' arguments.
   const auto bytes = read_bytes(library.file);

@@ -125,7 +125,9 @@ std::string fewer_iterations(const CaseResult& old, const CaseResult& now, doubl
 std::string less_work(const CaseResult& old, const CaseResult& now, const DeviceInfo& device,
                       double accepted_pct) {
   auto sign = less_data(old.timing.value(), now.timing.value(), accepted_pct);
-  if (sign.empty()) sign = outruns_memory(old.timing.value(), now.timing.value(), device);
+  // A launcher's grid cannot be out of date, so its code has found an early exit.
+  if (sign.empty() && !(now.code && now.code->sets_own_grid))
+    sign = outruns_memory(old.timing.value(), now.timing.value(), device);
   if (sign.empty()) sign = fewer_launches(old, now, accepted_pct);
   if (sign.empty()) sign = fewer_iterations(old, now, accepted_pct);
   return sign.empty() ? sign : "the case is no slower, but " + sign;

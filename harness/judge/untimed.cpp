@@ -34,6 +34,21 @@ double launch_ns(const CaseResult& result) {
          static_cast<double>(timing.setup.chunk);
 }
 
+/// The median passes over the processes in which the code is far slower.
+std::string slow_rounds(const Timing& old, const Timing& now, double accepted_pct) {
+  const double slowest_ns = std::ranges::max(old.rounds_ns);
+  auto slow = now.rounds_ns;
+  std::erase_if(slow, [&](double ns) {
+    return !has_grown(std::max(slowest_ns, now.time_ns), ns, accepted_pct, 0);
+  });
+  if (slow.size() < least_readings) return {};
+  return fmt::format(
+      "{} of its {} rounds take {} or more, and the baseline's took {} at most; look for a choice "
+      "that differs between processes, or for a mode that an earlier test leaves on",
+      slow.size(), now.rounds_ns.size(), format_time(std::ranges::min(slow)),
+      format_time(slowest_ns));
+}
+
 /// A product that was just as far behind for the baseline is kept on purpose, as a release is.
 bool lacks_the_change(const Product& now, const CaseResult& old) {
   if (now.behind.empty()) return false;
@@ -90,6 +105,7 @@ std::string untimed_growth(const CaseResult& old, const CaseResult& now, double 
   const auto& was = old.timing.value();
   const auto& is = now.timing.value();
   if (auto change = unseen_build_change(old, now); !change.empty()) return change;
+  if (auto slow = slow_rounds(was, is, accepted_pct); !slow.empty()) return slow;
   // This is CPU time, which no delay adds to.
   if (is.left_behind_ns > least_mean_growth * accepted * (was.time_ns + was.left_behind_ns)) {
     return fmt::format(

@@ -198,6 +198,7 @@ struct Code {
   /// By the name of each source, `as_built` if it has the project's flags, `not_built`, or else the
   /// flags that it lacks.
   std::map<std::string, std::string> sources;
+  bool sets_own_grid = false;  ///< It is a call of a launcher, and the spec has no grid.
   std::vector<KernelUse> kernels;
   std::optional<KernelLaunch> main;  ///< The longest launch or, before any has run, the largest.
   std::optional<Makeup> makeup;

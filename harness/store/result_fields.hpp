@@ -151,6 +151,7 @@ void fields(auto& field, Code& v) {
   field("optimisation", v.optimisation);
   field("project_arch", v.project_arch);
   field("sources", v.sources);
+  field("sets_own_grid", v.sets_own_grid);
   field("kernels", v.kernels);
   field("main_launch", v.main);
   field("makeup", v.makeup);

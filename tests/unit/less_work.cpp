@@ -60,6 +60,9 @@ TEST_CASE("nor is one that has come to outrun the memory") {
   constexpr double elements = 64 << 20;
   CHECK_HAS(reason_for(doing(80'000, elements, 1, 1), doing(20'000, elements, 1, 1)),
             "cannot move its 256.0 MiB in 20.00 us");
+  auto launcher = doing(20'000, elements, 1, 1);
+  launcher.code.emplace().sets_own_grid = true;
+  CHECK_EQ(reason_for(doing(80'000, elements, 1, 1), launcher), "");
   CHECK_EQ(reason_for(doing(400'000, elements, 1, 1), doing(70'000, elements, 1, 1)), "");
   CHECK_EQ(reason_for(doing(20'000, elements, 1, 1), doing(5000, elements, 1, 1)), "");
 }
@@ -93,6 +96,17 @@ TEST_CASE("nor is a loop of fixed duration that has fewer turns, unless waits we
   CHECK_EQ(reason_for(looping(400, 400, true), looping(390, 390, true)), "");
   CHECK_EQ(reason_for(looping(400, 400, false), looping(200, 1, false, 5e7)), "");
   CHECK_EQ(reason_for(looping(400, 0, true), looping(400, 80, true)), "");
+}
+
+TEST_CASE("a few rounds that are manifold slower are no pass, unless the baseline had such") {
+  const auto with_slow = [](std::size_t count) {
+    std::vector<double> rounds(30, 1000);
+    std::fill_n(rounds.begin(), count, 6000);
+    return timed("s/b", rounds);
+  };
+  CHECK_HAS(reason_for(with_slow(0), with_slow(3)), "3 of its 30 rounds take 6.000 us or more");
+  CHECK_EQ(reason_for(with_slow(0), with_slow(2)), "");
+  CHECK_EQ(reason_for(with_slow(1), with_slow(3)), "");
 }
 
 TEST_CASE("a project that has dropped the GPU's architecture is no pass") {
