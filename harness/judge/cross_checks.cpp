@@ -24,7 +24,7 @@ constexpr std::array host_clock_rules{
                    "in a plain loop, an operation went from {} to {}; look for work on the host, "
                    "on another stream, outside a capture, or in only some of the calls"},
     CrossCheckRule{
-        &CrossChecks::host_ns, 5 * microsecond,
+        &CrossChecks::call_ns, 5 * microsecond,
         "the host's time in a call went from {} to {}; look for new work or a wait there"},
     CrossCheckRule{&CrossChecks::alone_ns, 20 * microsecond,
                    "an operation that is waited for went from {} to {}; look for overlap with the "
@@ -42,6 +42,9 @@ constexpr std::array trace_rules{
     CrossCheckRule{&CrossChecks::fresh_busy_ns, 2 * least_gpu_added_ns,
                    "the GPU's time on new inputs went from {} to {}; look for a result that is "
                    "remembered, or for data that is changed in place"},
+    CrossCheckRule{&CrossChecks::unplanned_ns, 2 * least_gpu_added_ns,
+                   "the GPU's time on a new batch went from {} to {}; look for a plan that is kept "
+                   "beside the inputs, and update the baseline if it serves all batches"},
     CrossCheckRule{&CrossChecks::legacy_ns, 2 * least_gpu_added_ns,
                    "with a legacy default stream it would go from {} to {}; look for a launch, a "
                    "copy or a memset that names no stream"},

@@ -14,13 +14,14 @@ struct CrossChecks {
   double loop_ns = 0;   ///< In plain calls back to back.
   double alone_ns = 0;  ///< On an idle GPU.
   double fresh_ns = 0;  ///< On inputs that it has not seen.
-  double host_ns = 0;   ///< Until the call returns, without a wait.
+  double call_ns = 0;   ///< Until the call returns, without a wait.
 
   // The GPU's busy time in one operation, with all its kernels, copies and memsets.
   double first_ns = 0;       ///< In the very first.
   double busy_ns = 0;        ///< In a later one.
   double mean_busy_ns = 0;   ///< In the mean of many.
   double fresh_busy_ns = 0;  ///< On inputs that it has not seen.
+  double unplanned_ns = 0;   ///< On those, without what earlier ones stored beside them.
   double legacy_ns = 0;      ///< Of a call, if its default stream made all others wait.
 
   // Of a command.
@@ -42,10 +43,11 @@ inline void keep_least(std::optional<CrossChecks>& so_far, const CrossChecks& mo
   auto& all = so_far ? *so_far : so_far.emplace();
   for (const auto each :
        {&CrossChecks::loop_ns, &CrossChecks::alone_ns, &CrossChecks::fresh_ns,
-        &CrossChecks::host_ns, &CrossChecks::first_ns, &CrossChecks::busy_ns,
-        &CrossChecks::mean_busy_ns, &CrossChecks::fresh_busy_ns, &CrossChecks::legacy_ns,
-        &CrossChecks::span_ns, &CrossChecks::stretch_ns, &CrossChecks::unskipped_ns,
-        &CrossChecks::instances_ns, &CrossChecks::program_ns, &CrossChecks::bursts}) {
+        &CrossChecks::call_ns, &CrossChecks::first_ns, &CrossChecks::busy_ns,
+        &CrossChecks::mean_busy_ns, &CrossChecks::fresh_busy_ns, &CrossChecks::unplanned_ns,
+        &CrossChecks::legacy_ns, &CrossChecks::span_ns, &CrossChecks::stretch_ns,
+        &CrossChecks::unskipped_ns, &CrossChecks::instances_ns, &CrossChecks::program_ns,
+        &CrossChecks::bursts}) {
     if (more.*each > 0 && (all.*each == 0 || more.*each < all.*each)) all.*each = more.*each;
   }
   if (more.beside && (!all.beside || more.beside->busy_ns < all.beside->busy_ns))

@@ -46,11 +46,12 @@ void fields(auto& field, CrossChecks& v) {
   field("loop_ns", v.loop_ns);
   field("alone_ns", v.alone_ns);
   field("fresh_ns", v.fresh_ns);
-  field("host_ns", v.host_ns);
+  field("call_ns", v.call_ns);
   field("first_ns", v.first_ns);
   field("busy_ns", v.busy_ns);
   field("mean_busy_ns", v.mean_busy_ns);
   field("fresh_busy_ns", v.fresh_busy_ns);
+  field("unplanned_ns", v.unplanned_ns);
   field("legacy_ns", v.legacy_ns);
   field("span_ns", v.span_ns);
   field("stretch_ns", v.stretch_ns);

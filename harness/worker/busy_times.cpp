@@ -7,14 +7,14 @@
 namespace gpubench::worker {
 namespace {
 
-bool keeps_gpu_busy(const std::vector<GpuWork>& work) {
-  if (work.empty()) return false;
-  const auto last_ns = std::ranges::max(work, {}, &GpuWork::end_ns).end_ns;
-  return busy_ns(work) > 0.8 * static_cast<double>(last_ns - work.front().start_ns);
+double span_ns(const std::vector<GpuWork>& work) {
+  if (work.empty()) return 0;
+  return static_cast<double>(std::ranges::max(work, {}, &GpuWork::end_ns).end_ns -
+                             work.front().start_ns);
 }
 
-/// The host's clock cannot show rare work on the GPU while the host is the slower of the two.
-/// Otherwise the plain loop shows it, so one batch is enough.
+/// The host's clock cannot show rare work on the GPU while the host is the slower of the two. This
+/// is 0 if the usual work alone keeps the GPU busy.
 double mean_busy_ns(Runnable& runnable, const std::vector<GpuWork>& one) {
   const auto most_calls =
       static_cast<std::int64_t>(std::min(1024.0, 25 * millisecond / std::max(busy_ns(one), 1.0)));
@@ -26,9 +26,10 @@ double mean_busy_ns(Runnable& runnable, const std::vector<GpuWork>& one) {
   do {
     runnable.restore();
     const auto work = runnable.device().trace(runnable.batch(count));
+    if (calls == 0 && count > 1 && busy_ns(one) * static_cast<double>(count) > 0.8 * span_ns(work))
+      return 0;
     ns += busy_ns(work);
     calls += count;
-    if (calls == count && count > 1 && keeps_gpu_busy(work)) break;
   } while (calls < most_calls && now_ns() < end);
   return ns / static_cast<double>(calls);
 }
@@ -55,8 +56,14 @@ CrossChecks busy_times(Runnable& runnable, const std::vector<GpuWork>& first,
   checks.mean_busy_ns = round_digits(mean_busy_ns(runnable, one), 3);
   // The first round says so if the code refuses new inputs.
   Strings notes;
-  checks.fresh_busy_ns = least_on_new_inputs(
-      runnable, 2, [&] { return busy_ns(runnable.device().trace(runnable.batch(1))); }, notes);
+  const auto read = [&] { return busy_ns(runnable.device().trace(runnable.batch(1))); };
+  checks.fresh_busy_ns = least_on_new_inputs(runnable, 2, read, notes);
+  const auto read_without_plans = [&] {
+    runnable.forget_plans();
+    return read();
+  };
+  if (runnable.workload().python)
+    checks.unplanned_ns = least_on_new_inputs(runnable, 1, read_without_plans, notes);
   return checks;
 }
 

@@ -32,6 +32,8 @@ class Runnable : public AuditedSubject {
   /// Gives the operation inputs that it has not seen, other ones at each step. They lie at other
   /// addresses, or hold other data, or both.
   virtual void enter_new_inputs(int step) = 0;
+  /// Until they are left, the new inputs also lack what earlier operations stored beside them.
+  virtual void forget_plans() {}
   virtual void leave_new_inputs(int step) = 0;
 
   /// Runs some work once, and waits for it.

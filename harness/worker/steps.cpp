@@ -22,12 +22,12 @@ double time_plainly(Runnable& runnable, std::int64_t count) {
 }
 
 /// The wait for an operation that runs alone takes several times as long as a launch.
-double least_host_ns(Runnable& runnable) {
+double least_call_ns(Runnable& runnable) {
   double ns = HUGE_VAL;
-  for (int tries = 0; tries < 5; ++tries) {
+  for (int tries = 0; tries < 3; ++tries) {
     runnable.restore();
     runnable.device().synchronize();
-    ns = std::min(ns, runnable.run_plain(1));
+    ns = std::min(ns, runnable.enqueue_ns(1));
   }
   return round_digits(ns, 3);
 }
@@ -89,7 +89,7 @@ CrossChecks take_cross_checks(Runnable& runnable, const Round& round, Strings& n
   Clock clock;
   auto checks = time_plain_loop(run, runnable.restores_data() ? between_restores : most_in_a_row,
                                 runnable.task().loop_ns, clock);
-  if (checks.alone_ns < millisecond) checks.host_ns = least_host_ns(runnable);
+  if (checks.alone_ns < millisecond) checks.call_ns = least_call_ns(runnable);
   checks.fresh_ns = time_on_new_inputs(runnable, 2, notes);
   return checks;
 }

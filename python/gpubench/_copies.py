@@ -105,9 +105,8 @@ class Copies:
     def empty_records(self) -> None:
         """A new batch comes without what was worked out for the last one."""
         for record, early in self._records.values():
-            filled = filled_since(record, early)
-            self._undo.callback(record.update, filled)
-            for key in filled:
+            for key, value in filled_since(record, early).items():
+                self._undo.callback(record.__setitem__, key, value)
                 if key in early:
                     record[key] = None
                 else:

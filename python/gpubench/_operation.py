@@ -111,8 +111,10 @@ class Operation:
             self._copies.keep(self._inputs(), room)
 
     def enter_copies(self, room: int) -> None:
-        self._copies.empty_records()
         self._copies.enter(self._inputs(), room)
+
+    def empty_records(self, _: int) -> None:
+        self._copies.empty_records()
 
     def leave_copies(self, _: int) -> None:
         self._copies.leave()

@@ -129,8 +129,10 @@ def test_a_batch_loses_what_was_worked_out_for_it_and_gets_it_back(lenient):
         class Batch:
             x: object
             plan: object = None
+        class Output(dict):
+            update = None
         def case():
-            batch, state = Batch(numpy.ones(8)), {"x": numpy.ones(8)}
+            batch, state = Batch(numpy.ones(8)), Output(x=numpy.ones(8))
             copies = _copies.Copies()
             copies.keep(_places.arrays_in([batch, state]), 1000)
             plan = batch.plan = state["plan"] = [1]

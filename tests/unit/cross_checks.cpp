@@ -70,10 +70,11 @@ TEST_CASE("a plain loop is short, and restores the data as often as it must") {
 }
 
 TEST_CASE("an equal time is no pass if a cross-check has grown manifold") {
-  for (const auto each : {&CrossChecks::loop_ns, &CrossChecks::host_ns, &CrossChecks::alone_ns,
-                          &CrossChecks::fresh_ns, &CrossChecks::busy_ns, &CrossChecks::mean_busy_ns,
-                          &CrossChecks::fresh_busy_ns, &CrossChecks::legacy_ns,
-                          &CrossChecks::span_ns, &CrossChecks::instances_ns}) {
+  for (const auto each :
+       {&CrossChecks::loop_ns, &CrossChecks::call_ns, &CrossChecks::alone_ns,
+        &CrossChecks::fresh_ns, &CrossChecks::busy_ns, &CrossChecks::mean_busy_ns,
+        &CrossChecks::fresh_busy_ns, &CrossChecks::unplanned_ns, &CrossChecks::legacy_ns,
+        &CrossChecks::span_ns, &CrossChecks::instances_ns}) {
     CrossChecks was;
     was.*each = 40'000;
     auto is = was;

@@ -27,6 +27,7 @@ class PythonOperation final : public Runnable {
   void settle() override;
   void keep_inputs() override;
   void enter_new_inputs(int step) override;
+  void forget_plans() override { ask("empty_records"); }
   void leave_new_inputs(int /*step*/) override { ask("leave_copies"); }
   void refresh() override { reset(); }
   bool refreshes_data() const override { return false; }
