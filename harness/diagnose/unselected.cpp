@@ -38,13 +38,17 @@ double stretch_ns(const Activities& work) {
   return static_cast<double>(reaching(0.9)->end_ns - reaching(0.1)->start_ns);
 }
 
-/// When a wait that is under way at the end of a span returns. A host function in the stream has no
+/// The part after a span of the first wait that outlasts it. A host function in the stream has no
 /// record, and shows only in this.
-std::int64_t end_of_wait_ns(const Trace& trace, const Activity& span) {
-  const auto later = std::ranges::upper_bound(
+std::optional<Activity> wait_after(const Trace& trace, const Activity& span) {
+  auto wait = std::ranges::upper_bound(
       trace.waits, std::pair(span.process, span.end_ns), {},
-      [](const Activity& wait) { return std::pair(wait.process, wait.start_ns); });
-  return later != trace.waits.begin() && later[-1].process == span.process ? later[-1].end_ns : 0;
+      [](const Activity& each) { return std::pair(each.process, each.start_ns); });
+  if (wait != trace.waits.begin() && wait[-1].process == span.process &&
+      wait[-1].end_ns > span.end_ns)
+    --wait;
+  if (wait == trace.waits.end() || wait->process != span.process) return std::nullopt;
+  return Activity{.start_ns = std::max(wait->start_ns, span.end_ns), .end_ns = wait->end_ns};
 }
 
 /// The time that a range's instances cover, each from when the GPU has done the work from before it
@@ -67,10 +71,11 @@ double covered_by_ranges_ns(const Trace& trace, const Activities& instances,
     span.start_ns = std::clamp(ready_ns[first], span.start_ns, span.end_ns);
     // A wait that other work prolongs is not the instance's.
     const auto next = first + inside.size();
-    const auto waited_ns = end_of_wait_ns(trace, span);
-    if (ready_ns[first] <= span.end_ns &&
-        (next == work.size() || work[next]->start_ns >= waited_ns))
-      span.end_ns = std::max(span.end_ns, waited_ns);
+    const auto wait = wait_after(trace, span);
+    if (wait && ready_ns[first] <= span.end_ns &&
+        (next == work.size() || work[next]->process != span.process ||
+         work[next]->start_ns >= wait->end_ns))
+      spans.push_back(*wait);
   }
   Activities all;
   for (const auto& span : spans) all.push_back(&span);

@@ -204,20 +204,21 @@ TEST_CASE("a wait or other work ends a burst of the measured launches") {
 }
 
 TEST_CASE("a wait that outlasts a step's work counts for the step, unless other work prolongs it") {
-  const auto span_with = [](bool other_work) {
+  const auto span_with = [](bool other_work, std::int64_t waits_from_ns) {
     const Sandbox box;
     Recording program(box);
     program.range(1, 20);
     program.launch("flash", 5, 10, 101);
     if (other_work) program.launch("check", 21, 110, 590);
-    program.writer.add(Record::wait, {.start_ns = 30'000, .end_ns = 601'000, .process = 1});
+    program.writer.add(Record::wait, {.start_ns = waits_from_ns, .end_ns = 601'000, .process = 1});
     const auto trace = program.end();
     const WorkFilter filter{"", "step"};
     return diagnose::cross_checks_of(trace, filter, diagnose::select_work(trace, filter, 1), 1)
         .span_ns;
   };
-  CHECK_EQ(span_with(false), 600'000);
-  CHECK_EQ(span_with(true), 100'000);
+  CHECK_EQ(span_with(false, 30'000), 600'000);
+  CHECK_EQ(span_with(false, 301'000), 400'000);
+  CHECK_EQ(span_with(true, 30'000), 100'000);
 }
 
 TEST_CASE("the steps of a host that runs ahead take as long as their period") {
