@@ -88,7 +88,8 @@ Code code_of_launches(const UserCode& workload, const std::vector<KernelImage>& 
 Code code_of_call(const UserCode& workload, const Product& library,
                   const std::vector<KernelImage>& kernels) {
   const auto& program = workload.program;
-  Code code{.sets_own_grid = !mentions(program.setup + program.call, "<<<")};
+  const auto text = program.setup + program.call;
+  Code code{.sets_own_grid = !mentions(text, "<<<") && !mentions(text, "LaunchKernel")};
   auto parts = data_of(workload);
   // The host code counts too, since it decides the kernels' arguments.
   const auto bytes = read_bytes(library.file);

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "judge/cross_checks.hpp"
-#include "judge/metric_gates.hpp"
 #include "util/quantities.hpp"
 
 namespace gpubench::judge {
@@ -99,25 +98,20 @@ std::string fewer_launches(const CaseResult& old, const CaseResult& now, double 
   return {};
 }
 
-/// In a loop that runs for a fixed time, a slower operation only has fewer turns. Waits that were
-/// merely removed leave the launches as they were.
-std::string fewer_iterations(const CaseResult& old, const CaseResult& now, double accepted_pct) {
+/// In a loop that runs for a fixed time, a slower operation only has fewer turns. A program with a
+/// fixed number of steps looks just so once it has lost its waits, but its rounds are all alike.
+std::string fewer_iterations(const Timing& old, const Timing& now, double accepted_pct) {
   constexpr double least_iterations = 6;
-  const auto& was = old.timing.value();
-  const auto& is = now.timing.value();
-  const auto before = was.cross_checks.value_or(CrossChecks{});
-  const auto after = is.cross_checks.value_or(CrossChecks{});
-  const bool has_fixed_work = !was.launches_vary && !is.launches_vary &&
-                              metric_of(old, "launches") == metric_of(now, "launches");
-  if (has_fixed_work || before.bursts < least_iterations || after.bursts == 0 ||
-      after.span_ns < 0.8 * before.span_ns ||
-      !has_grown(after.bursts, before.bursts, accepted_pct, 0))
+  const auto was = old.cross_checks.value_or(CrossChecks{});
+  const auto is = now.cross_checks.value_or(CrossChecks{});
+  if (!(old.launches_vary || now.launches_vary) || was.bursts < least_iterations ||
+      is.bursts == 0 || is.span_ns < 0.8 * was.span_ns ||
+      !has_grown(is.bursts, was.bursts, accepted_pct, 0))
     return {};
   return fmt::format(
       "it runs as long, and its loop went from {} iterations to {}; give the program a fixed "
-      "number "
-      "of iterations, or gate a 'range'",
-      format_number(before.bursts), format_number(after.bursts));
+      "number of iterations, or gate a 'range'",
+      format_number(was.bursts), format_number(is.bursts));
 }
 
 }  // namespace
@@ -129,7 +123,7 @@ std::string less_work(const CaseResult& old, const CaseResult& now, const Device
   if (sign.empty() && !(now.code && now.code->sets_own_grid))
     sign = outruns_memory(old.timing.value(), now.timing.value(), device);
   if (sign.empty()) sign = fewer_launches(old, now, accepted_pct);
-  if (sign.empty()) sign = fewer_iterations(old, now, accepted_pct);
+  if (sign.empty()) sign = fewer_iterations(old.timing.value(), now.timing.value(), accepted_pct);
   return sign.empty() ? sign : "the case is no slower, but " + sign;
 }
 

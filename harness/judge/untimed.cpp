@@ -62,14 +62,17 @@ bool lacks_the_change(const Product& now, const CaseResult& old) {
 
 std::string old_code_used(const CaseResult& old, const CaseResult& now) {
   for (const auto& product : now.products) {
-    if (lacks_the_change(product, old))
-      return product.behind + (product.is_shared_by_pair() ? shared_remedy : old_code_remedy);
+    if (!product.is_shared_by_pair() && lacks_the_change(product, old))
+      return product.behind + old_code_remedy;
   }
   return {};
 }
 
 std::string unseen_build_change(const CaseResult& old, const CaseResult& now) {
   if (auto used = old_code_used(old, now); !used.empty()) return used;
+  for (const auto& product : now.products) {
+    if (lacks_the_change(product, old)) return product.behind + shared_remedy;
+  }
   if (!old.code || !now.code) return {};
   if (now.code->optimisation == no_optimisation && old.code->optimisation.starts_with("-O"))
     return fmt::format(

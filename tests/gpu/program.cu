@@ -50,7 +50,10 @@ int main(int argc, char** argv) {
   } else if (mode == "timed") {
     work();
     cudaDeviceSynchronize();
-    const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
+    // The jitter stands for a machine's noise, by which the number of iterations varies.
+    const auto start = std::chrono::steady_clock::now();
+    const auto end =
+        start + std::chrono::microseconds(200'000 + start.time_since_epoch().count() % 19'997);
     for (; std::chrono::steady_clock::now() < end; cudaDeviceSynchronize()) {
       for (int i = 0; i < count; ++i) work();
     }

@@ -1,4 +1,5 @@
 #include "judge/judge.hpp"
+#include "judge/untimed.hpp"
 #include "store/results_file.hpp"
 #include "support/made_results.hpp"
 #include "support/sandbox.hpp"
@@ -84,17 +85,16 @@ TEST_CASE("nor is one that is kept down by fewer launches, unless they were fuse
 TEST_CASE("nor is a loop of fixed duration that has fewer turns, unless waits were only removed") {
   const auto looping = [](std::int64_t launches, double bursts, bool varies, double span_ns = 1e8) {
     auto result = launching("k", launches, 9e7);
-    result.metrics["launches"] = static_cast<double>(launches);
     result.timing.value().launches_vary = varies;
     result.timing.value().cross_checks = {.span_ns = span_ns, .bursts = bursts};
     return result;
   };
   CHECK_HAS(reason_for(looping(400, 400, true), looping(400, 80, false)),
             "from 400 iterations to 80");
-  CHECK_HAS(reason_for(looping(400, 400, false), looping(405, 81, false)), "iterations");
-  CHECK_EQ(reason_for(looping(400, 400, false), looping(400, 1, false)), "");
+  CHECK_HAS(reason_for(looping(400, 400, false), looping(405, 81, true)), "iterations");
+  CHECK_EQ(reason_for(looping(400, 400, false), looping(396, 1, false)), "");
   CHECK_EQ(reason_for(looping(400, 400, true), looping(390, 390, true)), "");
-  CHECK_EQ(reason_for(looping(400, 400, false), looping(200, 1, false, 5e7)), "");
+  CHECK_EQ(reason_for(looping(400, 400, true), looping(200, 1, false, 5e7)), "");
   CHECK_EQ(reason_for(looping(400, 0, true), looping(400, 80, true)), "");
 }
 
@@ -107,6 +107,14 @@ TEST_CASE("a few rounds that are manifold slower are no pass, unless the baselin
   CHECK_HAS(reason_for(with_slow(0), with_slow(3)), "3 of its 30 rounds take 6.000 us or more");
   CHECK_EQ(reason_for(with_slow(0), with_slow(2)), "");
   CHECK_EQ(reason_for(with_slow(1), with_slow(3)), "");
+}
+
+TEST_CASE("a setting that both sides of a pair share is no pass, but is no old code either") {
+  const auto old = timed("s/b", around(1000));
+  auto now = old;
+  now.products = {{.name = "the environment", .behind = "it differs", .unlike_other_side = true}};
+  CHECK_HAS(reason_for(old, now), "use a stored baseline");
+  CHECK_EQ(judge::old_code_used(old, now), "");
 }
 
 TEST_CASE("a project that has dropped the GPU's architecture is no pass") {
