@@ -51,7 +51,8 @@ gate.time = '50%'
 [[bench]]
 name = 'timed'
 params.slow = 0
-command = ['{0}', 'timed', '{{2 + 8 * slow}}']
+params.passes = '2 + 8 * slow'
+command = ['{0}', 'timed', '{{passes}}']
 [[bench]]
 name = 'callback'
 params.slow = 0
