@@ -120,9 +120,18 @@ bool is_a_namesakes(const CaseResult& stored, const spec::Specs& specs) {
   });
 }
 
+/// The hashes of the old files that a baseline keeps on purpose.
+std::set<std::string> kept_products(const Results& baseline) {
+  std::set<std::string> hashes;
+  for (const auto& result : baseline.cases) {
+    for (const auto& product : result.products) hashes.insert(product.hash);
+  }
+  return hashes;
+}
+
 /// Puts a judged case into a baseline if it is chosen, and says what became of it.
 BaselineEdit store_case(const CaseResult& result, const Results& run,
-                        const judge::UpdateChoice& choice,
+                        const judge::UpdateChoice& choice, const std::set<std::string>& kept,
                         std::map<std::string, CaseResult>& stored) {
   const auto old = stored.find(result.id);
   BaselineEdit edit{.id = result.id,
@@ -160,6 +169,10 @@ BaselineEdit store_case(const CaseResult& result, const Results& run,
     return edit;
   }
   auto replacement = judge::as_stored(result, run);
+  // A stored hash excuses its file from every later change, which takes the user's word.
+  for (auto& product : replacement.products) {
+    if (!choice.all && !kept.contains(product.hash)) product.hash.clear();
+  }
   if (old != stored.end()) store::keep_unknown_fields(old->second, replacement);
   // A run collects evidence only for cases that it expects to be stored.
   if (old != stored.end() && replacement.evidence.empty() && result.verdict->code_unchanged)
@@ -188,6 +201,7 @@ bool update_file(Results& baseline, Results run, const Suite& suite,
   judge::judge_run(run, old);
   run.cases.resize(measured);
   const auto location = stored_location(suite);
+  const auto kept = kept_products(baseline);
   std::map<std::string, CaseResult> stored;
   for (auto& result : baseline.cases) stored[result.id] = std::move(result);
   bool changed = false;
@@ -204,7 +218,7 @@ bool update_file(Results& baseline, Results run, const Suite& suite,
                               "; give one of the specs another [suite] name, or pass --all"});
       continue;
     }
-    auto& edit = edits.emplace_back(store_case(result, run, choice, stored));
+    auto& edit = edits.emplace_back(store_case(result, run, choice, kept, stored));
     edit.path = display_path(path);
     if (edit.action == Action::kept && renamed.contains(result.id)) {
       edit.action = Action::added;

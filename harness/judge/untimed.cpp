@@ -49,7 +49,7 @@ std::string slow_rounds(const Timing& old, const Timing& now, double accepted_pc
       format_time(slowest_ns));
 }
 
-/// A product that was just as far behind for the baseline is kept on purpose, as a release is.
+/// A product whose own hash the baseline has is kept on purpose, as a release is.
 bool lacks_the_change(const Product& now, const CaseResult& old) {
   if (now.behind.empty()) return false;
   const auto was = std::ranges::find(old.products, now.name, &Product::name);

@@ -167,6 +167,28 @@ def test_a_release_that_the_baseline_knows_to_be_old_may_stay(made):
     assert behind(made) == ["out/libwaits.so is older than waits.cpp"]
 
 
+def test_a_first_baseline_does_not_make_a_stale_library_a_kept_release(made):
+    start(made, CALL, "out/libwaits.so")
+    made.call("rm", "-r", "baselines")
+    made.edit("include/factor.hpp", "= 1", "= 2")
+    made.update()
+    assert behind(made) == ["out/libwaits.so is older than include/factor.hpp"]
+    made.edit("include/factor.hpp", "= 2", "= 10")
+    assert "is older than include/factor.hpp" in doubt(made)
+
+
+def test_a_kept_release_stays_one_for_a_changed_case_and_for_a_new_one(made):
+    start(made, CALL, "out/libwaits.so")
+    made.edit("waits.cpp", "return 0", "return 1")
+    made.update("--all")
+    for setting, new in ("seed = 5", ""), ("axes.n = [1]", "n=1"):
+        made.write("s.toml", (made.folder / "s.toml").read_text() + f"\n{setting}\n")
+        made.update()
+        made.edit("waits.cpp", "void spin", " void spin")
+        case = made.run("--threshold", "10000%")[new]
+        assert "is older than" not in case["verdict"].get("reason", "")
+
+
 def test_old_code_is_not_stored_whatever_its_verdict(made):
     start(made, CALL, "out/libwaits.so")
     made.edit("waits.cpp", "return 0", "return 1")
