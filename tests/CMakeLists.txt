@@ -44,7 +44,7 @@ gpubench_tests(unit USES kinds commands report worker
         replay_loop reports results_files rounds simulation specs spec_errors text timing_loop traces)
 gpubench_tests(host USES smi
   FILES baselines builds calls commands compatibility faults fleet machine manual merging missing ordinary_files outputs
-        overrides pair_files pair_sides paired repeats shared_objects survival verification)
+        overrides pair_files pair_sides paired renames repeats shared_objects survival verification)
 add_library(vendor-libraries MODULE support/vendor_libraries.cpp)
 gpubench_build_options(vendor-libraries)
 add_dependencies(gpubench-host-tests vendor-libraries)

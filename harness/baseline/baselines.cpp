@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "baseline/renames.hpp"
 #include "baseline/stored_cases.hpp"
 #include "baseline/submodules.hpp"
 #include "judge/differences.hpp"
@@ -22,26 +23,6 @@ std::optional<double> time_of(const CaseResult& result) {
   return result.timing ? std::optional(result.timing->time_ns) : std::nullopt;
 }
 
-/// The stored cases that a suite's `was` keys name in other suites' files.
-std::vector<CaseResult> from_other_suites(const Suite& suite, const std::string& device_key) {
-  std::map<std::string, std::set<std::string>> wanted;
-  for (const auto& bench : suite.cases) {
-    if (!bench.was.empty() && suite_of(bench.was) != suite.name)
-      wanted[suite_of(bench.was)].insert(bench.was);
-  }
-  std::vector<CaseResult> found;
-  for (const auto& [name, ids] : wanted) {
-    const auto baseline =
-        store::read_baseline(store::baseline_path(suite.baselines, device_key, name))
-            .value_or(Results{});
-    for (auto result : baseline.cases) {
-      result.environment = baseline.provenance_of(result);
-      if (ids.contains(result.id)) found.push_back(std::move(result));
-    }
-  }
-  return found;
-}
-
 /// The cases that `requires` keeps from a device. None are if its baseline says too little of it.
 std::set<std::string> excluded_on(const DeviceInfo& device, const spec::Options& options) {
   std::set<std::string> ids;
@@ -56,59 +37,6 @@ std::set<std::string> excluded_on(const DeviceInfo& device, const spec::Options&
     return {};
   }
   return ids;
-}
-
-/// Moves the entries of renamed cases to their new ids, and returns those ids.
-std::set<std::string> carry_over(Results& baseline, const Suite& suite, const Results& run) {
-  std::map<std::string, CaseResult> others;
-  for (auto& result : from_other_suites(suite, run.device.key))
-    others[result.id] = std::move(result);
-  std::map<std::string, std::size_t> places;
-  for (const auto& result : baseline.cases) places.emplace(result.id, places.size());
-  const auto stored_ids = places;
-  std::set<std::string> moved;
-  // One bench may take the name that another gives up, so all are taken out before any is put in.
-  std::map<std::string, std::size_t> new_places;
-  for (const auto& bench : suite.cases) {
-    const auto own = stored_ids.find(bench.id);
-    if (bench.was.empty() ||
-        (own != stored_ids.end() && !bench.was_is_free &&
-         !judge::is_from_before_rename(baseline.cases[own->second], bench.was)))
-      continue;
-    if (const auto other = others.find(bench.was); other != others.end()) {
-      places[bench.was] = baseline.cases.size();
-      baseline.cases.push_back(other->second);
-    }
-    if (const auto entry = places.extract(bench.was)) {
-      new_places[bench.id] = entry.mapped();
-      baseline.cases[entry.mapped()].was = bench.was;
-    }
-  }
-  const auto selection = run.selection.value_or(Selection{});
-  for (const auto& [id, place] : new_places) {
-    if (places.contains(id) && (!selection.filters.empty() || selection.shard))
-      throw InputError(id +
-                       " takes over a stored name, whose entry another bench may need; update the "
-                       "whole spec, with no --filter or --shard");
-    if (places.contains(id)) baseline.cases[places[id]].id.clear();
-    baseline.cases[place].id = id;
-    moved.insert(id);
-  }
-  std::erase_if(baseline.cases, [](const CaseResult& result) { return result.id.empty(); });
-  return moved;
-}
-
-/// The other spec that a stored case is from, if that still has a bench of its name.
-std::string other_owner(const CaseResult& stored, const Suite& suite) {
-  if (!stored.location) return {};
-  const auto& [file, line, from_baselines, unknown] = *stored.location;
-  const auto spec =
-      from_baselines.empty() ? suite.root / file : resolved(suite.baselines) / from_baselines;
-  const auto name = split(stored.id, '/').at(1);
-  return !is_same_file(spec, suite.file) && fs::is_regular_file(spec) &&
-                 mentions(replace_all(read_if_present(spec), "'", "\""), '"' + name + '"')
-             ? display_path(spec.lexically_normal())
-             : "";
 }
 
 /// Whether a stored case has a current one's id only because two specs have one file name.
@@ -185,8 +113,8 @@ BaselineEdit store_case(const CaseResult& result, const Results& run,
 /// Judges a run against the baseline as it is under the lock, which another update may have
 /// changed.
 bool update_file(Results& baseline, Results run, const Suite& suite,
-                 const judge::UpdateChoice& choice, const fs::path& path,
-                 std::vector<BaselineEdit>& edits) {
+                 const std::vector<CaseResult>& former, const judge::UpdateChoice& choice,
+                 const fs::path& path, std::vector<BaselineEdit>& edits) {
   if (baseline.cases.empty()) baseline.device.key = run.device.key;
   // The file may have been copied from another device's folder, and its cases stay that device's.
   for (auto& result : baseline.cases) {
@@ -194,7 +122,7 @@ bool update_file(Results& baseline, Results run, const Suite& suite,
     result.environment = baseline.provenance_of(result);
     result.environment->device = baseline.device_key_of(result);
   }
-  const auto renamed = carry_over(baseline, suite, run);
+  const auto renamed = carry_over(baseline, suite, run, former);
   judge::OldCases old;
   old.add(baseline);
   const auto measured = run.cases.size();
@@ -253,18 +181,18 @@ bool update_file(Results& baseline, Results run, const Suite& suite,
 judge::OldCases read_baselines(const spec::Specs& specs, const spec::Options& options,
                                Results& run) {
   judge::OldCases old;
-  const StoredCases stored(specs, options.baselines);
+  const StoredCases stored(specs, options.baselines, run.device.key);
   std::set<fs::path> in_use;
   for (const auto& suite : specs.suites) {
     if (std::ranges::any_of(suite.cases,
                             [](const Case& bench) { return bench.skip_reason.empty(); }))
       in_use.insert(store::baseline_path(suite.baselines, run.device.key, suite.name));
   }
-  for (const auto& file : stored.files(run.device.key)) {
+  for (const auto& file : stored.files()) {
     auto baseline = store::read_baseline(file.path);
     if (baseline) {
       std::erase_if(baseline->cases, [&](const CaseResult& result) {
-        return (!file.of_a_suite && stored.claims(result.id)) ||
+        return (!file.of_a_suite && stored.claims(result.id, file.device_key())) ||
                !stored.answers_for(result, file) || is_a_namesakes(result, specs);
       });
       append(baseline->cases, absent_suites(*baseline, file.root, specs));
@@ -292,11 +220,11 @@ judge::OldCases read_baselines(const spec::Specs& specs, const spec::Options& op
 }
 
 Strings gone_cases(const spec::Specs& specs, const spec::Options& options) {
-  const StoredCases stored(specs, options.baselines);
+  const StoredCases stored(specs, options.baselines, "");
   std::set<std::string> ids;
-  for (const auto& file : stored.files("")) {
+  for (const auto& file : stored.files()) {
     for (const auto& result : store::read_results(file.path).cases) {
-      if (!stored.claims(result.id) && specs.selection.expects(result.id) &&
+      if (!stored.claims(result.id, file.device_key()) && specs.selection.expects(result.id) &&
           stored.answers_for(result, file))
         ids.insert(result.id);
     }
@@ -315,8 +243,9 @@ Discovered stored_parts(const spec::Specs& specs) {
   return spec::parts_named(specs, ids);
 }
 
-void check_baselines_writable(const std::vector<Suite>& suites, const DeviceInfo& device) {
-  for (const auto& suite : suites) {
+void check_baselines_writable(const spec::Specs& specs, const DeviceInfo& device) {
+  check_renames_are_kept(specs, device.key);
+  for (const auto& suite : specs.suites) {
     if (suite.cases.empty()) continue;
     const auto file = store::baseline_path(suite.baselines, device.key, suite.name);
     ensure_writable(file);
@@ -343,6 +272,9 @@ std::vector<BaselineEdit> update_baselines(const std::vector<Suite>& suites, con
                  .selection = run.selection.value_or(Selection{}),
                  .other_users = run.other_users};
   header.selection->family = std::max(header.selection->family, std::ssize(measured));
+  // A new bench may replace the entry that a later suite takes along.
+  std::map<const Suite*, std::vector<CaseResult>> former;
+  for (const auto& suite : suites) former[&suite] = from_other_suites(suite, run.device.key);
   std::vector<BaselineEdit> edits;
   for (const auto& suite : suites) {
     if (suite.cases.empty()) continue;
@@ -353,16 +285,17 @@ std::vector<BaselineEdit> update_baselines(const std::vector<Suite>& suites, con
     const auto path = store::baseline_path(suite.baselines, run.device.key, suite.name);
     store::edit_baseline(path, [&](Results& baseline) {
       const bool noted = note_submodule_specs(baseline, suite, suites);
-      return update_file(baseline, part, suite, choice, path, edits) || noted;
+      return update_file(baseline, part, suite, former[&suite], choice, path, edits) || noted;
     });
   }
+  for (const auto& suite : suites) append(edits, drop_moved(suite, run.device.key, former[&suite]));
   return edits;
 }
 
 std::vector<BaselineEdit> prune_baselines(const spec::Options& options, const Discovered& parts,
                                           const std::string& device_key) {
   const auto specs = spec::load(options, nullptr);
-  const StoredCases stored(specs, options.baselines);
+  const StoredCases stored(specs, options.baselines, "");
   const auto is_unnamed = [&](const std::string& id) {
     return std::ranges::any_of(parts, [&](const auto& bench) {
       return is_within(id, bench.first) &&
@@ -373,13 +306,13 @@ std::vector<BaselineEdit> prune_baselines(const spec::Options& options, const Di
   };
   std::map<std::string, std::set<std::string>> excluded;
   std::vector<BaselineEdit> edits;
-  for (const auto& file : stored.files("")) {
+  for (const auto& file : stored.files()) {
     store::edit_baseline(file.path, [&](Results& baseline) {
       const auto& device = baseline.device;
       if (!excluded.contains(device.key)) excluded[device.key] = excluded_on(device, options);
       return 0 < std::erase_if(baseline.cases, [&](const CaseResult& result) {
                const bool gone =
-                   stored.claims(result.id)
+                   stored.claims(result.id, file.device_key())
                        ? std::ranges::any_of(
                              stored.ids_over(result.id),
                              [&](const auto& id) { return excluded[device.key].contains(id); }) ||

@@ -18,7 +18,7 @@ Strings gone_cases(const spec::Specs& specs, const spec::Options& options);
 Discovered stored_parts(const spec::Specs& specs);
 
 /// Fails now if the suites' baselines for this device could not be written later.
-void check_baselines_writable(const std::vector<Suite>& suites, const DeviceInfo& device);
+void check_baselines_writable(const spec::Specs& specs, const DeviceInfo& device);
 
 /// Stores the chosen cases of a run; failed ones are refused, and other stored cases stay.
 std::vector<BaselineEdit> update_baselines(const std::vector<Suite>& suites, const Results& run,

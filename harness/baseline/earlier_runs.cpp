@@ -106,9 +106,9 @@ Discovered measured_parts(const spec::Specs& specs, const std::vector<Results>& 
   return found;
 }
 
-std::vector<Results> runs_to_store(std::vector<Results> runs, const std::vector<Suite>& suites) {
+std::vector<Results> runs_to_store(std::vector<Results> runs, const spec::Specs& specs) {
   std::map<std::string, const Case*> benches;
-  for (const auto& suite : suites) {
+  for (const auto& suite : specs.suites) {
     for (const auto& bench : suite.cases) benches[bench.id] = &bench;
   }
   std::vector<Results> merged;
@@ -128,7 +128,7 @@ std::vector<Results> runs_to_store(std::vector<Results> runs, const std::vector<
   }
   if (merged.empty())
     throw InputError("--from: the results hold none of the cases that the specs name");
-  for (const auto& run : merged) check_baselines_writable(suites, run.device);
+  for (const auto& run : merged) check_baselines_writable(specs, run.device);
   return merged;
 }
 

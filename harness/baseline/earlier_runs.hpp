@@ -21,6 +21,6 @@ std::vector<Results> read_earlier_runs(const Strings& files, spec::Specs specs,
 Discovered measured_parts(const spec::Specs& specs, const std::vector<Results>& runs);
 
 /// One run for each device, with the cases that the suites have.
-std::vector<Results> runs_to_store(std::vector<Results> runs, const std::vector<Suite>& suites);
+std::vector<Results> runs_to_store(std::vector<Results> runs, const spec::Specs& specs);
 
 }  // namespace gpubench::baseline

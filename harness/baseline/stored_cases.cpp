@@ -4,6 +4,7 @@
 
 #include "process/git.hpp"
 #include "store/baseline_store.hpp"
+#include "store/results_file.hpp"
 #include "util/environment.hpp"
 #include "util/folder_search.hpp"
 
@@ -37,17 +38,42 @@ bool may_be_a_baseline(const fs::path& file) {
 
 }  // namespace
 
-StoredCases::StoredCases(const spec::Specs& specs, const fs::path& only_baselines)
+StoredCases::StoredCases(const spec::Specs& specs, const fs::path& only_baselines,
+                         const std::string& device_key)
     : specs_(specs),
       only_baselines_(only_baselines),
+      device_key_(device_key),
       folders_(specs.folders.begin(), specs.folders.end()) {
   for (const auto& suite : specs.suites) {
     spec_files_.insert(resolved(suite.file));
     for (const auto& bench : suite.cases) {
-      ids_.insert({bench.id, bench.was});
-      if (bench.undiscovered) append(undiscovered_, {bench.id, bench.was});
+      ids_.insert(bench.id);
+      if (bench.undiscovered) undiscovered_.push_back(bench.id);
+      if (bench.was.empty()) continue;
+      successors_.emplace(bench.was, bench.id);
+      if (bench.undiscovered) renamed_wholes_.push_back(&bench);
+    }
+    if (std::ranges::all_of(suite.cases, &std::string::empty, &Case::was)) continue;
+    for (const auto& path : store::find_baselines(suite.baselines, suite.name)) {
+      const auto key = StoredFile{path}.device_key();
+      if (!device_key.empty() && key != device_key) continue;
+      for (const auto& result : store::read_results(path).cases) {
+        if (!result.was.empty()) stored_renames_.emplace(key, result.id, result.was);
+      }
     }
   }
+}
+
+bool StoredCases::claims(const std::string& id, const std::string& device_key) const {
+  const auto awaits_it = [&](const std::string& successor) {
+    return !stored_renames_.contains({device_key, successor, id});
+  };
+  const auto [first, last] = successors_.equal_range(id);
+  return !ids_over(id).empty() ||
+         std::any_of(first, last, [&](const auto& each) { return awaits_it(each.second); }) ||
+         std::ranges::any_of(renamed_wholes_, [&](const Case* whole) {
+           return is_within(id, whole->was) && awaits_it(moved_to(bench_of(whole->id), id));
+         });
 }
 
 Strings StoredCases::ids_over(const std::string& id) const {
@@ -57,20 +83,20 @@ Strings StoredCases::ids_over(const std::string& id) const {
   return wholes;
 }
 
-std::vector<StoredFile> StoredCases::files(const std::string& device_key) const {
+std::vector<StoredFile> StoredCases::files() const {
   std::vector<StoredFile> files;
   std::set<fs::path> seen;
   std::map<fs::path, fs::path> roots;  // By folder of baselines.
   for (const auto& suite : specs_.suites) {
     roots.try_emplace(suite.baselines, suite.root);
-    for (const auto& path : device_key.empty() ? store::find_baselines(suite.baselines, suite.name)
-                                               : std::vector{store::baseline_path(
-                                                     suite.baselines, device_key, suite.name)}) {
+    for (const auto& path : device_key_.empty() ? store::find_baselines(suite.baselines, suite.name)
+                                                : std::vector{store::baseline_path(
+                                                      suite.baselines, device_key_, suite.name)}) {
       if (seen.insert(resolved(path)).second) files.push_back({path, suite.root, true});
     }
   }
   const auto& only_case = specs_.selection.only_case;
-  if (specs_.folders.empty() || (!only_case.empty() && claims(only_case))) return files;
+  if (specs_.folders.empty() || !ids_over(only_case).empty()) return files;
 
   const auto add = [&](const fs::path& path, const fs::path& root) {
     if (seen.insert(resolved(path)).second && may_be_a_baseline(path))
@@ -80,13 +106,13 @@ std::vector<StoredFile> StoredCases::files(const std::string& device_key) const 
     const auto tree = work_tree_of(folder);
     roots.try_emplace((tree.empty() ? folder : tree) / "baselines", tree.empty() ? folder : tree);
   }
-  std::set<std::string> keys{device_key};
+  std::set<std::string> keys{device_key_};
   for (const auto& [baselines, root] : roots) {
     // Outside git, locations are relative to each spec's own folder, which only its default
     // baselines tell.
     const bool known = fs::exists(root / ".git") || is_same_file(baselines, root / "baselines");
     for (const auto& path : store::find_baselines(baselines, "")) {
-      if (device_key.empty()) keys.insert(path.parent_path().filename());
+      if (device_key_.empty()) keys.insert(path.parent_path().filename());
       if (keys.contains(path.parent_path().filename())) add(path, known ? root : fs::path());
     }
   }
@@ -103,7 +129,7 @@ std::vector<StoredFile> StoredCases::files(const std::string& device_key) const 
 
 bool StoredCases::answers_for(const CaseResult& stored, const StoredFile& file) const {
   if (!stored.location) return file.of_a_suite;
-  const bool is_claimed = file.of_a_suite && claims(stored.id);
+  const bool is_claimed = file.of_a_suite && claims(stored.id, file.device_key());
   const auto [answer, added] =
       answers_.try_emplace({file.path, stored.location->file, stored.location->from_baselines});
   if (!added) return is_claimed || answer->second;

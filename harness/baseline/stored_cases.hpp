@@ -15,20 +15,26 @@ struct StoredFile {
   fs::path path;
   fs::path root;
   bool of_a_suite = false;  ///< It is that of a suite which is being run.
+
+  std::string device_key() const { return path.parent_path().filename(); }
 };
 
 class StoredCases {
  public:
-  /// `only_baselines` is the folder that `--baselines` names, or empty.
-  StoredCases(const spec::Specs& specs, const fs::path& only_baselines);
+  /// `only_baselines` is the folder that `--baselines` names, or empty. An empty key stands for all
+  /// devices.
+  StoredCases(const spec::Specs& specs, const fs::path& only_baselines,
+              const std::string& device_key);
 
   /// The files of the suites and, if a folder is run, all others that may hold cases of a spec that
-  /// lay under it. For all devices if the key is empty.
-  std::vector<StoredFile> files(const std::string& device_key) const;
+  /// lay under it.
+  std::vector<StoredFile> files() const;
 
-  /// Whether a case of the specs has this id, or had it before a rename.
-  bool claims(const std::string& id) const { return !ids_over(id).empty(); }
-  /// The ids that claim it: its own, or that of an `undiscovered` case which it may be a part of.
+  /// Whether a case of the specs has this id, or had it before a rename that the device's baseline
+  /// does not have yet.
+  bool claims(const std::string& id, const std::string& device_key) const;
+  /// The present ids that claim it: its own, or that of an `undiscovered` case which it may be a
+  /// part of.
   Strings ids_over(const std::string& id) const;
 
   /// Whether the specs should have a stored case: it lay under a folder that is run, or it is of
@@ -39,8 +45,13 @@ class StoredCases {
  private:
   const spec::Specs& specs_;
   fs::path only_baselines_;
+  std::string device_key_;
   std::set<std::string> ids_;
   Strings undiscovered_;
+  std::multimap<std::string, std::string> successors_;  ///< The id of each case, by its former one.
+  std::vector<const Case*> renamed_wholes_;             ///< Those that are `undiscovered`.
+  /// The device's key, the id and the former id of each rename that is stored.
+  std::set<std::tuple<std::string, std::string, std::string>> stored_renames_;
   std::set<fs::path> spec_files_;
   /// Those that are run, and those that are gone and held specs which are in them now.
   mutable std::set<fs::path> folders_;

@@ -29,7 +29,7 @@ std::vector<BaselineEdit> measure_and_store(const UpdateOptions& options, const 
   });
   auto& session = *opened;
   if (contains(choice.only, Outcome::stale)) session.look_for_stale();
-  baseline::check_baselines_writable(session.specs().suites, session.header().device);
+  baseline::check_baselines_writable(session.specs(), session.header().device);
   output.begin(session.header(), session.why_no_gpu());
   const auto results = output.measure(session);
   status.clear();
@@ -56,14 +56,14 @@ std::vector<BaselineEdit> store_earlier_runs(const UpdateOptions& options) {
   const auto choice = choice_of(options);
   auto wanted = options.spec_options();
   const auto specs = spec::load(wanted, nullptr);
-  auto runs = baseline::read_earlier_runs(options.from, specs, [&](const auto& named) {
-    return device_of_import(options.device_choice(), named);
+  auto runs = baseline::read_earlier_runs(options.from, specs, [&](const auto& device) {
+    return device_of_import(options.device_choice(), device);
   });
   wanted.discovered = baseline::measured_parts(specs, runs);
-  const auto suites = spec::load(wanted, nullptr).suites;
+  const auto named = spec::load(wanted, nullptr);
   std::vector<BaselineEdit> edits;
-  for (const auto& results : baseline::runs_to_store(std::move(runs), suites)) {
-    append(edits, baseline::update_baselines(suites, results, choice));
+  for (const auto& results : baseline::runs_to_store(std::move(runs), named)) {
+    append(edits, baseline::update_baselines(named.suites, results, choice));
   }
   return edits;
 }

@@ -42,6 +42,12 @@ bool is_empty_run(const Results& run) {
                              !run.selection->only_missing));
 }
 
+bool fails_ci(const CaseResult& result, const Results& run) {
+  const auto policy = run.policy_of(result);
+  return policy.ci && (!unchecked_in(result, policy).empty() ||
+                       (result.own_run && result.own_run->measured_nothing));
+}
+
 ExitCode exit_code_of(const Results& run) {
   const auto regressed = [](const CaseResult& result) {
     return result.verdict && result.verdict->result == Outcome::regressed &&
@@ -50,12 +56,8 @@ ExitCode exit_code_of(const Results& run) {
   if (std::ranges::any_of(run.cases, is_failure, &CaseResult::status))
     return ExitCode::not_measured;
   if (std::ranges::any_of(run.cases, regressed)) return ExitCode::regression;
-  const auto fails_ci = [&](const CaseResult& result) {
-    const auto policy = run.policy_of(result);
-    return policy.ci && (!unchecked_in(result, policy).empty() ||
-                         (result.own_run && result.own_run->measured_nothing));
-  };
-  return std::ranges::any_of(run.cases, fails_ci) ||
+  const auto fails = [&](const CaseResult& result) { return fails_ci(result, run); };
+  return std::ranges::any_of(run.cases, fails) ||
                  (run.policy && run.policy->ci && is_empty_run(run))
              ? ExitCode::not_judged
              : ExitCode::passed;

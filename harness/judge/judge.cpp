@@ -187,6 +187,38 @@ void keep_launched_before(const CaseResult& old, CaseResult& now) {
   }
 }
 
+void note_renames(Results& run, const OldCases& old) {
+  for (auto& result : run.cases) {
+    const auto* entry = old.find(result);
+    if (!result.verdict || entry == nullptr || entry->result.id == result.id) continue;
+    result.verdict->baseline_id = entry->result.id;
+    if (old.entries().contains(result.id))
+      result.verdict->notes.push_back(fmt::format(
+          "it is compared with {}, and has taken over the id of another case", entry->result.id));
+  }
+}
+
+void add_missing(Results& run, const OldCases& old) {
+  std::set<std::string> present;
+  const auto add_former = [&](const std::string& id, const std::string& was) {
+    if (old.is_rename_open(id, was)) present.insert(was);
+  };
+  for (const auto& result : run.cases) {
+    present.insert(result.id);
+    add_former(result.id, result.was);
+  }
+  if (run.selection && run.selection->shard) {
+    for (const auto& [id, was] : run.selection->shard->others_were) add_former(id, was);
+  }
+  for (const auto& [id, entry] : old.entries()) {
+    if (present.contains(id) || (run.selection && !run.selection->expects(id))) continue;
+    run.cases.push_back({.id = id,
+                         .status = Status::skipped,
+                         .reason = "the baseline has it, and this run does not",
+                         .verdict = Verdict{.result = Outcome::missing}});
+  }
+}
+
 }  // namespace
 
 OldCases OldCases::paired(Results results) {
@@ -214,10 +246,15 @@ bool is_from_before_rename(const CaseResult& stored, const std::string& was) {
 
 const OldCases::Entry* OldCases::find(const CaseResult& now) const {
   const auto found = entries_.find(id_among(entries_, now.id, now.was, [&](const Entry& own) {
-    return paired_ ? own.result.was != now.was
-                   : renamed_.contains(now.id) || is_from_before_rename(own.result, now.was);
+    return is_rename_open(now.id, now.was) &&
+           (paired_ || renamed_.contains(now.id) || is_from_before_rename(own.result, now.was));
   }));
   return found == entries_.end() ? nullptr : &found->second;
+}
+
+bool OldCases::is_rename_open(const std::string& id, const std::string& was) const {
+  const auto own = entries_.find(id);
+  return own == entries_.end() || own->second.result.was != was;
 }
 
 double usual_threshold_pct(const CaseResult& result, const Results& run) {
@@ -269,9 +306,7 @@ void judge_resources(Results& run, const OldCases& old) {
 }
 
 void judge_run(Results& run, const OldCases& old) {
-  std::set<std::string> present;
   for (auto& result : run.cases) {
-    present.insert({result.id, result.was});
     result.verdict.reset();
     const auto* entry = old.find(result);
     // A skip that passes by itself must not take away a case that this very device has run.
@@ -300,13 +335,8 @@ void judge_run(Results& run, const OldCases& old) {
     if (auto diagnosis = diagnose::diagnosis_of(result, run.device))
       result.diagnosis = std::move(diagnosis);
   }
-  for (const auto& [id, entry] : old.entries()) {
-    if (present.contains(id) || (run.selection && !run.selection->expects(id))) continue;
-    run.cases.push_back({.id = id,
-                         .status = Status::skipped,
-                         .reason = "the baseline has it, and this run does not",
-                         .verdict = Verdict{.result = Outcome::missing}});
-  }
+  note_renames(run, old);
+  add_missing(run, old);
 }
 
 }  // namespace gpubench::judge

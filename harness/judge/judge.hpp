@@ -30,6 +30,9 @@ class OldCases {
   void note_renamed(const std::string& id) { renamed_.insert(id); }
   /// The case of the same id, or of the id that it had before a rename; null if there is none.
   const Entry* find(const CaseResult& now) const;
+  /// Whether a case still stands for its former id. It does not once its own entry has the rename,
+  /// since a case that has that id by then is another.
+  bool is_rename_open(const std::string& id, const std::string& was) const;
   const std::map<std::string, Entry>& entries() const { return entries_; }
   bool is_paired() const { return paired_; }
 

@@ -126,6 +126,7 @@ void join_header(Results& whole, const Results& run) {
     all.only_case.clear();
   }
   std::erase_if(all.set_axes, [&](const auto& axis) { return !contains(own.set_axes, axis); });
+  all.renamed.insert(own.renamed.begin(), own.renamed.end());
   all.only_missing = all.only_missing && own.only_missing;
   all.family = std::max(all.family, own.family);
 }
@@ -142,6 +143,7 @@ Results join_parts(std::vector<NamedRun> parts) {
   hand_down_headers(parts);
   std::optional<Results> header;
   std::map<std::string, std::pair<std::string, CaseResult>> cases;
+  std::set<std::string> followed;  // The former ids of the cases that were judged by them.
   for (auto& [file, run] : parts) {
     const auto commit = [](const Results& each) {
       return each.environment ? each.environment->commit : "";
@@ -155,17 +157,21 @@ Results join_parts(std::vector<NamedRun> parts) {
         throw InputError(
             fmt::format("both {} and {} judge {}; `gpubench history` shows many runs of a case",
                         origin, file, result.id));
-      // Of two runs that miss a case, the one that does not allow that decides.
-      const auto policy = run.policy_of(result);
-      if (added || !result.is_missing() ||
-          (kept.is_missing() && policy.ci && !contains(policy.allow, Unchecked::missing)))
+      if (result.status != Status::skipped && result.verdict)
+        followed.insert(result.verdict->baseline_id);
+      // Of two runs that do not run a case, the one that does not allow that decides.
+      if (added || result.status != Status::skipped ||
+          (kept.status == Status::skipped && fails_ci(result, run)))
         entry->second = {file, std::move(result)};
     }
     join_header(header ? *header : header.emplace(run), run);
   }
   auto whole = std::move(header.value());
   if (whole.selection) whole.selection->shard.reset();
-  for (auto& [id, entry] : cases) whole.cases.push_back(std::move(entry.second));
+  for (auto& [id, entry] : cases) {
+    if (!entry.second.is_missing() || !followed.contains(id))
+      whole.cases.push_back(std::move(entry.second));
+  }
   return whole;
 }
 

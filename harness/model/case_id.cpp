@@ -30,6 +30,11 @@ std::vector<std::pair<std::string, std::string>> axes_of(const Strings& parts) {
   return axes;
 }
 
+bool passes(const Strings& filters, std::string_view id) {
+  return filters.empty() ||
+         std::ranges::any_of(filters, [&](const auto& glob) { return glob_match(glob, id); });
+}
+
 }  // namespace
 
 Strings axes_in(const std::string& id) {
@@ -94,17 +99,21 @@ std::string bench_of(std::string_view id) {
   return std::string(id.substr(0, id.find('/', id.find('/') + 1)));
 }
 
+std::string moved_to(const std::string& bench, std::string_view id) {
+  return bench + std::string(id.substr(bench_of(id).size()));
+}
+
 bool Selection::selects(std::string_view id) const {
-  if (!only_case.empty() && id != only_case) return false;
-  return filters.empty() ||
-         std::ranges::any_of(filters, [&](const auto& glob) { return glob_match(glob, id); });
+  return (only_case.empty() || id == only_case) && passes(filters, id);
 }
 
 bool Selection::expects(std::string_view id) const {
   if (shard && (shard->index != 1 || std::ranges::binary_search(shard->others, id))) return false;
-  return selects(id) && std::ranges::none_of(set_axes, [&](const auto& axis) {
-           return bench_of(axis) == bench_of(id);
-         });
+  const auto rename = renamed.find(bench_of(id));
+  const auto now = rename == renamed.end() ? std::string(id) : moved_to(rename->second, id);
+  return (only_case.empty() || id == only_case) && passes(filters, now) &&
+         std::ranges::none_of(set_axes,
+                              [&](const auto& axis) { return bench_of(axis) == bench_of(now); });
 }
 
 bool is_within(std::string_view id, std::string_view whole) {

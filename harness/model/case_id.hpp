@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,9 @@ std::string device_key(const std::string& name);
 std::string suite_of(std::string_view id);
 /// The first two parts of an id, which name its bench.
 std::string bench_of(std::string_view id);
+
+/// The id that a case has in another bench.
+std::string moved_to(const std::string& bench, std::string_view id);
 
 /// Whether an id is another, or continues it after a slash.
 bool is_within(std::string_view id, std::string_view whole);
@@ -42,6 +46,7 @@ struct Shard {
   std::string split;  ///< A hash of which case went to which shard.
   Strings
       others;  ///< Sorted. The first shard reports the missing cases, and so knows the others' ids.
+  std::map<std::string, std::string> others_were;  ///< The former id of each of those that has one.
   std::string unknown;
 };
 
@@ -53,6 +58,8 @@ struct Selection {
   bool only_missing = false;  ///< It has none of the cases that are still there.
   std::optional<Shard> shard;
   std::int64_t family = 0;  ///< If the run is part of a larger one, the cases of that.
+  /// The present name of each bench that has given up its former one, by that.
+  std::map<std::string, std::string> renamed;
   std::string unknown;
 
   /// Whether the filters let a case through.
@@ -60,7 +67,7 @@ struct Selection {
   /// Whether they could let through a case whose id continues this one.
   bool may_select_within(const std::string& whole) const;
 
-  /// Whether a stored case should have been part of such a run.
+  /// Whether a stored case should have been part of such a run, under the name that it has now.
   bool expects(std::string_view id) const;
 };
 

@@ -119,6 +119,7 @@ struct Verdict {
   std::vector<GateResult> gates;
   std::vector<double> baseline_rounds_ns;
   std::string baseline_commit;
+  std::string baseline_id;  ///< The former id, if that is what the case was compared with.
   bool code_unchanged = false;
   bool no_baseline = false;  ///< It has none, and a limit on `relative_time` stands in for one.
   std::vector<double> relative_interval;  ///< Of `relative_time`: low and high.

@@ -165,8 +165,8 @@ OldTree::OldTree(const std::string& against, const spec::Options& options,
     std::set<std::string> sought;
     if (!fs::exists(place_in(relocation, spec))) sought = {spec.stem(), suite.name};
     for (const auto& bench : suite.cases) {
-      ids_.insert({bench.id, bench.was});
-      if (bench.versus) ids_.insert({bench.versus->id, bench.versus->was});
+      former_ids_[bench.id] = bench.was;
+      if (bench.versus) former_ids_[bench.versus->id] = bench.versus->was;
       if (!bench.was.empty() && suite_of(bench.was) != suite.name)
         sought.insert(suite_of(bench.was));
     }
@@ -218,11 +218,20 @@ void OldTree::load() {
   } catch (const InputError& error) {
     throw InputError(fmt::format("in the baseline revision, {}: {}", description_, error.what()));
   }
+  std::set<std::string> ids;
+  for (const auto& [id, was] : former_ids_) {
+    ids.insert(id);
+    // If this revision has the rename too, a case of the former id is some other bench's.
+    const auto [first, last] = specs_.renames.equal_range(bench_of(was));
+    if (std::none_of(first, last,
+                     [now = bench_of(id)](const auto& each) { return each.second == now; }))
+      ids.insert(was);
+  }
   for (auto& suite : specs_.suites) {
     const auto is_wanted = [&](const Case& bench) {
-      const auto next = ids_.lower_bound(bench.id + "/");
-      return ids_.contains(bench.id) ||
-             (bench.undiscovered && next != ids_.end() && is_within(*next, bench.id)) ||
+      const auto next = ids.lower_bound(bench.id + "/");
+      return ids.contains(bench.id) ||
+             (bench.undiscovered && next != ids.end() && is_within(*next, bench.id)) ||
              std::ranges::any_of(options_.discovered, [&](const auto& whole) {
                return is_within(bench.id, whole.first);
              });

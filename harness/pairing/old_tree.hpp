@@ -49,8 +49,8 @@ class OldTree {
   DeviceInfo device_;
   std::map<fs::path, Relocation> relocations_;  ///< By spec; one that is today's own has none.
   std::set<fs::path> whole_;
-  std::set<std::string> ids_;        ///< Today's.
-  std::set<fs::path> repositories_;  ///< Of the specs, and of the current folder.
+  std::map<std::string, std::string> former_ids_;  ///< By the id of each of today's cases.
+  std::set<fs::path> repositories_;                ///< Of the specs, and of the current folder.
   std::map<fs::path, fs::path> trees_;
   std::vector<std::unique_ptr<process::Checkout>> checkouts_;
   std::optional<OtherBuild> build_;  ///< It leaves its checkout before that is removed.

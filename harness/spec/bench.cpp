@@ -67,7 +67,7 @@ const WorkloadKind* read_case(const Node& bench, Scope& scope, const Options& op
     const auto parts = split(node.text, '/');
     if (parts.size() != 2 || parts[0].empty() || parts[1].empty())
       node.fail(R"('was' is written "old-suite/old-bench")");
-    result.was = node.text + result.id.substr(bench_of(result.id).size());
+    result.was = moved_to(node.text, result.id);
   });
   scope.read(bench, "requires", [&](const Node& node) {
     if (scope.condition(node)) return;

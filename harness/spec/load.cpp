@@ -53,6 +53,11 @@ class Loader {
     if (ids_.empty() && !options_.sets.empty())
       throw InputError("with these --set values, 'where' leaves no cases");
     check_filters();
+    for (const auto& [was, now] : specs_.renames) {
+      // The cases of a bench that was split, or whose name is in use again, may belong to either.
+      if (specs_.renames.count(was) == 1 && !benches_.contains(was))
+        specs_.selection.renamed[was] = now;
+    }
     if (!options_.only_case.empty()) specs_.selection.family = std::ssize(ids_) + unlisted_;
     return std::move(specs_);
   }
@@ -137,6 +142,7 @@ class Loader {
       prefix = suite.name + "/" + read_name(*name);
     });
     benches_.insert(prefix);
+    if (const auto* was = bench.find("was")) specs_.renames.emplace(was->text, prefix);
     apply_sets(bench, prefix);
     const bool discovers = may_discover(bench, options_.kinds);
     const Location location{suite.place, static_cast<std::int64_t>(bench.at.line)};

@@ -54,6 +54,8 @@ struct Specs {
   std::vector<fs::path> folders;  ///< Those that were searched, with links resolved.
   Strings notes;                  ///< Of what the search left out.
 
+  /// The benches that have a `was`, selected or not, by that former name.
+  std::multimap<std::string, std::string> renames;
   BuildUse build_use = BuildUse::none;
 
   /// The cases of all suites.

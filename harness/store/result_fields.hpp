@@ -114,6 +114,7 @@ void fields(auto& field, Verdict& v) {
   field("gates", v.gates);
   field("baseline_rounds_ns", v.baseline_rounds_ns);
   field("baseline_commit", v.baseline_commit);
+  field("baseline_id", v.baseline_id);
   field("code_unchanged", v.code_unchanged);
   field("no_baseline", v.no_baseline);
   field("relative_interval", v.relative_interval);
@@ -213,6 +214,7 @@ void fields(auto& field, Shard& v) {
   field("count", v.count, Presence::required);
   field("split", v.split);
   field("others", v.others);
+  field("others_were", v.others_were);
 }
 
 void fields(auto& field, Selection& v) {
@@ -222,6 +224,7 @@ void fields(auto& field, Selection& v) {
   field("filters", v.filters);
   field("set_axes", v.set_axes);
   field("only_missing", v.only_missing);
+  field("renamed", v.renamed);
 }
 
 void fields(auto& field, OldSide& v) {

@@ -64,6 +64,26 @@ TEST_CASE("merged runs end as the worst of them did, in any order") {
   box.run({"report", "allowing", "local", "--ci"}).exits(4);
 }
 
+TEST_CASE("a case that one run misses and another skips fails if either run says so") {
+  const Sandbox box;
+  const auto part = [&](const std::string& name, const Policy& policy, const CaseResult& result) {
+    auto run = run_of({timed(name + "/own", around(100)), result});
+    run.policy = policy;
+    box.write(name, store::to_json(run));
+  };
+  const CaseResult skipped{.id = "s/a", .status = Status::skipped};
+  auto missing = skipped;
+  missing.verdict = Verdict{.result = Outcome::missing};
+  for (const bool may_miss : {false, true}) {
+    for (const bool may_skip : {false, true}) {
+      part("misses", {true, {may_miss ? Unchecked::missing : Unchecked::stale}}, missing);
+      part("skips", {true, {may_skip ? Unchecked::skipped : Unchecked::stale}}, skipped);
+      box.run({"report", "misses", "skips"}).exits(may_miss && may_skip ? 0 : 4);
+      box.run({"report", "skips", "misses"}).exits(may_miss && may_skip ? 0 : 4);
+    }
+  }
+}
+
 TEST_CASE("an accept that the baseline has absorbed stays spent when it is edited") {
   const Sandbox box;
   const auto file = [&](const std::string& name, double ns,

@@ -72,66 +72,6 @@ TEST_CASE("a submodule's specs are paired with the commit that the project had o
   box.in_shell(R"(cd lib && "$@")", {"run", ".", "--against", "HEAD", "--device", "host"}).exits(0);
 }
 
-TEST_CASE("a bench that takes over another's name keeps its own history") {
-  const RepoBox box;
-  const auto spin = [](const std::string& name, const std::string& ns, const std::string& was) {
-    return "[[bench]]\nname = '" + name + "'\nkernel = 'builtin:spin'\nparams.ns = '" + ns + "'\n" +
-           (was.empty() ? "" : "was = 's/" + was + "'\n");
-  };
-  const auto write = [&](const std::string& benches) {
-    box.write("s.toml", steady_defaults + benches);
-  };
-  const auto both_ways = [&](int code, const std::string& summary) {
-    CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(code).out, summary);
-    CHECK_HAS(box.host({"run", "s.toml", "--ci", "--against", "HEAD"}).exits(code).out, summary);
-  };
-  const auto store = [&] {
-    box.host({"baseline", "update", "s.toml"}).exits(0);
-    box.commit();
-  };
-  write(spin("sort", "150us", "") + spin("next", "30us", ""));
-  store();
-  write(spin("sort", "150us", "next"));
-  both_ways(1, "1 regressed");
-  write(spin("legacy", "150us", "sort") + spin("sort", "150us", "next"));
-  both_ways(1, "1 regressed, 1 same");
-  write(spin("sort", "30us", "next") + spin("legacy", "150us", "sort"));
-  store();
-  both_ways(0, "passed: 2 same");
-  // Once the rename is stored, the former name is free for a new bench.
-  write(spin("sort", "30us", "next") + spin("legacy", "150us", "sort") + spin("next", "5us", ""));
-  store();
-  both_ways(0, "passed: 3 same");
-
-  // Two swap names, and the one that was quick is now as slow as the other.
-  write(spin("a", "150us", "") + spin("b", "30us", ""));
-  store();
-  box.run({"baseline", "prune", "s.toml"}).exits(0);
-  write(spin("b", "150us", "a") + spin("a", "150us", "b"));
-  CHECK_HAS(box.host({"baseline", "update", "s.toml", "--filter", "s/a"}).exits(2).err,
-            "update the whole spec");
-  both_ways(1, "1 regressed, 1 same");
-  write(spin("b", "150us", "a") + spin("a", "30us", "b"));
-  both_ways(0, "passed: 2 same");
-  store();
-  both_ways(0, "passed: 2 same");
-}
-
-TEST_CASE("a bench that moves back to its former suite is not held against what it left there") {
-  const RepoBox box;
-  const auto move_to = [&](const std::string& suite, const std::string& rest) {
-    fs::remove_all(box.path("specs"));
-    box.write("specs/" + suite + ".toml",
-              steady_defaults + ("[[bench]]\nname = 'a'\nkernel = 'builtin:spin'\n" + rest));
-  };
-  move_to("s", "params.ns = '150us'\n");
-  box.host({"baseline", "update", "specs"}).exits(0);
-  move_to("t", "params.ns = '30us'\nwas = 's/a'\n");
-  box.host({"baseline", "update", "specs"}).exits(0);
-  move_to("s", "params.ns = '150us'\nwas = 't/a'\n");
-  box.host({"run", "specs", "--ci"}).exits(1);
-}
-
 TEST_CASE("a spec is missed in any subfolder of a folder that was renamed") {
   const RepoBox box;
   box.write("specs/x/s.toml", box.read("s.toml"));
@@ -141,15 +81,6 @@ TEST_CASE("a spec is missed in any subfolder of a folder that was renamed") {
   fs::rename(box.path("specs"), box.path("perf"));
   fs::remove_all(box.path("perf/x"));
   CHECK_HAS(box.host({"run", "perf", "--against", "HEAD", "--ci"}).exits(4).out, "2 missing");
-}
-
-TEST_CASE("was finds a bench whose spec file was renamed") {
-  const RepoBox box;
-  box.commit();
-  box.slow_down();
-  box.write("t.toml", box.read("s.toml") + "was = 's/b'\n");
-  fs::remove(box.path("s.toml"));
-  CHECK_HAS(box.host({"run", "t.toml", "--against", "HEAD"}).exits(1).out, "1 regressed, 1 new (");
 }
 
 TEST_CASE("a shallow clone gets the remedy") {

@@ -1,0 +1,188 @@
+#include "support/repo_box.hpp"
+
+// A stored or paired case follows its bench to a new name, and hides no other on the way.
+
+namespace gpubench::test {
+namespace {
+
+struct Benches : RepoBox {
+  static std::string spin(const std::string& name, const std::string& ns,
+                          const std::string& was = "") {
+    return "[[bench]]\nname = '" + name + "'\nkernel = 'builtin:spin'\nparams.ns = '" + ns + "'\n" +
+           (was.empty() ? "" : "was = '" + was + "'\n");
+  }
+
+  void suite(const std::string& name, const std::string& benches) const {
+    write("specs/" + name + ".toml", steady_defaults + benches);
+  }
+
+  void store() const {
+    host({"baseline", "update", "specs"}).exits(0);
+    commit();
+  }
+
+  /// Runs under `--ci`, against the baselines and then against the last commit.
+  void both_ways(Strings words, int code, const std::string& text) const {
+    INFO(join(words, " "));
+    words.insert(words.begin(), {"run", "--ci"});
+    CHECK_HAS(host(words).exits(code).out, text);
+    append(words, {"--against", "HEAD"});
+    CHECK_HAS(host(words).exits(code).out, text);
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a bench that takes over another's name keeps its own history") {
+  const RepoBox box;
+  const auto spin = [](const std::string& name, const std::string& ns, const std::string& was) {
+    return "[[bench]]\nname = '" + name + "'\nkernel = 'builtin:spin'\nparams.ns = '" + ns + "'\n" +
+           (was.empty() ? "" : "was = 's/" + was + "'\n");
+  };
+  const auto write = [&](const std::string& benches) {
+    box.write("s.toml", steady_defaults + benches);
+  };
+  const auto both_ways = [&](int code, const std::string& summary) {
+    CHECK_HAS(box.host({"run", "s.toml", "--ci"}).exits(code).out, summary);
+    CHECK_HAS(box.host({"run", "s.toml", "--ci", "--against", "HEAD"}).exits(code).out, summary);
+  };
+  const auto store = [&] {
+    box.host({"baseline", "update", "s.toml"}).exits(0);
+    box.commit();
+  };
+  write(spin("sort", "150us", "") + spin("next", "30us", ""));
+  store();
+  write(spin("sort", "150us", "next"));
+  both_ways(1, "1 regressed");
+  write(spin("legacy", "150us", "sort") + spin("sort", "150us", "next"));
+  both_ways(1, "1 regressed, 1 same");
+  write(spin("sort", "30us", "next") + spin("legacy", "150us", "sort"));
+  store();
+  both_ways(0, "passed: 2 same");
+  // Once the rename is stored, the former name is free for a new bench.
+  write(spin("sort", "30us", "next") + spin("legacy", "150us", "sort") + spin("next", "5us", ""));
+  store();
+  both_ways(0, "passed: 3 same");
+
+  // Two swap names, and the one that was quick is now as slow as the other.
+  write(spin("a", "150us", "") + spin("b", "30us", ""));
+  store();
+  box.run({"baseline", "prune", "s.toml"}).exits(0);
+  write(spin("b", "150us", "a") + spin("a", "150us", "b"));
+  CHECK_HAS(box.host({"baseline", "update", "s.toml", "--filter", "s/a"}).exits(2).err,
+            "update the whole spec");
+  both_ways(1, "1 regressed, 1 same");
+  write(spin("b", "150us", "a") + spin("a", "30us", "b"));
+  both_ways(0, "passed: 2 same");
+  store();
+  both_ways(0, "passed: 2 same");
+}
+
+TEST_CASE("a bench that moves back to its former suite is not held against what it left there") {
+  const RepoBox box;
+  const auto move_to = [&](const std::string& suite, const std::string& rest) {
+    fs::remove_all(box.path("specs"));
+    box.write("specs/" + suite + ".toml",
+              steady_defaults + ("[[bench]]\nname = 'a'\nkernel = 'builtin:spin'\n" + rest));
+  };
+  move_to("s", "params.ns = '150us'\n");
+  box.host({"baseline", "update", "specs"}).exits(0);
+  move_to("t", "params.ns = '30us'\nwas = 's/a'\n");
+  box.host({"baseline", "update", "specs"}).exits(0);
+  move_to("s", "params.ns = '150us'\nwas = 't/a'\n");
+  box.host({"run", "specs", "--ci"}).exits(1);
+}
+
+TEST_CASE("was finds a bench whose spec file was renamed") {
+  const RepoBox box;
+  box.commit();
+  box.slow_down();
+  box.write("t.toml", box.read("s.toml") + "was = 's/b'\n");
+  fs::remove(box.path("s.toml"));
+  CHECK_HAS(box.host({"run", "t.toml", "--against", "HEAD"}).exits(1).out, "1 regressed, 1 new (");
+}
+
+TEST_CASE("a case that loses its id to another is named") {
+  const Benches box;
+  box.suite("a", Benches::spin("s", "30us") + Benches::spin("t", "150us"));
+  box.store();
+  box.suite("a", Benches::spin("t", "30us", "a/s"));
+  box.both_ways({"specs"}, 0, "compared with a/s, and has taken over the id of another case");
+}
+
+TEST_CASE("a stored rename does not stand for a later bench of the former name") {
+  for (const std::string suite : {"a", "b"}) {
+    const Benches box;
+    const auto write = [&](const std::string& moved, const std::string& more) {
+      box.suite("a", Benches::spin("rest", "30us") + more + (suite == "a" ? moved : ""));
+      if (suite != "a" && !moved.empty()) box.suite(suite, moved);
+    };
+    write("", Benches::spin("s", "30us"));
+    box.store();
+    write(Benches::spin("u", "30us", "a/s"), "");
+    box.store();
+    write(Benches::spin("u", "30us", "a/s"), Benches::spin("s", "150us"));
+    box.store();
+    box.both_ways({"specs/" + suite + ".toml"}, 0, "passed");
+    write(Benches::spin("u", "150us", "a/s"), "");
+    box.both_ways({"specs"}, 1, "1 regressed");
+    write(Benches::spin("u", "30us", "a/s"), "");
+    box.both_ways({"specs"}, 4, "1 missing");
+    for (const std::string shard : {"1", "2"})
+      box.host({"run", "specs", "--ci", "--shard", shard + "/2", "--out", shard + ".json"});
+    CHECK_HAS(box.run({"report", "1.json", "2.json"}).exits(4).out, "1 missing");
+    box.run({"baseline", "prune", "specs"}).exits(0);
+    box.host({"run", "specs", "--ci"}).exits(0);
+  }
+}
+
+TEST_CASE("a new bench does not replace the entry that a renamed one has yet to take along") {
+  for (const std::string suite : {"a", "b"}) {
+    const Benches box;
+    const auto write = [&](const std::string& ns) {
+      const auto moved = Benches::spin("u", ns, "a/s");
+      box.suite("a", Benches::spin("s", "150us") + (suite == "a" ? moved : ""));
+      if (suite != "a") box.suite(suite, moved);
+    };
+    box.suite("a", Benches::spin("s", "30us"));
+    box.store();
+    write("30us");
+    CHECK_HAS(box.host({"baseline", "update", "specs", "--filter", "a/s"}).exits(2).err,
+              "belongs to " + suite + "/u now");
+    box.host({"baseline", "update", "specs", "--only", "new,regressed"}).exits(0);
+    box.host({"baseline", "update", "specs", "--filter", "a/s"}).exits(0);
+    write("150us");
+    CHECK_HAS(box.host({"run", "specs", "--ci"}).exits(1).out, "1 regressed, 1 same");
+  }
+}
+
+TEST_CASE("a filter selects a stored case by the name that its bench has now") {
+  const Benches box;
+  const auto rest = Benches::spin("rest", "30us");
+  box.suite("a", Benches::spin("s", "30us") + "axes.k = [1, 2]\n" + rest);
+  box.store();
+  box.suite("a", Benches::spin("u", "30us", "a/s") + "axes.k = [1]\n" + rest);
+  box.both_ways({"specs", "--filter", "a/u/*"}, 4, "1 missing");
+  box.both_ways({"specs", "--set", "k=1"}, 0, "passed: 2 same");
+  box.suite("a", rest);
+  box.suite("b", Benches::spin("u", "30us", "a/s") + "axes.k = [1, 2]\n");
+  box.both_ways({"specs", "--filter", "a/*"}, 0, "passed: 1 same");
+}
+
+TEST_CASE("a bench that moves to another suite is not missing from the one that it left") {
+  const Benches box;
+  box.suite("a", Benches::spin("s", "30us") + Benches::spin("rest", "30us"));
+  box.store();
+  box.suite("a", Benches::spin("rest", "30us"));
+  box.suite("b", Benches::spin("u", "30us", "a/s"));
+  box.host({"run", "specs/a.toml", "--ci", "--out", "a.json"}).exits(4);
+  box.host({"run", "specs/b.toml", "--ci", "--out", "b.json"}).exits(0);
+  box.run({"report", "a.json", "b.json"}).exits(0);
+  for (const char* shard : {"1/2", "2/2"})
+    box.host({"run", "specs", "--ci", "--shard", shard}).exits(0);
+  CHECK_HAS(box.host({"baseline", "update", "specs/b.toml"}).exits(0).out, "dropped (moved to b)");
+  for (const char* specs : {"specs/a.toml", "specs/b.toml", "specs"})
+    box.host({"run", specs, "--ci"}).exits(0);
+}
+
+}  // namespace gpubench::test
