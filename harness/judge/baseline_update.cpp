@@ -16,6 +16,15 @@ bool fills_a_gap(const CaseResult& result, const Verdict& verdict) {
   });
 }
 
+/// The files that lack a change to their sources, so that a commit does not say what ran.
+Strings old_files_of(const CaseResult& result) {
+  Strings files;
+  for (const auto& product : result.products) {
+    if (!product.behind.empty()) append(files, {product.name, product.hash});
+  }
+  return files;
+}
+
 void pool_if_same_code(const CaseResult& earlier, CaseResult& later) {
   if (!earlier.timing || !later.timing || !earlier.environment || !later.environment) return;
   const auto& was = *earlier.timing;
@@ -23,7 +32,8 @@ void pool_if_same_code(const CaseResult& earlier, CaseResult& later) {
   const bool same_code = !later.environment->commit.empty() &&
                          earlier.environment->commit == later.environment->commit &&
                          !earlier.environment->dirty && !later.environment->dirty &&
-                         earlier.params == later.params;
+                         earlier.params == later.params &&
+                         old_files_of(earlier) == old_files_of(later);
   // The same file given twice must not pass for twice the evidence.
   if (!same_code || was.setup.chunk != timing.setup.chunk ||
       !why_incomparable(was, timing).empty() || was.rounds_ns == timing.rounds_ns)

@@ -184,6 +184,12 @@ void pool_rounds(CaseResult& result, const std::vector<CaseResult>& runs) {
   for (const auto& each : runs) {
     for (const auto& [metric, values] : each.metric_rounds)
       append(result.metric_rounds[metric], values);
+    // Rounds of old code are no better for being among others.
+    for (const auto& product : each.products) {
+      if (product.behind.empty()) continue;
+      std::erase_if(result.products, [&](const Product& own) { return own.name == product.name; });
+      result.products.push_back(product);
+    }
     const auto& run = each.timing.value();
     append(pooled.rounds_ns, run.rounds_ns);
     append(pooled.rounds_cycles, run.rounds_cycles);

@@ -53,9 +53,10 @@ std::string slow_rounds(const Timing& old, const Timing& now, double accepted_pc
 bool lacks_the_change(const Product& now, const CaseResult& old) {
   if (now.behind.empty()) return false;
   const auto was = std::ranges::find(old.products, now.name, &Product::name);
-  return was == old.products.end()
-             ? now.unlike_other_side
-             : was->sources != now.sources && (now.hash.empty() || was->hash != now.hash);
+  if (was != old.products.end())
+    return was->sources != now.sources && (now.hash.empty() || was->hash != now.hash);
+  // Another tool's file does not say which sources it measured.
+  return now.unlike_other_side || (old.timing && old.timing->imported && !now.hash.empty());
 }
 
 }  // namespace

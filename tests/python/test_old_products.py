@@ -103,6 +103,15 @@ def test_a_header_that_the_makefile_does_not_list(made, use):
     assert behind(made) == []
 
 
+def test_a_baseline_from_the_tools_own_json_does_not_excuse_an_old_program(made):
+    start(made, USES["program"], "out/bench")
+    made.call("out/bench", "--benchmark_out=old.json", "--benchmark_min_time=0.01")
+    made.update("--all", "--from", "old.json")
+    assert set(made.verdicts().values()) == {"same"}
+    made.edit("bench.cpp", "1e-3", "5e-3")
+    assert "out/bench is older than bench.cpp" in doubt(made)
+
+
 def test_a_flag_that_make_does_not_build_again_for(made):
     start(made, CALL, "out/libwaits.so")
     made.edit("Makefile", "all:", "TEST_CXXFLAGS = -O0\ntool: tool.cpp\n\tc++ -O1 -DX $<\nall:")

@@ -1,6 +1,7 @@
 #include "judge/baseline_update.hpp"
 #include "judge/exit_code.hpp"
 #include "judge/judge.hpp"
+#include "judge/merge.hpp"
 #include "support/made_results.hpp"
 #include "support/sandbox.hpp"
 
@@ -211,6 +212,23 @@ TEST_CASE("earlier runs pool their rounds only if they are of one commit") {
   CHECK_EQ(merged.cases.at(0).timing->rounds_ns.size(), 10);
   judge::merge_run(merged, at("def", 2000));
   CHECK(merged.cases.at(0).timing->rounds_ns == around(2000));
+}
+
+TEST_CASE("rounds of old code are not stored with others, and do not hide among them") {
+  const auto run_with = [](double ns, const Product& library) {
+    auto run = run_of({timed("s/a", around(ns))});
+    run.environment = Provenance{.commit = "abc"};
+    run.cases[0].products = {library};
+    return run;
+  };
+  const auto fresh = run_with(1000, {"lib", "new"});
+  const auto stale = run_with(1001, {"lib", "new", "lib is older than lib.cpp", "1"});
+  Results merged;
+  judge::merge_run(merged, stale);
+  judge::merge_run(merged, fresh);
+  CHECK(merged.cases.at(0).timing->rounds_ns == around(1000));
+  const auto pooled = judge::pool_runs({{"a", fresh}, {"b", stale}});
+  CHECK_EQ(exit_code(judged(run_with(1000, {"lib", "old"}), pooled), true), 4);
 }
 
 TEST_CASE("an accept excuses only its own share of the work that the time leaves out") {
