@@ -7,6 +7,7 @@
 #include "baseline/renames.hpp"
 #include "baseline/stored_cases.hpp"
 #include "baseline/submodules.hpp"
+#include "judge/accepts.hpp"
 #include "judge/differences.hpp"
 #include "judge/untimed.hpp"
 #include "process/git.hpp"
@@ -73,7 +74,16 @@ BaselineEdit store_case(const CaseResult& result, const Results& run,
   }
   if (result.not_timed) {
     edit.why = "it was not timed";
-    if (old == stored.end()) edit.action = Action::skipped;
+    if (old == stored.end()) {
+      edit.action = Action::skipped;
+    } else if (choice.only.empty() && result.verdict->code_unchanged &&
+               judge::open_accept(result, &old->second)) {
+      // The stored time is that of this code, and so ends the allowance as a new one would.
+      auto& gates = old->second.gates;
+      (gates ? *gates : gates.emplace()).overrides = result.gates.value().overrides;
+      edit.action = Action::replaced;
+      edit.why = "only its accept, as it was not timed";
+    }
     return edit;
   }
   if (!result.timing->disturbance.empty() && (!result.gates || result.gates->rest_on_time())) {

@@ -30,6 +30,17 @@ TEST_CASE("accept lets one slowdown through, and ends once the baseline has it")
   box.with(entry, "240us").exits(1);
 }
 
+TEST_CASE("an accept ends for a case that the stored run did not have to time") {
+  const StoredBox box;
+  const std::string entry = "[[override]]\ncases = 's/*'\nreason = 'once'\naccept = '900%'\n";
+  box.write("s.toml", box.spec + entry);
+  CHECK_HAS(box.host({"run", "s.toml", "--only-changed", "--out", "r.json"}).exits(0).out,
+            "2 not timed");
+  box.host({"baseline", "update", "s.toml", "--from", "r.json"}).exits(0);
+  box.with(entry, "30us").exits(0);
+  box.with(entry, "150us").exits(1);
+}
+
 TEST_CASE("an override can change a gate, or turn a verdict into a warning") {
   const StoredBox box;
   const std::string entry = "[[override]]\ncases = '*/b'\nreason = 'noisy here'\n";
