@@ -22,11 +22,8 @@ judge::UpdateChoice choice_of(const UpdateOptions& options) {
 std::vector<BaselineEdit> measure_and_store(const UpdateOptions& options, const Output& output) {
   const auto choice = choice_of(options);
   StatusLine status;
-  const auto opened = output.guarded([&] {
-    return std::make_unique<commands::Session>(options.spec_options(), options.device_choice(),
-                                               judge::Purpose::baseline, pairing::OtherSide{},
-                                               status);
-  });
+  const auto opened = output.open(options.spec_options(), options.device_choice(),
+                                  judge::Purpose::baseline, {}, status);
   auto& session = *opened;
   if (contains(choice.only, Outcome::stale)) session.look_for_stale();
   baseline::check_baselines_writable(session.specs(), session.header().device);

@@ -108,13 +108,32 @@ void Output::begin(const Results& run, const std::string& why_no_gpu) const {
   (table_ ? print_text : print_error)(report::header(run, why_no_gpu));
 }
 
+std::unique_ptr<commands::Session> Output::open(const spec::Options& specs,
+                                                const measure::DeviceChoice& choice,
+                                                const measure::Aim& aim,
+                                                const pairing::OtherSide& against,
+                                                measure::Progress& progress) const {
+  return guarded([&](const auto& before_work) {
+    return std::make_unique<commands::Session>(specs, choice, aim, against, progress, before_work);
+  });
+}
+
+Strings Output::replaceable_files() const {
+  auto files = files_;
+  // A baseline that is named by mistake is known only by what it lacks.
+  std::erase_if(files, [](const std::string& file) {
+    if (is_special(file)) return true;
+    const auto text = read_if_present(file);
+    return mentions(text, R"("format": "gpubench")") && !mentions(text, R"("exit_code")") &&
+           !mentions(text, R"("compared_with")");
+  });
+  return files;
+}
+
 void Output::withdraw(Results header, const Strings& ids) const {
-  // Until the specs are read, a baseline that is named by mistake is known only by what it lacks.
+  const auto files = header.device.key.empty() ? replaceable_files() : files_;
   const auto is_replaceable = [&](const std::string& file) {
-    if (file.empty() || is_special(file)) return false;
-    const auto text = header.device.key.empty() ? read_if_present(file) : "";
-    return !mentions(text, R"("format": "gpubench")") || mentions(text, R"("exit_code")") ||
-           mentions(text, R"("compared_with")");
+    return contains(files, file) && !is_special(file);
   };
   for (const auto& target : targets_) {
     if (is_replaceable(target.file) && fs::exists(target.file)) write_atomically(target.file, "");

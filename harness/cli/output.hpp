@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "cli/earlier_files.hpp"
 #include "cli/options.hpp"
 #include "commands/session.hpp"
 #include "process/interrupt.hpp"
@@ -38,19 +39,38 @@ class Output {
   /// The same for stored runs, each with its header and its own policy.
   ExitCode render(std::span<Results> runs) const;
   /// Runs a step that prepares or measures. If that is interrupted or fails, other than by bad
-  /// input, no earlier output is left to be taken for this run's.
+  /// input, no earlier output is left to be taken for this run's. So it is if the step is killed,
+  /// once it has called the function that it is given.
   template <class Step>
   auto guarded(const Step& step) const {
+    std::optional<EarlierFiles> earlier;
+    const std::function<void()> before_work = [&] {
+      if (earlier) return;
+      earlier.emplace(replaceable_files());
+      withdraw({}, {});
+    };
     try {
-      return step();
+      auto result = step(before_work);
+      if (earlier) earlier->restore();
+      return result;
     } catch (const process::Interrupted&) {
       withdraw({}, {});
       throw;
     } catch (const Error& error) {
-      if (error.code() == ExitCode::not_measured) withdraw({}, {});
+      if (error.code() == ExitCode::not_measured) {
+        withdraw({}, {});
+      } else if (earlier) {
+        earlier->restore();
+      }
       throw;
     }
   }
+  /// Opens a session as such a step.
+  std::unique_ptr<commands::Session> open(const spec::Options& specs,
+                                          const measure::DeviceChoice& choice,
+                                          const measure::Aim& aim,
+                                          const pairing::OtherSide& against,
+                                          measure::Progress& progress) const;
   /// Measures; if that is interrupted, the results file still gets the finished cases.
   Results measure(commands::Session& session) const;
   /// Writes the results file alone.
@@ -66,6 +86,8 @@ class Output {
   Output(OutputFlags flags, Policy policy, const Strings& inputs, report::Invocation invocation);
 
   static void write(const Target& target, const std::string& content);
+  /// The output files that cannot be baselines, for the time before those are known.
+  Strings replaceable_files() const;
   /// Empties the reports of an earlier run, and gives the results file these cases as failed.
   void withdraw(Results header, const Strings& ids) const;
   ExitCode deliver(std::span<Results> runs, bool stored) const;

@@ -46,8 +46,9 @@ ExitCode profile_command(const ProfileOptions& options) {
                ? spec::load(wanted, device)
                : spec::specs_of_case(kinds::case_of_command(options.command), wanted);
   };
-  auto results = output.guarded([&] {
-    return profiling::profile(load, request_of(options), options.device_choice(), status);
+  auto results = output.guarded([&](const auto& before_work) {
+    return profiling::profile(load, request_of(options), options.device_choice(), status,
+                              before_work);
   });
   status.clear();
   output.begin(results, "");

@@ -12,10 +12,8 @@ ExitCode rank_command(const RankOptions& options) {
   measure::Aim aim(judge::Purpose::ranking);
   aim.rank_by = {words_of(options.by), options.threshold_pct()};
   StatusLine status;
-  const auto session = output.guarded([&] {
-    return std::make_unique<commands::Session>(options.spec_options(), options.device_choice(), aim,
-                                               pairing::OtherSide{}, status);
-  });
+  const auto session =
+      output.open(options.spec_options(), options.device_choice(), aim, {}, status);
   output.begin(session->header(), session->why_no_gpu());
   const auto results = output.measure(*session);
   status.clear();

@@ -14,13 +14,10 @@ ExitCode run_command(const RunOptions& options) {
   measure::Aim aim;
   aim.only_changed = options.only_changed;
   aim.find_lines = true;
-  const auto session = output.guarded([&] {
-    auto specs = options.spec_options();
-    specs.only_missing = options.only_missing;
-    return std::make_unique<commands::Session>(
-        specs, options.device_choice(), aim,
-        pairing::OtherSide{options.against, options.against_sets}, status);
-  });
+  auto specs = options.spec_options();
+  specs.only_missing = options.only_missing;
+  const auto session = output.open(specs, options.device_choice(), aim,
+                                   {options.against, options.against_sets}, status);
   output.begin(session->header(), session->why_no_gpu());
   auto results = output.measure(*session);
   status.clear();

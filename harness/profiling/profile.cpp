@@ -205,7 +205,7 @@ class ProfileRun {
 
 Results profile(const std::function<spec::Specs(const DeviceInfo*, const Discovered&)>& load,
                 const ProfileRequest& request, const measure::DeviceChoice& choice,
-                measure::Progress& progress) {
+                measure::Progress& progress, const std::function<void()>& before_work) {
   load(nullptr, {});
   measure::Workers workers({choice.selector, false, choice.skip_without_gpu}, progress);
   if (!workers.why_no_gpu().empty()) throw Error("no GPU to profile: " + workers.why_no_gpu());
@@ -213,14 +213,15 @@ Results profile(const std::function<spec::Specs(const DeviceInfo*, const Discove
     throw InputError(
         "profile needs a GPU; for the host device use a CPU profiler on `gpubench exec`");
   auto specs = load(&workers.device(), {});
+  Results results{.device = workers.device(),
+                  .environment = measure::provenance_of(workers.device(), specs.suites.at(0).root),
+                  .engine = request.engine};
+  before_work();
   const auto build = [&](const std::vector<Case*>& cases) {
     return build_cases(cases, workers.device(), progress.announcer());
   };
   specs = load(&workers.device(),
                measure::discover(specs.cases(), {build, workers, progress}, false).now);
-  Results results{.device = workers.device(),
-                  .environment = measure::provenance_of(workers.device(), specs.suites.at(0).root),
-                  .engine = request.engine};
 
   ProfileRun run(request, workers, progress);
   if ((request.skip || !request.filter.range.empty() || request.replay) &&
