@@ -106,6 +106,8 @@ Results import_gbench(Json& json) {
                   .environment = Provenance{.date = in_utc(word_in(json["context"]["date"])),
                                             .program = word_in(json["context"]["executable"])},
                   .imported = "Google Benchmark"};
+  check_shared_size(Json::array({json["context"]["date"], json["context"]["executable"]}),
+                    json["benchmarks"].size());
   std::map<std::string, std::size_t> places;
   std::map<std::string, std::map<std::string, std::size_t>> instances;
   mark_old_aggregates(json["benchmarks"]);

@@ -141,7 +141,13 @@ Results import_nvbench(Json& json) {
   for (auto& device : json["devices"]) names[word_in(device["id"])] = word_in(device["name"]);
   Strings models;
   std::map<std::string, int> namesakes;
-  for (auto& bench : json["benchmarks"]) require_known_layout(bench["states"]);
+  std::size_t states = 0;
+  for (auto& bench : json["benchmarks"]) {
+    require_known_layout(bench["states"]);
+    states += bench["states"].size();
+  }
+  check_shared_size(Json::array({results.environment.value_or(Provenance{}).program, names}),
+                    states);
   place_cpu_benchmarks(json);
   for (auto& bench : json["benchmarks"]) {
     const auto first = bench["states"].empty() ? Json() : bench["states"].at(0)["device"];

@@ -14,6 +14,16 @@ std::string word_in(const Json& value) {
   return value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump();
 }
 
+void check_shared_size(const Json& shared, std::size_t cases) {
+  constexpr std::size_t usual_bytes = 8 << 10;
+  constexpr std::size_t most_bytes = 16 << 20;
+  if (const auto size = dump(shared, -1).size(); size > usual_bytes && size * cases > most_bytes)
+    throw InputError(fmt::format(
+        "its device, program and environment take {} bytes, which is too much to keep with each "
+        "of {} cases",
+        size, cases));
+}
+
 std::string without_non_finite(std::string_view text) {
   std::string mended;
   bool quoted = false;

@@ -14,6 +14,9 @@ std::optional<double> number_in(const Json& value);
 /// A value as text; empty if it is null.
 std::string word_in(const Json& value);
 
+/// Throws if what each case gets a copy of, such as a program's name, is too large for so many.
+void check_shared_size(const Json& shared, std::size_t cases);
+
 /// Each throws if the file is not as that tool writes it.
 Results import_nvbench(Json& json);
 Results import_gbench(Json& json);

@@ -80,6 +80,13 @@ Results results_in(Json json, const std::string& origin, bool need_times) {
   auto results = read_value<Results>(std::move(json), origin);
   if (need_times && results.unmeasured)
     throw InputError(origin + " is from `check`, and holds no times");
+  try {
+    check_shared_size(Json::array({results.device.key,
+                                   Writer::write(results.environment.value_or(Provenance{}))}),
+                      cases.size());
+  } catch (const InputError& error) {
+    throw InputError(origin + ": " + error.what());
+  }
   CaseChecker check(origin, results.unmeasured);
   std::deque<CaseResult> read;
   for (auto& each : cases)
@@ -95,8 +102,9 @@ Results results_in(Json json, const std::string& origin, bool need_times) {
 Json* same_item(Json& list, const Json& item, std::size_t place) {
   for (const char* key : {"name", "metric", "reason"}) {
     if (!item.is_object() || !item.contains(key)) continue;
-    const auto found = std::ranges::find_if(
-        list, [&](const Json& each) { return each.value(key, Json()) == item[key]; });
+    const auto is_same = [&](const Json& each) { return each.value(key, Json()) == item[key]; };
+    if (place < list.size() && is_same(list[place])) return &list[place];
+    const auto found = std::ranges::find_if(list, is_same);
     return found == list.end() ? nullptr : &*found;
   }
   return place < list.size() ? &list[place] : nullptr;

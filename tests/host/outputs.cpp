@@ -43,6 +43,30 @@ TEST_CASE("a run that ends early leaves no earlier results to be taken for its o
   }
 }
 
+TEST_CASE("nor does one that is killed while it finds its cases, and bad input leaves the files") {
+  const HostBox box;
+  box.write("slow.toml", "[[bench]]\nname = 'b'\ngbench = ['./bench']\n");
+  box.write("bench", "#!/bin/sh\ntouch started\nexec sleep 500\n");
+  fs::permissions(box.path("bench"), fs::perms::owner_all);
+  const Strings flags{"--out", "r.json", "--report", "junit=r.xml", "--report", "csv=r.csv"};
+  const auto with_flags = [&](Strings words) { return append(words, flags), words; };
+  box.host(with_flags({"run", "s.toml"})).exits(0);
+  fs::remove(box.path("r.csv"));
+  const auto earlier = std::pair(box.read("r.xml"), fs::last_write_time(box.path("r.xml")));
+  box.host(with_flags({"run", "s.toml", "--against", "absent"})).exits(2);
+  CHECK(std::pair(box.read("r.xml"), fs::last_write_time(box.path("r.xml"))) == earlier);
+  CHECK_FALSE(fs::exists(box.path("r.csv")));
+  box.run({"report", "r.json"}).exits(0);
+
+  process::Child program(box.command(with_flags({"run", "slow.toml", "--device", "host"})));
+  while (!fs::exists(box.path("started")))
+    REQUIRE_FALSE(program.wait(now_ns() + 10 * millisecond).has_value());
+  ::kill(program.pid(), SIGKILL);
+  CHECK_EQ(program.wait(now_ns() + 100 * second).value().signal, SIGKILL);
+  box.run({"report", "r.json"}).exits(3);
+  CHECK_EQ(box.read("r.xml"), "");
+}
+
 TEST_CASE("unknown fields survive at every depth, through a report and an update") {
   // Every object gets one, but for the maps of names to numbers or text.
   const auto marked = [](std::string json) {
@@ -105,6 +129,23 @@ TEST_CASE("a small bad file is refused in little memory, and running out of it i
             R"(cases[0] has no "id")");
   CHECK_HAS(box.limited(500, {"report", file(R"({"id":"s/a"})", 1'000'000)}).exits(2).err,
             R"(has no "timing")");
+  // Each case gets a copy of these.
+  const std::string huge(200'000, 'x');
+  const auto cases = [](const std::string& each) {
+    Strings all;
+    for (int i = 0; i < 5000; ++i) all.push_back(replace_all(each, "#", std::to_string(i)));
+    return "[" + join(all, ",") + "]";
+  };
+  for (
+      const auto& text :
+      {R"({"format": "gpubench", "version": 1, "device": {"key": "k"}, "environment": {"later": ")" +
+           huge + R"("}, "cases": )" + cases(R"({"id": "s/#", "status": "skipped"})") + "}",
+       R"({"context": {"executable": ")" + huge + R"("}, "benchmarks": )" +
+           cases(R"({"name": "b#", "real_time": 1, "time_unit": "ns"})") + "}",
+       R"({"meta": {"argv": [")" + huge + R"("]}, "benchmarks": [{"name": "b", "states": )" +
+           cases(R"({"device": 0})") + "}]}"})
+    CHECK_HAS(box.limited(500, {"report", box.write("r.json", text)}).exits(2).err,
+              "too much to keep with each of 5000 cases");
   if (!is_sanitized)
     CHECK_HAS(box.limited(60, {"report", file(R"({"id":"s/#","timing":{"time_ns":1}})", 100'000)})
                   .exits(3)
