@@ -123,8 +123,8 @@ BaselineEdit store_case(const CaseResult& result, const Results& run,
 /// Judges a run against the baseline as it is under the lock, which another update may have
 /// changed.
 bool update_file(Results& baseline, Results run, const Suite& suite,
-                 const std::vector<CaseResult>& former, const judge::UpdateChoice& choice,
-                 const fs::path& path, std::vector<BaselineEdit>& edits) {
+                 const judge::UpdateChoice& choice, const fs::path& path,
+                 std::vector<BaselineEdit>& edits) {
   if (baseline.cases.empty()) baseline.device.key = run.device.key;
   // The file may have been copied from another device's folder, and its cases stay that device's.
   for (auto& result : baseline.cases) {
@@ -132,7 +132,6 @@ bool update_file(Results& baseline, Results run, const Suite& suite,
     result.environment = baseline.provenance_of(result);
     result.environment->device = baseline.device_key_of(result);
   }
-  const auto renamed = carry_over(baseline, suite, run, former);
   judge::OldCases old;
   old.add(baseline);
   const auto measured = run.cases.size();
@@ -145,9 +144,8 @@ bool update_file(Results& baseline, Results run, const Suite& suite,
   bool changed = false;
   for (const auto& result : run.cases) {
     const auto earlier = stored.find(result.id);
-    if (const auto owner = earlier == stored.end() || choice.all || renamed.contains(result.id)
-                               ? ""
-                               : other_owner(earlier->second, suite);
+    if (const auto owner =
+            earlier == stored.end() || choice.all ? "" : other_owner(earlier->second, suite);
         !owner.empty()) {
       edits.push_back({.path = display_path(path),
                        .id = result.id,
@@ -158,10 +156,6 @@ bool update_file(Results& baseline, Results run, const Suite& suite,
     }
     auto& edit = edits.emplace_back(store_case(result, run, choice, kept, stored));
     edit.path = display_path(path);
-    if (edit.action == Action::kept && renamed.contains(result.id)) {
-      edit.action = Action::added;
-      edit.why = "renamed";
-    }
     changed = changed || edit.action == Action::added || edit.action == Action::replaced;
     // A spec that has moved takes its stored cases along.
     if (const auto entry = stored.find(result.id); entry != stored.end()) {
@@ -184,6 +178,25 @@ bool update_file(Results& baseline, Results run, const Suite& suite,
   baseline.device = header.device;
   baseline.device.uuid.clear();
   return changed;
+}
+
+/// One line for each case: a move stands for a case that was only kept, and gives way to a new
+/// entry.
+std::vector<BaselineEdit> with_moves(std::vector<BaselineEdit> edits,
+                                     const std::vector<BaselineEdit>& moves) {
+  std::map<std::string, std::size_t> places;
+  for (std::size_t i = 0; i < edits.size(); ++i) places[edits[i].id] = i;
+  for (const auto& move : moves) {
+    const auto own = places.find(move.id);
+    auto* edit = own == places.end() ? nullptr : &edits[own->second];
+    if (edit != nullptr && edit->action == Action::kept) {
+      edit->action = move.action;
+      edit->why = move.why;
+    } else if (edit == nullptr || edit->action != Action::replaced) {
+      edits.push_back(move);
+    }
+  }
+  return edits;
 }
 
 }  // namespace
@@ -253,9 +266,8 @@ Discovered stored_parts(const spec::Specs& specs) {
   return spec::parts_named(specs, ids);
 }
 
-void check_baselines_writable(const spec::Specs& specs, const DeviceInfo& device) {
-  check_renames_are_kept(specs, device.key);
-  for (const auto& suite : specs.suites) {
+void check_baselines_writable(const std::vector<Suite>& suites, const DeviceInfo& device) {
+  for (const auto& suite : suites) {
     if (suite.cases.empty()) continue;
     const auto file = store::baseline_path(suite.baselines, device.key, suite.name);
     ensure_writable(file);
@@ -270,8 +282,9 @@ void check_baselines_writable(const spec::Specs& specs, const DeviceInfo& device
   }
 }
 
-std::vector<BaselineEdit> update_baselines(const std::vector<Suite>& suites, const Results& run,
-                                           const judge::UpdateChoice& choice) {
+std::vector<BaselineEdit> update_baselines(const spec::Specs& specs, const spec::Options& options,
+                                           const Results& run, const judge::UpdateChoice& choice) {
+  const auto& suites = specs.suites;
   std::map<std::string, const CaseResult*> measured;
   for (const auto& result : run.cases) {
     if (!result.is_missing() || result.skip_passes) measured[result.id] = &result;
@@ -282,9 +295,7 @@ std::vector<BaselineEdit> update_baselines(const std::vector<Suite>& suites, con
                  .selection = run.selection.value_or(Selection{}),
                  .other_users = run.other_users};
   header.selection->family = std::max(header.selection->family, std::ssize(measured));
-  // A new bench may replace the entry that a later suite takes along.
-  std::map<const Suite*, std::vector<CaseResult>> former;
-  for (const auto& suite : suites) former[&suite] = from_other_suites(suite, run.device.key);
+  const auto moves = store_renames(specs, options, run.device.key);
   std::vector<BaselineEdit> edits;
   for (const auto& suite : suites) {
     if (suite.cases.empty()) continue;
@@ -295,11 +306,10 @@ std::vector<BaselineEdit> update_baselines(const std::vector<Suite>& suites, con
     const auto path = store::baseline_path(suite.baselines, run.device.key, suite.name);
     store::edit_baseline(path, [&](Results& baseline) {
       const bool noted = note_submodule_specs(baseline, suite, suites);
-      return update_file(baseline, part, suite, former[&suite], choice, path, edits) || noted;
+      return update_file(baseline, part, suite, choice, path, edits) || noted;
     });
   }
-  for (const auto& suite : suites) append(edits, drop_moved(suite, run.device.key, former[&suite]));
-  return edits;
+  return with_moves(std::move(edits), moves);
 }
 
 std::vector<BaselineEdit> prune_baselines(const spec::Options& options, const Discovered& parts,
@@ -320,14 +330,15 @@ std::vector<BaselineEdit> prune_baselines(const spec::Options& options, const Di
     store::edit_baseline(file.path, [&](Results& baseline) {
       const auto& device = baseline.device;
       if (!excluded.contains(device.key)) excluded[device.key] = excluded_on(device, options);
+      const auto is_excluded = [&](const auto& id) { return excluded[device.key].contains(id); };
+      const auto does_not_run = [&](const std::string& id) {
+        return std::ranges::any_of(stored.ids_over(id), is_excluded) ||
+               (device.key == device_key && is_unnamed(id));
+      };
       return 0 < std::erase_if(baseline.cases, [&](const CaseResult& result) {
-               const bool gone =
-                   stored.claims(result.id, file.device_key())
-                       ? std::ranges::any_of(
-                             stored.ids_over(result.id),
-                             [&](const auto& id) { return excluded[device.key].contains(id); }) ||
-                             (device.key == device_key && is_unnamed(result.id))
-                       : stored.answers_for(result, file);
+               const auto heirs = stored.heirs_of(result.id, file.device_key());
+               const bool gone = heirs.empty() ? stored.answers_for(result, file)
+                                               : std::ranges::all_of(heirs, does_not_run);
                if (gone)
                  edits.push_back({display_path(file.path),
                                   result.id,

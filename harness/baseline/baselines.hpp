@@ -18,11 +18,11 @@ Strings gone_cases(const spec::Specs& specs, const spec::Options& options);
 Discovered stored_parts(const spec::Specs& specs);
 
 /// Fails now if the suites' baselines for this device could not be written later.
-void check_baselines_writable(const spec::Specs& specs, const DeviceInfo& device);
+void check_baselines_writable(const std::vector<Suite>& suites, const DeviceInfo& device);
 
 /// Stores the chosen cases of a run; failed ones are refused, and other stored cases stay.
-std::vector<BaselineEdit> update_baselines(const std::vector<Suite>& suites, const Results& run,
-                                           const judge::UpdateChoice& choice);
+std::vector<BaselineEdit> update_baselines(const spec::Specs& specs, const spec::Options& options,
+                                           const Results& run, const judge::UpdateChoice& choice);
 /// Drops, for every device, the stored cases that the specs no longer have, or no longer run there.
 /// The cases that a program names are dropped only for the device on which it has named these
 /// parts.

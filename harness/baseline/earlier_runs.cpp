@@ -128,7 +128,7 @@ std::vector<Results> runs_to_store(std::vector<Results> runs, const spec::Specs&
   }
   if (merged.empty())
     throw InputError("--from: the results hold none of the cases that the specs name");
-  for (const auto& run : merged) check_baselines_writable(specs, run.device);
+  for (const auto& run : merged) check_baselines_writable(specs.suites, run.device);
   return merged;
 }
 

@@ -1,7 +1,9 @@
 #include "baseline/renames.hpp"
 
 #include <algorithm>
+#include <set>
 
+#include "baseline/stored_cases.hpp"
 #include "judge/judge.hpp"
 #include "store/baseline_store.hpp"
 #include "util/error.hpp"
@@ -9,28 +11,126 @@
 namespace gpubench::baseline {
 namespace {
 
+using Action = BaselineEdit::Action;
+
 Results baseline_of(const Suite& suite, const std::string& name, const std::string& device_key) {
   return store::read_baseline(store::baseline_path(suite.baselines, device_key, name))
       .value_or(Results{});
 }
 
-/// Whether the entry under a renamed case's id is that case's, and not an earlier namesake's.
-bool is_own(const CaseResult& stored, const Case& bench) {
-  return stored.was == bench.was ||
-         (!bench.was_is_free && !judge::is_from_before_rename(stored, bench.was));
-}
-
-}  // namespace
-
-std::string other_owner(const CaseResult& stored, const Suite& suite) {
+/// The spec that a stored case is from, if that still exists and is not this suite's.
+fs::path other_spec(const CaseResult& stored, const Suite& suite) {
   if (!stored.location) return {};
   const auto& [file, line, from_baselines, unknown] = *stored.location;
   const auto spec =
       from_baselines.empty() ? suite.root / file : resolved(suite.baselines) / from_baselines;
+  return !is_same_file(spec, suite.file) && fs::is_regular_file(spec) ? spec.lexically_normal()
+                                                                      : fs::path();
+}
+
+/// All entries are read before any is written, as one bench may take the name that another gives
+/// up.
+class Moves {
+ public:
+  explicit Moves(std::string device_key) : device_key_(std::move(device_key)) {}
+
+  /// Finds the entries that the renamed cases of some specs have yet to take over.
+  void plan(const spec::Specs& specs) {
+    for (const auto& [was, rename] : specs.names.renames) {
+      const auto& suite = specs.suites.at(rename.suite);
+      const auto from = store::baseline_path(suite.baselines, device_key_, suite_of(was));
+      const auto to = store::baseline_path(suite.baselines, device_key_, suite.name);
+      const auto& former = read(from);
+      for (const auto& entry : former.cases) {
+        if (!is_within(entry.id, was) || !specs.names.has(moved_to(rename.now, entry.id))) continue;
+        auto& move = arrivals_[to][moved_to(rename.now, entry.id)];
+        move = {entry, from, rename.is_free && from == to};
+        move.entry.environment = former.provenance_of(entry);
+        const auto place = stored_location(suite);
+        move.entry.location = {place.file, 0, place.from_baselines,
+                               entry.location.value_or(Location{}).unknown};
+      }
+    }
+  }
+
+  std::vector<BaselineEdit> apply(const std::vector<spec::Specs>& all) {
+    for (const auto& each : arrivals_) {
+      store::edit_baseline(
+          each.first, [&](Results& baseline) { return arrive(baseline, each.first, each.second); });
+    }
+    for (const auto& each : taken_) {
+      store::edit_baseline(each.first, [&](Results& baseline) {
+        return 0 < std::erase_if(baseline.cases, [&](const CaseResult& entry) {
+                 const auto needs_it = [&](const spec::Specs& specs) {
+                   return specs.names.has(entry.id);
+                 };
+                 const auto heir = each.second.find(entry.id);
+                 if (heir == each.second.end() || std::ranges::any_of(all, needs_it)) return false;
+                 if (suite_of(heir->second) != suite_of(entry.id))
+                   edits_.push_back({.path = display_path(each.first),
+                                     .id = entry.id,
+                                     .action = Action::dropped,
+                                     .why = "moved to " + suite_of(heir->second)});
+                 return true;
+               });
+      });
+    }
+    return edits_;
+  }
+
+ private:
+  struct Move {
+    CaseResult entry;  ///< Under its former id.
+    fs::path from;
+    bool was_is_free = false;
+  };
+
+  const Results& read(const fs::path& path) {
+    const auto [file, added] = files_.try_emplace(path);
+    if (added) file->second = store::read_baseline(path).value_or(Results{});
+    return file->second;
+  }
+
+  bool arrive(Results& baseline, const fs::path& path, const std::map<std::string, Move>& moves) {
+    std::map<std::string, std::size_t> places;
+    for (const auto& entry : baseline.cases) places.emplace(entry.id, places.size());
+    bool changed = false;
+    for (const auto& [id, move] : moves) {
+      const auto& was = move.entry.id;
+      const auto& former = read(move.from);
+      if (baseline.cases.empty()) baseline.device = former.device;
+      const auto [place, is_new] = places.try_emplace(id, places.size());
+      auto& own = is_new ? baseline.cases.emplace_back() : baseline.cases[place->second];
+      if (own.was == was) continue;
+      if (is_new || move.was_is_free || judge::is_from_before_rename(own, was)) {
+        own = move.entry;
+        own.id = id;
+        if (const auto& key = former.device_key_of(move.entry); key != baseline.device.key)
+          own.environment.value().device = key;
+        edits_.push_back(
+            {.path = display_path(path), .id = id, .action = Action::added, .why = "renamed"});
+      }
+      own.was = was;
+      taken_[move.from][was] = id;
+      changed = true;
+    }
+    return changed;
+  }
+
+  std::string device_key_;
+  std::map<fs::path, Results> files_;
+  std::map<fs::path, std::map<std::string, Move>> arrivals_;      ///< By the new id.
+  std::map<fs::path, std::map<std::string, std::string>> taken_;  ///< The new id, by the former.
+  std::vector<BaselineEdit> edits_;
+};
+
+}  // namespace
+
+std::string other_owner(const CaseResult& stored, const Suite& suite) {
+  const auto spec = other_spec(stored, suite);
   const auto name = split(stored.id, '/').at(1);
-  return !is_same_file(spec, suite.file) && fs::is_regular_file(spec) &&
-                 mentions(replace_all(read_if_present(spec), "'", "\""), '"' + name + '"')
-             ? display_path(spec.lexically_normal())
+  return !spec.empty() && mentions(replace_all(read_if_present(spec), "'", "\""), '"' + name + '"')
+             ? display_path(spec)
              : "";
 }
 
@@ -56,101 +156,30 @@ std::vector<CaseResult> from_other_suites(const Suite& suite, const std::string&
   return found;
 }
 
-std::set<std::string> carry_over(Results& baseline, const Suite& suite, const Results& run,
-                                 const std::vector<CaseResult>& former) {
-  std::map<std::string, CaseResult> others;
-  for (const auto& result : former) others[result.id] = result;
-  std::map<std::string, std::size_t> places;
-  for (const auto& result : baseline.cases) places.emplace(result.id, places.size());
-  const auto stored_ids = places;
-  std::set<std::string> moved;
-  // One bench may take the name that another gives up, so all are taken out before any is put in.
-  std::map<std::string, std::size_t> new_places;
-  for (const auto& bench : suite.cases) {
-    const auto own = stored_ids.find(bench.id);
-    if (bench.was.empty() ||
-        (own != stored_ids.end() && is_own(baseline.cases[own->second], bench)))
-      continue;
-    if (const auto other = others.find(bench.was); other != others.end()) {
-      places[bench.was] = baseline.cases.size();
-      baseline.cases.push_back(other->second);
-    }
-    if (const auto entry = places.extract(bench.was)) {
-      new_places[bench.id] = entry.mapped();
-      baseline.cases[entry.mapped()].was = bench.was;
+std::vector<BaselineEdit> store_renames(const spec::Specs& specs, const spec::Options& options,
+                                        const std::string& device_key) {
+  if (specs.names.renames.empty()) return {};
+  // The specs that the entries come from may still need them, or have taken these specs' in turn.
+  std::set<fs::path> others;
+  for (const auto& [was, rename] : specs.names.renames) {
+    const auto& suite = specs.suites.at(rename.suite);
+    for (const auto& entry : baseline_of(suite, suite_of(was), device_key).cases) {
+      if (is_within(entry.id, was)) others.insert(other_spec(entry, suite));
     }
   }
-  const auto selection = run.selection.value_or(Selection{});
-  for (const auto& [id, place] : new_places) {
-    if (places.contains(id) && (!selection.filters.empty() || selection.shard))
-      throw InputError(id +
-                       " takes over a stored name, whose entry another bench may need; update the "
-                       "whole spec, with no --filter or --shard");
-    if (places.contains(id)) baseline.cases[places[id]].id.clear();
-    baseline.cases[place].id = id;
-    moved.insert(id);
+  std::vector all{specs};
+  for (const auto& file : others) {
+    const auto is_it = [&](const Suite& suite) { return is_same_file(suite.file, file); };
+    if (!file.empty() && std::ranges::none_of(specs.suites, is_it))
+      all.push_back(spec::load({.paths = {file},
+                                .baselines = options.baselines,
+                                .kinds = options.kinds,
+                                .build = options.build},
+                               nullptr));
   }
-  std::erase_if(baseline.cases, [](const CaseResult& result) { return result.id.empty(); });
-  return moved;
-}
-
-std::vector<BaselineEdit> drop_moved(const Suite& suite, const std::string& device_key,
-                                     const std::vector<CaseResult>& former) {
-  if (former.empty()) return {};
-  std::set<std::string> taken;
-  for (const auto& result : baseline_of(suite, suite.name, device_key).cases)
-    taken.insert(result.was);
-  std::map<std::string, std::set<std::string>> moved;
-  for (const auto& result : former) {
-    if (taken.contains(result.id)) moved[suite_of(result.id)].insert(result.id);
-  }
-  std::vector<BaselineEdit> edits;
-  for (const auto& each : moved) {
-    const auto path = store::baseline_path(suite.baselines, device_key, each.first);
-    store::edit_baseline(path, [&](Results& baseline) {
-      return 0 < std::erase_if(baseline.cases, [&](const CaseResult& result) {
-               if (!each.second.contains(result.id) || !result.location ||
-                   !other_owner(result, suite).empty())
-                 return false;
-               edits.push_back({.path = display_path(path),
-                                .id = result.id,
-                                .action = BaselineEdit::Action::dropped,
-                                .why = "moved to " + suite.name});
-               return true;
-             });
-    });
-  }
-  return edits;
-}
-
-void check_renames_are_kept(const spec::Specs& specs, const std::string& device_key) {
-  if (specs.selection.filters.empty() || specs.renames.empty()) return;
-  std::set<std::string> selected;
-  for (const auto& suite : specs.suites) {
-    for (const auto& bench : suite.cases) selected.insert(bench_of(bench.id));
-  }
-  const auto is_stored = [&](const std::string& bench, const auto& counts) {
-    return std::ranges::any_of(specs.suites, [&](const Suite& suite) {
-      return suite.name == suite_of(bench) &&
-             std::ranges::any_of(baseline_of(suite, suite.name, device_key).cases,
-                                 [&](const CaseResult& result) {
-                                   return is_within(result.id, bench) && counts(result);
-                                 });
-    });
-  };
-  for (const auto& rename : specs.renames) {
-    const auto& was = rename.first;
-    const auto& now = rename.second;
-    const auto has_the_rename = [&](const CaseResult& result) {
-      return !judge::is_from_before_rename(result, moved_to(was, result.id));
-    };
-    if (selected.contains(was) && !selected.contains(now) &&
-        is_stored(was, [](const CaseResult&) { return true; }) && !is_stored(now, has_the_rename))
-      throw InputError(fmt::format(
-          "what is stored as {} belongs to {} now, and would be lost; update the whole spec of "
-          "each, with no --filter",
-          was, now));
-  }
+  Moves moves(device_key);
+  for (const auto& each : all) moves.plan(each);
+  return moves.apply(all);
 }
 
 }  // namespace gpubench::baseline

@@ -56,7 +56,6 @@ void keep_shard(spec::Specs& specs, Shard shard, bool by_cost) {
       own.insert(bench->id);
     } else if (shard.index == 1) {
       shard.others.push_back(bench->id);
-      if (!bench->was.empty()) shard.others_were[bench->id] = bench->was;
     }
   }
   std::ranges::sort(shard.others);

@@ -49,12 +49,13 @@ StoredCases::StoredCases(const spec::Specs& specs, const fs::path& only_baseline
     for (const auto& bench : suite.cases) {
       ids_.insert(bench.id);
       if (bench.undiscovered) undiscovered_.push_back(bench.id);
-      if (bench.was.empty()) continue;
-      successors_.emplace(bench.was, bench.id);
-      if (bench.undiscovered) renamed_wholes_.push_back(&bench);
     }
-    if (std::ranges::all_of(suite.cases, &std::string::empty, &Case::was)) continue;
-    for (const auto& path : store::find_baselines(suite.baselines, suite.name)) {
+  }
+  std::set<const Suite*> renaming;
+  for (const auto& [was, rename] : specs.names.renames)
+    renaming.insert(&specs.suites.at(rename.suite));
+  for (const auto* suite : renaming) {
+    for (const auto& path : store::find_baselines(suite->baselines, suite->name)) {
       const auto key = StoredFile{path}.device_key();
       if (!device_key.empty() && key != device_key) continue;
       for (const auto& result : store::read_results(path).cases) {
@@ -64,16 +65,12 @@ StoredCases::StoredCases(const spec::Specs& specs, const fs::path& only_baseline
   }
 }
 
-bool StoredCases::claims(const std::string& id, const std::string& device_key) const {
-  const auto awaits_it = [&](const std::string& successor) {
-    return !stored_renames_.contains({device_key, successor, id});
-  };
-  const auto [first, last] = successors_.equal_range(id);
-  return !ids_over(id).empty() ||
-         std::any_of(first, last, [&](const auto& each) { return awaits_it(each.second); }) ||
-         std::ranges::any_of(renamed_wholes_, [&](const Case* whole) {
-           return is_within(id, whole->was) && awaits_it(moved_to(bench_of(whole->id), id));
-         });
+Strings StoredCases::heirs_of(const std::string& id, const std::string& device_key) const {
+  auto heirs = ids_over(id).empty() ? Strings{} : Strings{id};
+  for (const auto& [now, rename] : specs_.names.successors_of(id)) {
+    if (!stored_renames_.contains({device_key, now, id})) heirs.push_back(now);
+  }
+  return heirs;
 }
 
 Strings StoredCases::ids_over(const std::string& id) const {

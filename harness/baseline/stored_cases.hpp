@@ -30,9 +30,12 @@ class StoredCases {
   /// lay under it.
   std::vector<StoredFile> files() const;
 
-  /// Whether a case of the specs has this id, or had it before a rename that the device's baseline
-  /// does not have yet.
-  bool claims(const std::string& id, const std::string& device_key) const;
+  /// The ids under which the specs need a stored case: its own, and those of renamed cases that the
+  /// device's baseline does not have yet.
+  Strings heirs_of(const std::string& id, const std::string& device_key) const;
+  bool claims(const std::string& id, const std::string& device_key) const {
+    return !heirs_of(id, device_key).empty();
+  }
   /// The present ids that claim it: its own, or that of an `undiscovered` case which it may be a
   /// part of.
   Strings ids_over(const std::string& id) const;
@@ -48,8 +51,6 @@ class StoredCases {
   std::string device_key_;
   std::set<std::string> ids_;
   Strings undiscovered_;
-  std::multimap<std::string, std::string> successors_;  ///< The id of each case, by its former one.
-  std::vector<const Case*> renamed_wholes_;             ///< Those that are `undiscovered`.
   /// The device's key, the id and the former id of each rename that is stored.
   std::set<std::tuple<std::string, std::string, std::string>> stored_renames_;
   std::set<fs::path> spec_files_;

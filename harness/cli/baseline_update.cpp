@@ -26,13 +26,13 @@ std::vector<BaselineEdit> measure_and_store(const UpdateOptions& options, const 
                                   judge::Purpose::baseline, {}, status);
   auto& session = *opened;
   if (contains(choice.only, Outcome::stale)) session.look_for_stale();
-  baseline::check_baselines_writable(session.specs(), session.header().device);
+  baseline::check_baselines_writable(session.specs().suites, session.header().device);
   output.begin(session.header(), session.why_no_gpu());
   const auto results = output.measure(session);
   status.clear();
   print_error(report::counter_problems(results, {}) + "\n");
   output.save(results);
-  return baseline::update_baselines(session.specs().suites, results, choice);
+  return baseline::update_baselines(session.specs(), options.spec_options(), results, choice);
 }
 
 /// A file that names no GPU is taken to be from the device that a run would use here.
@@ -60,7 +60,7 @@ std::vector<BaselineEdit> store_earlier_runs(const UpdateOptions& options) {
   const auto named = spec::load(wanted, nullptr);
   std::vector<BaselineEdit> edits;
   for (const auto& results : baseline::runs_to_store(std::move(runs), named)) {
-    append(edits, baseline::update_baselines(named.suites, results, choice));
+    append(edits, baseline::update_baselines(named, wanted, results, choice));
   }
   return edits;
 }

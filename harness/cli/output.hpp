@@ -44,8 +44,8 @@ class Output {
   template <class Step>
   auto guarded(const Step& step) const {
     std::optional<EarlierFiles> earlier;
-    const std::function<void()> before_work = [&] {
-      if (earlier) return;
+    const spec::BeforeWork before_work = [&](const spec::Specs& specs) {
+      for (const auto& suite : specs.suites) protect(suite.file);
       earlier.emplace(replaceable_files());
       withdraw({}, {});
     };

@@ -42,7 +42,7 @@ void note_pairing(const CaseResult& paired, const std::string& commit, CaseResul
 // The specs are read twice: first with no device, so that their faults come before anything runs.
 Session::Session(const spec::Options& options, const measure::DeviceChoice& choice,
                  const measure::Aim& aim, const pairing::OtherSide& against,
-                 measure::Progress& progress, const std::function<void()>& before_work)
+                 measure::Progress& progress, const spec::BeforeWork& before_work)
     : options_(options),
       aim_(aim),
       progress_(progress),
@@ -53,7 +53,7 @@ Session::Session(const spec::Options& options, const measure::DeviceChoice& choi
   specs_ = spec::load(options, &header_.device);
   header_.environment =
       measure::provenance_of(header_.device, specs_.suites.front().file.parent_path());
-  before_work();
+  before_work(specs_);
   if (against) open_other_side(against);
   discover();
   const auto purpose = aim.purpose;

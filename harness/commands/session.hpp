@@ -12,12 +12,11 @@ namespace gpubench::commands {
 class Session {
  public:
   /// Reads the specs, opens the device and reads the old side; nothing is measured yet. The old
-  /// side is `against`, or else the baselines. `before_work` is called before anything is built or
-  /// run.
+  /// side is `against`, or else the baselines.
   Session(
       const spec::Options& options, const measure::DeviceChoice& choice, const measure::Aim& aim,
       const pairing::OtherSide& against, measure::Progress& progress,
-      const std::function<void()>& before_work = [] {});
+      const spec::BeforeWork& before_work = [](const spec::Specs&) {});
 
   const spec::Specs& specs() const { return specs_; }
   /// All of the results but their cases.

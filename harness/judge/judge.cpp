@@ -207,11 +207,15 @@ void add_missing(Results& run, const OldCases& old) {
     present.insert(result.id);
     add_former(result.id, result.was);
   }
-  if (run.selection && run.selection->shard) {
-    for (const auto& [id, was] : run.selection->shard->others_were) add_former(id, was);
+  auto selection = run.selection.value_or(Selection{});
+  for (const auto& [id, was] : selection.former_ids) add_former(id, was);
+  for (const auto& [id, entry] : old.entries()) {
+    if (const auto stored = selection.renamed.find(bench_of(entry.result.was));
+        stored != selection.renamed.end() && stored->second == bench_of(id))
+      selection.renamed.erase(stored);
   }
   for (const auto& [id, entry] : old.entries()) {
-    if (present.contains(id) || (run.selection && !run.selection->expects(id))) continue;
+    if (present.contains(id) || !selection.expects(id)) continue;
     run.cases.push_back({.id = id,
                          .status = Status::skipped,
                          .reason = "the baseline has it, and this run does not",

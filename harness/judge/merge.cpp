@@ -126,6 +126,7 @@ void join_header(Results& whole, const Results& run) {
     all.only_case.clear();
   }
   std::erase_if(all.set_axes, [&](const auto& axis) { return !contains(own.set_axes, axis); });
+  all.former_ids.insert(own.former_ids.begin(), own.former_ids.end());
   all.renamed.insert(own.renamed.begin(), own.renamed.end());
   all.only_missing = all.only_missing && own.only_missing;
   all.family = std::max(all.family, own.family);

@@ -46,7 +46,6 @@ struct Shard {
   std::string split;  ///< A hash of which case went to which shard.
   Strings
       others;  ///< Sorted. The first shard reports the missing cases, and so knows the others' ids.
-  std::map<std::string, std::string> others_were;  ///< The former id of each of those that has one.
   std::string unknown;
 };
 
@@ -58,6 +57,8 @@ struct Selection {
   bool only_missing = false;  ///< It has none of the cases that are still there.
   std::optional<Shard> shard;
   std::int64_t family = 0;  ///< If the run is part of a larger one, the cases of that.
+  /// The former id of each case that has one, selected or not.
+  std::map<std::string, std::string> former_ids;
   /// The present name of each bench that has given up its former one, by that.
   std::map<std::string, std::string> renamed;
   std::string unknown;

@@ -222,9 +222,9 @@ void OldTree::load() {
   for (const auto& [id, was] : former_ids_) {
     ids.insert(id);
     // If this revision has the rename too, a case of the former id is some other bench's.
-    const auto [first, last] = specs_.renames.equal_range(bench_of(was));
+    const auto [first, last] = specs_.names.renames.equal_range(bench_of(was));
     if (std::none_of(first, last,
-                     [now = bench_of(id)](const auto& each) { return each.second == now; }))
+                     [now = bench_of(id)](const auto& each) { return each.second.now == now; }))
       ids.insert(was);
   }
   for (auto& suite : specs_.suites) {

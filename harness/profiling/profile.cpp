@@ -205,7 +205,7 @@ class ProfileRun {
 
 Results profile(const std::function<spec::Specs(const DeviceInfo*, const Discovered&)>& load,
                 const ProfileRequest& request, const measure::DeviceChoice& choice,
-                measure::Progress& progress, const std::function<void()>& before_work) {
+                measure::Progress& progress, const spec::BeforeWork& before_work) {
   load(nullptr, {});
   measure::Workers workers({choice.selector, false, choice.skip_without_gpu}, progress);
   if (!workers.why_no_gpu().empty()) throw Error("no GPU to profile: " + workers.why_no_gpu());
@@ -216,7 +216,7 @@ Results profile(const std::function<spec::Specs(const DeviceInfo*, const Discove
   Results results{.device = workers.device(),
                   .environment = measure::provenance_of(workers.device(), specs.suites.at(0).root),
                   .engine = request.engine};
-  before_work();
+  before_work(specs);
   const auto build = [&](const std::vector<Case*>& cases) {
     return build_cases(cases, workers.device(), progress.announcer());
   };

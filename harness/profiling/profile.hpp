@@ -19,9 +19,9 @@ struct ProfileRequest {
 };
 
 /// Profiles the cases of some specs, or a command. Each kernel and range of a command that is
-/// counted becomes a case of its own. `before_work` is called before anything is built or run.
+/// counted becomes a case of its own.
 Results profile(const std::function<spec::Specs(const DeviceInfo*, const Discovered&)>& load,
                 const ProfileRequest& request, const measure::DeviceChoice& choice,
-                measure::Progress& progress, const std::function<void()>& before_work);
+                measure::Progress& progress, const spec::BeforeWork& before_work);
 
 }  // namespace gpubench::profiling

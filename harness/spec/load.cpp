@@ -53,11 +53,7 @@ class Loader {
     if (ids_.empty() && !options_.sets.empty())
       throw InputError("with these --set values, 'where' leaves no cases");
     check_filters();
-    for (const auto& [was, now] : specs_.renames) {
-      // The cases of a bench that was split, or whose name is in use again, may belong to either.
-      if (specs_.renames.count(was) == 1 && !benches_.contains(was))
-        specs_.selection.renamed[was] = now;
-    }
+    finish_names();
     if (!options_.only_case.empty()) specs_.selection.family = std::ssize(ids_) + unlisted_;
     return std::move(specs_);
   }
@@ -94,6 +90,14 @@ class Loader {
           suite_of(bench.was) == suite.name && !benches_.contains(bench_of(bench.was));
     if (context.overrides != nullptr) check_overrides(*context.overrides, suite);
     specs_.suites.push_back(std::move(suite));
+  }
+
+  void finish_names() {
+    auto& names = specs_.names;
+    for (const auto& [id, at] : ids_) names.ids.insert(id);
+    names.open = open_;
+    for (auto& [was, rename] : names.renames) rename.is_free = !benches_.contains(was);
+    names.inform(specs_.selection);
   }
 
   void note_build_use(BuildUse use) { specs_.build_use = std::max(specs_.build_use, use); }
@@ -142,7 +146,8 @@ class Loader {
       prefix = suite.name + "/" + read_name(*name);
     });
     benches_.insert(prefix);
-    if (const auto* was = bench.find("was")) specs_.renames.emplace(was->text, prefix);
+    if (const auto* was = bench.find("was"))
+      specs_.names.renames.insert({was->text, {prefix, specs_.suites.size()}});
     apply_sets(bench, prefix);
     const bool discovers = may_discover(bench, options_.kinds);
     const Location location{suite.place, static_cast<std::int64_t>(bench.at.line)};

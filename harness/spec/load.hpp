@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <set>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "model/case.hpp"
 #include "model/case_id.hpp"
 #include "model/device_info.hpp"
+#include "spec/case_names.hpp"
 #include "spec/kinds.hpp"
 #include "util/files.hpp"
 
@@ -54,13 +56,15 @@ struct Specs {
   std::vector<fs::path> folders;  ///< Those that were searched, with links resolved.
   Strings notes;                  ///< Of what the search left out.
 
-  /// The benches that have a `was`, selected or not, by that former name.
-  std::multimap<std::string, std::string> renames;
+  CaseNames names;
   BuildUse build_use = BuildUse::none;
 
   /// The cases of all suites.
   std::vector<Case*> cases();
 };
+
+/// Hears of the specs before anything of theirs is built or run.
+using BeforeWork = std::function<void(const Specs&)>;
 
 /// Reads specs, or throws an `InputError` with all their faults. With no device, the values that
 /// depend on one are left unresolved, and the ids are still right.

@@ -214,7 +214,6 @@ void fields(auto& field, Shard& v) {
   field("count", v.count, Presence::required);
   field("split", v.split);
   field("others", v.others);
-  field("others_were", v.others_were);
 }
 
 void fields(auto& field, Selection& v) {
@@ -224,6 +223,7 @@ void fields(auto& field, Selection& v) {
   field("filters", v.filters);
   field("set_axes", v.set_axes);
   field("only_missing", v.only_missing);
+  field("former_ids", v.former_ids);
   field("renamed", v.renamed);
 }
 

@@ -67,6 +67,13 @@ TEST_CASE("nor does one that is killed while it finds its cases, and bad input l
   CHECK_EQ(box.read("r.xml"), "");
 }
 
+TEST_CASE("a spec that is found in a folder is not overwritten") {
+  const HostBox box;
+  const auto spec = box.read("s.toml");
+  CHECK_HAS(box.host({"run", ".", "--out", "s.toml"}).exits(2).err, "would be overwritten");
+  CHECK_EQ(box.read("s.toml"), spec);
+}
+
 TEST_CASE("unknown fields survive at every depth, through a report and an update") {
   // Every object gets one, but for the maps of names to numbers or text.
   const auto marked = [](std::string json) {

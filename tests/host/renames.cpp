@@ -69,8 +69,8 @@ TEST_CASE("a bench that takes over another's name keeps its own history") {
   store();
   box.run({"baseline", "prune", "s.toml"}).exits(0);
   write(spin("b", "150us", "a") + spin("a", "150us", "b"));
-  CHECK_HAS(box.host({"baseline", "update", "s.toml", "--filter", "s/a"}).exits(2).err,
-            "update the whole spec");
+  both_ways(1, "1 regressed, 1 same");
+  box.host({"baseline", "update", "s.toml", "--filter", "s/b"}).exits(0);
   both_ways(1, "1 regressed, 1 same");
   write(spin("b", "150us", "a") + spin("a", "30us", "b"));
   both_ways(0, "passed: 2 same");
@@ -128,6 +128,8 @@ TEST_CASE("a stored rename does not stand for a later bench of the former name")
     box.both_ways({"specs"}, 1, "1 regressed");
     write(Benches::spin("u", "30us", "a/s"), "");
     box.both_ways({"specs"}, 4, "1 missing");
+    box.both_ways({"specs", "--filter", "a/*"}, 4, "1 missing");
+    box.both_ways({"specs", "--filter", suite + "/u"}, 0, "passed");
     for (const std::string shard : {"1", "2"})
       box.host({"run", "specs", "--ci", "--shard", shard + "/2", "--out", shard + ".json"});
     CHECK_HAS(box.run({"report", "1.json", "2.json"}).exits(4).out, "1 missing");
@@ -136,24 +138,59 @@ TEST_CASE("a stored rename does not stand for a later bench of the former name")
   }
 }
 
-TEST_CASE("a new bench does not replace the entry that a renamed one has yet to take along") {
+TEST_CASE("no partial update loses the entry that a renamed bench has yet to take along") {
   for (const std::string suite : {"a", "b"}) {
-    const Benches box;
-    const auto write = [&](const std::string& ns) {
-      const auto moved = Benches::spin("u", ns, "a/s");
-      box.suite("a", Benches::spin("s", "150us") + (suite == "a" ? moved : ""));
-      if (suite != "a") box.suite(suite, moved);
-    };
-    box.suite("a", Benches::spin("s", "30us"));
-    box.store();
-    write("30us");
-    CHECK_HAS(box.host({"baseline", "update", "specs", "--filter", "a/s"}).exits(2).err,
-              "belongs to " + suite + "/u now");
-    box.host({"baseline", "update", "specs", "--only", "new,regressed"}).exits(0);
-    box.host({"baseline", "update", "specs", "--filter", "a/s"}).exits(0);
-    write("150us");
-    CHECK_HAS(box.host({"run", "specs", "--ci"}).exits(1).out, "1 regressed, 1 same");
+    for (const auto& part :
+         {Strings{"--filter", "a/s"}, {"--shard", "1/2"}, {"--only", "new,regressed"}}) {
+      const Benches box;
+      const auto write = [&](const std::string& ns) {
+        const auto moved = Benches::spin("u", ns, "a/s");
+        box.suite("a", Benches::spin("s", "150us") + (suite == "a" ? moved : ""));
+        if (suite != "a") box.suite(suite, moved);
+      };
+      box.suite("a", Benches::spin("s", "30us"));
+      box.store();
+      write("30us");
+      box.host({"baseline", "update", "specs", part[0], part[1]}).exits(0);
+      write("150us");
+      CHECK_HAS(box.host({"run", "specs", "--ci"}).exits(1).out, "1 regressed, 1 same");
+    }
   }
+}
+
+TEST_CASE("nor does an update of one of two specs that swap their benches") {
+  const Benches box;
+  box.suite("a", Benches::spin("s", "30us"));
+  box.suite("b", Benches::spin("t", "150us"));
+  box.store();
+  box.suite("a", Benches::spin("s", "150us", "b/t"));
+  box.suite("b", Benches::spin("t", "150us", "a/s"));
+  box.host({"baseline", "update", "specs/a.toml"}).exits(0);
+  CHECK_HAS(box.host({"run", "specs", "--ci"}).exits(1).out, "1 regressed, 1 same");
+}
+
+TEST_CASE("each fork of a bench gets its entry, and so does the original") {
+  for (const auto& second : {Benches::spin("v", "150us", "a/s"), Benches::spin("s", "150us")}) {
+    for (const auto& part : {Strings{"--filter", "a/u"}, {"--only", "new,improved"}}) {
+      const Benches box;
+      box.suite("a", Benches::spin("s", "30us"));
+      box.store();
+      box.suite("a", Benches::spin("u", "30us", "a/s") + second);
+      box.host({"baseline", "update", "specs", part[0], part[1]}).exits(0);
+      CHECK_HAS(box.host({"run", "specs", "--ci"}).exits(1).out, "1 regressed, 1 same");
+    }
+  }
+}
+
+TEST_CASE("prune drops the entry of a renamed bench that no longer runs on its device") {
+  const Benches box;
+  const auto rest = Benches::spin("rest", "30us");
+  box.suite("a", rest + Benches::spin("s", "30us"));
+  box.store();
+  box.suite("a", rest + Benches::spin("u", "30us", "a/s") + "requires = 'device.cc > 900'\n");
+  box.host({"run", "specs", "--ci"}).exits(4);
+  box.run({"baseline", "prune", "specs"}).exits(0);
+  box.host({"run", "specs", "--ci"}).exits(0);
 }
 
 TEST_CASE("a filter selects a stored case by the name that its bench has now") {
@@ -164,6 +201,9 @@ TEST_CASE("a filter selects a stored case by the name that its bench has now") {
   box.suite("a", Benches::spin("u", "30us", "a/s") + "axes.k = [1]\n" + rest);
   box.both_ways({"specs", "--filter", "a/u/*"}, 4, "1 missing");
   box.both_ways({"specs", "--set", "k=1"}, 0, "passed: 2 same");
+  box.suite("a", Benches::spin("s", "30us") + "axes.k = [1]\n" + Benches::spin("u", "30us", "a/s") +
+                     "axes.k = [2]\n" + rest);
+  box.both_ways({"specs", "--filter", "a/s/*"}, 0, "passed: 1 same");
   box.suite("a", rest);
   box.suite("b", Benches::spin("u", "30us", "a/s") + "axes.k = [1, 2]\n");
   box.both_ways({"specs", "--filter", "a/*"}, 0, "passed: 1 same");
@@ -173,7 +213,7 @@ TEST_CASE("a bench that moves to another suite is not missing from the one that 
   const Benches box;
   box.suite("a", Benches::spin("s", "30us") + Benches::spin("rest", "30us"));
   box.store();
-  box.suite("a", Benches::spin("rest", "30us"));
+  box.suite("a", "# 's' has moved\n" + Benches::spin("rest", "30us"));
   box.suite("b", Benches::spin("u", "30us", "a/s"));
   box.host({"run", "specs/a.toml", "--ci", "--out", "a.json"}).exits(4);
   box.host({"run", "specs/b.toml", "--ci", "--out", "b.json"}).exits(0);
