@@ -61,6 +61,22 @@ Strings dry_run_of(const Strings& command) {
   return probe;
 }
 
+/// A wrapper may set `CPATH` and the like itself, which only a run of the preprocessor shows. The
+/// folders are given as flags.
+std::string searched_by_wrapper(const std::string& wrapper, const fs::path& folder) {
+  const Strings probe{wrapper, "-E", "-v", "-x", "c++", "/dev/null"};
+  std::string flags;
+  for (const auto& line :
+       split(process::run({probe, folder, {{"LC_ALL", "C"}}}, 600 * second).output, '\n')) {
+    std::error_code ignored;
+    if (line.starts_with("ignoring nonexistent directory"))
+      flags += " -I " + shell_quote(shell_words(line).back());
+    else if (line.starts_with(' ') && fs::is_directory(folder / line.substr(1), ignored))
+      flags += " -I " + shell_quote(line.substr(1));
+  }
+  return flags + "\n";
+}
+
 }  // namespace
 
 Strings compiler_environment() {
@@ -97,6 +113,8 @@ const CacheKeys::Toolchain& CacheKeys::probed(const Strings& probe, const fs::pa
       programs.push_back(host.programs);
     }
   }
+  if (!is_nvcc(probe[0]) && first_bytes(find_program(located(probe[0]))).starts_with("#!"))
+    found.steps += searched_by_wrapper(probe[0], folder);
   found.programs = digest_all(programs);
   return toolchains_[{probe, folder}] = std::move(found);
 }

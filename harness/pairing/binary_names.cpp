@@ -1,7 +1,6 @@
 #include "pairing/binary_names.hpp"
 
 #include <algorithm>
-#include <fstream>
 
 #include "compile/signature.hpp"
 #include "process/command.hpp"
@@ -43,12 +42,6 @@ std::set<std::string> functions_in(const fs::path& binary, const char* table,
 bool is_binary(std::string_view bytes) {
   return bytes.starts_with("\177ELF") || bytes.starts_with("!<arch>") ||
          bytes.starts_with("!<thin>");
-}
-
-std::string first_bytes(const fs::path& file) {
-  std::string start(8, '\0');
-  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
-  return start;
 }
 
 std::set<std::string> compiled_files(const fs::path& binary) {

@@ -17,8 +17,6 @@ inline bool is_shared_library(const fs::path& file) {
   return mentions(file.filename().string() + ".", ".so.");
 }
 
-/// Enough of a file to tell its kind.
-std::string first_bytes(const fs::path& file);
 inline bool is_binary_file(const fs::path& file) { return is_binary(first_bytes(file)); }
 
 /// The names of the files that the symbol table says were compiled into a binary.

@@ -11,6 +11,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <fstream>
 #include <optional>
 
 #include "util/error.hpp"
@@ -131,6 +132,12 @@ std::string read_if_present(const fs::path& path) {
   } catch (const InputError&) {
     return {};
   }
+}
+
+std::string first_bytes(const fs::path& file) {
+  std::string start(8, '\0');
+  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+  return start;
 }
 
 std::string read_text(const fs::path& path, std::size_t limit) {

@@ -53,6 +53,8 @@ std::string read_bytes(const fs::path& path,
                        std::size_t limit = std::numeric_limits<std::size_t>::max());
 /// The bytes of a file, or none if it cannot be read.
 std::string read_if_present(const fs::path& path);
+/// Enough of a file to tell its kind.
+std::string first_bytes(const fs::path& file);
 /// A file that a person may have saved, as UTF-8; refuses merge conflicts.
 std::string read_text(const fs::path& path, std::size_t limit);
 /// Makes the file's folder, and fails now if writing the file later would.

@@ -77,6 +77,18 @@ CHANGES = {
         f"{VERSIONS}; mkdir a; " + wrapper('exec c++ -IHERE/a "$@"'),
         "cp v2/value.h a",
     ),
+    "header on the CPATH that a wrapper sets": (
+        PLAIN,
+        "",
+        f"{VERSIONS}; " + wrapper('CPATH=HERE/a:HERE/v1 exec c++ "$@"'),
+        "cp -r v2 a",
+    ),
+    "CPATH that a wrapper reads": (
+        PLAIN,
+        "",
+        f"{VERSIONS}; echo v1 > more; " + wrapper('CPATH=HERE/$(cat HERE/more) exec c++ "$@"'),
+        "echo v2 > more",
+    ),
     "wrapper that reads the current folder": (
         "",
         "",
