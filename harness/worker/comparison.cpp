@@ -85,15 +85,12 @@ std::string compare(const std::string& name, const Elements& got, const Elements
            side.raw(i).find_first_not_of(static_cast<char>(*poison)) == std::string_view::npos;
   };
   const bool whole = !is_real(got.type) && got.type == expected.type;
-  const auto weigh = [&](double value) {
-    return tolerance.norm == Norm::l2 ? value * value : value;
-  };
   const std::size_t count = got.size();
   Tally broken;  // Not finite on a side, which no norm can average away.
   Tally far;
   double worst = 0;
-  double error_sum = 0;
-  double size_sum = 0;
+  Magnitudes errors;
+  Magnitudes sizes;
   for (std::size_t i = 0; i < count; ++i) {
     const double a = got.at(i);
     const double b = expected.at(i);
@@ -110,19 +107,19 @@ std::string compare(const std::string& name, const Elements& got, const Elements
     const double error = whole && a == b && got.raw(i) != expected.raw(i) ? 1 : std::abs(a - b);
     if (error > tolerance.atol + tolerance.rtol * std::abs(b)) far.add(i);
     worst = std::max(worst, error);
-    error_sum += weigh(error);
-    if (!whole || !left_alone(expected, i)) size_sum += weigh(std::abs(b));
+    errors.add(error);
+    if (!whole || !left_alone(expected, i)) sizes.add(b);
   }
 
   auto measure = worst > 0 ? fmt::format(", by up to {:.3g}", worst) : "";
   if (tolerance.norm != Norm::max && broken.count == 0) {
-    const auto average = [&](double sum) {
-      return std::pow(sum / static_cast<double>(count), tolerance.norm == Norm::l2 ? 0.5 : 1);
+    const auto average = [&](const Magnitudes& all) {
+      return all.average(tolerance.norm, static_cast<double>(count));
     };
-    const double allowed = tolerance.atol + tolerance.rtol * average(size_sum);
-    if (average(error_sum) <= allowed) return {};
+    const double allowed = tolerance.atol + tolerance.rtol * average(sizes);
+    if (average(errors) <= allowed) return {};
     measure = fmt::format(", and the {} error is {:.3g} where {:.3g} is allowed",
-                          name_of(tolerance.norm), average(error_sum), allowed);
+                          name_of(tolerance.norm), average(errors), allowed);
   }
   const auto& bad = tolerance.norm != Norm::max && broken.count > 0 ? broken : far;
   if (bad.count == 0) return {};

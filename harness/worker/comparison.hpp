@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <optional>
 #include <string>
@@ -46,5 +48,20 @@ struct Elements {
 /// count; empty if it does not. An element that both sides left as `poison` matches.
 std::string compare(const std::string& name, const Elements& got, const Elements& expected,
                     const Tolerance& tolerance, std::optional<std::uint8_t> poison);
+
+/// The sums from which the norms that average are taken.
+struct Magnitudes {
+  double sum = 0;
+  double sum_of_squares = 0;
+
+  void add(double value) {
+    sum += std::abs(value);
+    sum_of_squares += value * value;
+  }
+  /// The mean also stands in for the root mean square where the squares underflow.
+  double average(Norm norm, double count) const {
+    return std::max(sum / count, norm == Norm::l2 ? std::sqrt(sum_of_squares / count) : 0);
+  }
+};
 
 }  // namespace gpubench::worker

@@ -13,8 +13,7 @@ namespace {
 struct Extremes {
   double least = HUGE_VAL;
   double most = -HUGE_VAL;
-  double sum_of_sizes = 0;
-  double sum_of_squares = 0;
+  Magnitudes sizes;
   double count = 0;
 
   explicit Extremes(const Elements& values) {
@@ -23,8 +22,7 @@ struct Extremes {
       if (!std::isfinite(value)) continue;
       least = std::min(least, value);
       most = std::max(most, value);
-      sum_of_sizes += std::abs(value);
-      sum_of_squares += value * value;
+      sizes.add(value);
       ++count;
     }
   }
@@ -32,7 +30,7 @@ struct Extremes {
   double size(Norm norm) const {
     if (count == 0) return 0;
     if (norm == Norm::max) return std::max(-least, most);
-    return norm == Norm::mean ? sum_of_sizes / count : std::sqrt(sum_of_squares / count);
+    return sizes.average(norm, count);
   }
 };
 
@@ -55,6 +53,16 @@ bool is_constant(const Elements& values) {
          values.bytes.substr(width) == values.bytes.substr(0, values.bytes.size() - width);
 }
 
+/// The sum of the finite differences.
+double distance(const Elements& one, const Elements& other) {
+  double sum = 0;
+  for (std::size_t i = 0; i < one.size(); ++i) {
+    if (const double difference = one.at(i) - other.at(i); std::isfinite(difference))
+      sum += std::abs(difference);
+  }
+  return sum;
+}
+
 }  // namespace
 
 Tolerance scaled_tolerance(Tolerance tolerance, const Elements& got, const Elements& expected) {
@@ -68,16 +76,20 @@ Tolerance scaled_tolerance(Tolerance tolerance, const Elements& got, const Eleme
   return tolerance;
 }
 
-bool changed_wholly(const Elements& expected, const Elements& again) {
-  double change = 0;
-  double size = 0;
-  for (std::size_t i = 0; i < expected.size(); ++i) {
-    const double difference = again.at(i) - expected.at(i);
-    if (!std::isfinite(difference)) continue;
-    change += std::abs(difference);
-    size += std::abs(expected.at(i));
+bool keeps_changing(const Elements& expected, const std::function<std::string(int steps)>& again) {
+  const double size = Extremes(expected).sizes.sum;
+  const auto differ = [&](const std::string& one, const std::string& other) {
+    return distance({expected.type, one}, {expected.type, other}) > size / 2;
+  };
+  // A few values can come out the same by chance, so there are several tries.
+  const auto first = again(1);
+  auto last = first;
+  for (int steps = 2; steps <= most_nudges; ++steps) {
+    auto next = again(steps);
+    if (differ(first, next) || differ(last, next)) return true;
+    last = std::move(next);
   }
-  return change > size / 2;
+  return false;
 }
 
 bool looks_like_rounding(const Elements& expected, Element computed_in, double input_size) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "worker/comparison.hpp"
 
 // A default `atol` suits values near 1. Where all expected values are below it, any constant would
@@ -10,9 +12,13 @@ namespace gpubench::worker {
 /// The tolerance with an `atol` that is small beside the expected values. An explicit one stands.
 Tolerance scaled_tolerance(Tolerance tolerance, const Elements& got, const Elements& expected);
 
-/// Whether a result is rounding error, by what it became when the inputs were changed a little.
-/// A real result then changes a little too, and rounding error changes wholly.
-bool changed_wholly(const Elements& expected, const Elements& again);
+/// The most `steps` by which inputs are nudged.
+inline constexpr int most_nudges = 5;
+
+/// Whether a result is rounding error, by what it becomes `again` on inputs that are `nudged`. A
+/// real result then changes a little, or jumps once where the inputs lay on an edge, as whole
+/// numbers do. Rounding error changes wholly every time.
+bool keeps_changing(const Elements& expected, const std::function<std::string(int steps)>& again);
 
 /// The same where the result cannot be computed again: rounding error scatters around zero, and is
 /// either far below the type's step at the size of the inputs, or a small number of such steps,

@@ -185,15 +185,13 @@ class Trial {
     }
     if (verify_.expect.contains(output.name) || input_size == 0)
       return looks_like_rounding(expected, output.type, input_size > 0 ? input_size : 1);
-    // A few values can come out the same by chance, so there are several tries.
-    bool changed = false;
-    for (int steps = 1; steps <= 4 && !changed; ++steps) {
+    const bool changed = keeps_changing(expected, [&](int steps) {
       for (const auto& [i, values] : inputs)
         upload(i, nudged({buffers_.specs()[i].type, values}, steps));
       instance_.remember();
       execute(instance_.reference(), "the reference");
-      changed = changed_wholly(expected, {output.type, contents(index)});
-    }
+      return contents(index);
+    });
     for (const auto& [i, values] : inputs) upload(i, values);
     instance_.remember();
     return changed;

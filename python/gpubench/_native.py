@@ -10,8 +10,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
-INTERFACE = 1
+INTERFACE = 2
 Hook = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_int64)
+Again = ctypes.CFUNCTYPE(None, ctypes.c_int, ctypes.c_void_p)
 
 
 class Error(Exception):
@@ -47,6 +48,8 @@ def library() -> ctypes.CDLL:
         (loaded.gpubench_request, text, (text, text, Hook)),
         (loaded.gpubench_answer, None, (text,)),
         (loaded.gpubench_compare, text, (text, text, text, text, size, real, real)),
+        (loaded.gpubench_is_rounding, ctypes.c_bool, (text, text, text, size, real, Again)),
+        (loaded.gpubench_nudge, None, (text, ctypes.c_void_p, size, ctypes.c_int)),
         (loaded.gpubench_vary, None, (text, ctypes.c_void_p, size, ctypes.c_int)),
     ]
     for function, result, arguments in signatures:

@@ -4,18 +4,20 @@ nothing which the operation can replace has a say."""
 from __future__ import annotations
 
 import ctypes
+import dataclasses
 from collections.abc import AsyncGenerator, Coroutine, Generator
-from typing import Any
+from typing import Any, Callable
 
 from . import _arrays
 from ._arrays import Contents
 from ._call import Call
-from ._native import Error, WrongOutput, encoded, library
+from ._native import Again, Error, WrongOutput, encoded, library
 
 DEFAULT = -1.0
+Outputs = dict[str, Contents]
 
 
-def outputs_of(result: Any, who: str) -> dict[str, Contents]:
+def outputs_of(result: Any, who: str) -> Outputs:
     outputs = {}
     for name, value in _arrays.leaves(result, "result"):
         if contents := _arrays.read(value):
@@ -28,7 +30,31 @@ def outputs_of(result: Any, who: str) -> dict[str, Contents]:
     return outputs
 
 
-def compare(call: Call, got: dict[str, Contents], expected: dict[str, Contents]) -> None:
+def is_rounding_error(
+    got: Contents, expected: Contents, rtol: float, again: Callable[[int], Contents]
+) -> bool:
+    failed = False
+
+    def write(steps: int, address: int) -> None:
+        nonlocal failed
+        try:
+            data = again(steps).data
+        except Exception:
+            # The reference may need its inputs just as they are.
+            data = b""
+        if len(data) == len(expected.data):
+            ctypes.memmove(address, data, len(data))
+        else:
+            failed = True
+
+    changes = library().gpubench_is_rounding(
+        got.dtype.encode(), got.data, expected.data, len(got.data), rtol, Again(write)
+    )
+    return bool(changes) and not failed
+
+
+def compare(call: Call, got: Outputs, expected: Outputs, again: Callable[[int], Outputs]) -> None:
+    """`again` gives what is expected of inputs that are nudged by some steps."""
     if not got and not expected:
         raise Error("there is nothing to compare: fn returns no array, and `mutates` names none")
     if got.keys() != expected.keys():
@@ -42,9 +68,14 @@ def compare(call: Call, got: dict[str, Contents], expected: dict[str, Contents])
                 f"{name} is {dtype} of shape {shape}, and the reference's is {right.dtype} of "
                 f"shape {right.shape}"
             )
-        if fault := library().gpubench_compare(
+        fault = library().gpubench_compare(
             encoded(name), dtype.encode(), data, right.data, len(data), rtol, atol
-        ):
+        )
+
+        def own(steps: int, name: str = name) -> Contents:
+            return again(steps)[name]
+
+        if fault and not (call.atol is None and is_rounding_error(got[name], right, rtol, own)):
             raise WrongOutput(fault.decode())
 
 
@@ -52,10 +83,11 @@ def is_zero(contents: Contents) -> bool:
     return not contents.data.lstrip(b"\0")
 
 
-def varied(contents: Contents, step: int) -> bytearray:
+def varied(contents: Contents, step: int, slightly: bool = False) -> bytearray:
     data = bytearray(contents.data)
     view = (ctypes.c_char * len(data)).from_buffer(data)
-    library().gpubench_vary(contents.dtype.encode(), view, len(data), step)
+    change = library().gpubench_nudge if slightly else library().gpubench_vary
+    change(contents.dtype.encode(), view, len(data), step)
     return data
 
 
@@ -95,7 +127,7 @@ class Arguments:
         contents = {name: _arrays.read(value) for name, value in self._arrays().items()}
         self._contents = {name: each for name, each in contents.items() if each}
 
-    def written(self) -> dict[str, Contents]:
+    def written(self) -> Outputs:
         """The arrays that may be written, as they are now."""
         mutated = {k: v for k, v in self._mutated().items() if _arrays.framework_of(v) != "jax"}
         return {name: each for name, value in mutated.items() if (each := _arrays.read(value))}
@@ -116,6 +148,19 @@ class Arguments:
                 raise WrongOutput(
                     f"{who} changed its input {name}. If it should, name it in `mutates`"
                 )
+
+    def nudged(self, call: Call, steps: int) -> Arguments:
+        """Copies, whose reals are a little smaller."""
+
+        def change(_: str, array: Any) -> Any:
+            contents = _arrays.read(array)
+            if not contents or not contents.data:
+                return array
+            return _arrays.write(_arrays.clone(array), varied(contents, steps, slightly=True))
+
+        self.restore()
+        args, kwargs = (_arrays.mapped(each, "", change) for each in (self.args, self.kwargs))
+        return Arguments(dataclasses.replace(call, args=args, kwargs=kwargs))
 
     def vary(self, step: int) -> None:
         """Step 0 writes the same data again. Integers are often indices or lengths, so they change
@@ -147,20 +192,24 @@ def check(call: Call, arguments: Arguments, result: Any) -> None:
         if isinstance(part, (Generator, Coroutine, AsyncGenerator, map, filter)):
             raise Error(f"the operation returns a {type(part).__name__}, so its work is never done")
     arguments.require_untouched("the operation")
-    if call.reference is None:
+    reference = call.reference
+    if reference is None:
         return
-    got = outputs_of(result, "the operation")
+    returned = outputs_of(result, "the operation")
     written = arguments.written()
+
+    def expected_of(inputs: Arguments) -> Outputs:
+        outputs = outputs_of(reference(*inputs.args, **inputs.kwargs), "the reference")
+        inputs.require_untouched("the reference")
+        if not returned and len(outputs) == len(written):
+            # A kernel writes its output, and a reference may simply return it.
+            return dict(zip(written, outputs.values()))
+        return {**outputs, **inputs.written()}
+
     arguments.restore()
-    expected = outputs_of(call.reference(*arguments.args, **arguments.kwargs), "the reference")
-    arguments.require_untouched("the reference")
-    if not got and len(expected) == len(written):
-        # A kernel writes its output, and a reference may simply return it.
-        compare(call, written, dict(zip(written, expected.values())) or arguments.written())
-    else:
-        got, expected = {**got, **written}, {**expected, **arguments.written()}
-        # An operation may write to `out` and return it, where the reference makes a new array.
-        for name in arguments.returned_alone(result) & written.keys():
-            del got[name], expected[name]
-        compare(call, got, expected)
+    got, expected = {**returned, **written}, expected_of(arguments)
+    # An operation may write to `out` and return it, where the reference makes a new array.
+    for name in arguments.returned_alone(result) & written.keys() if returned else ():
+        del got[name], expected[name]
+    compare(call, got, expected, lambda steps: expected_of(arguments.nudged(call, steps)))
     arguments.restore()

@@ -132,6 +132,34 @@ verify.atol = 1e-5
     CHECK_EQ(case_of(results, id).reason, "");
 }
 
+TEST_CASE("nor do small values pass that jump at their inputs, or whose squares underflow") {
+  const HostBox box;
+  box.write("f.cpp", R"(#include <string>
+double value(const std::string& kind, float x) {
+  if (kind == "steps") return 1e-14 * (int(x) % 7);
+  if (kind == "spike") return x == 1 ? 1e-13 : 0;
+  return 1e-200 * x;
+}
+)");
+  box.write("s.toml", std::string(steady_defaults) + R"-(rounds = 1
+source = "f.cpp"
+call = "std::fill_n(out, 256, 0)"
+verify.call = "for (int i = 0; i < 256; ++i) out[i] = value(kind, in[i]);"
+buffers.in = { type = "f32", count = 256, fill = "iota" }
+buffers.out = { type = "f64", count = 256, role = "out" }
+[[bench]]
+name = "b"
+axes.kind = ["steps", "spike"]
+[[bench]]
+name = "l2"
+params.kind = "tiny"
+verify.norm = "l2"
+)-");
+  const auto results = box.results({"run", "s.toml", "--device", "host"}, 3);
+  for (const char* id : {"kind=steps", "kind=spike", "l2"})
+    CHECK_HAS(case_of(results, id).reason, "the default atol shrinks with the expected values");
+}
+
 TEST_CASE("a golden file of small values does not let zeros pass, and one of rounding error does") {
   const HostBox box;
   std::vector<float> small;

@@ -351,6 +351,32 @@ def test_odd_operations_work_or_get_a_remedy(box):
         assert remedy in case["reason"]
 
 
+def test_zeros_pass_for_rounding_error_and_not_for_small_values(box):
+    box.write("cases.py", """
+        import gpubench, numpy as np
+        one = np.float32(1)
+        def case(wanted, writes):
+            x = np.random.rand(999).astype("float32")
+            def picky(given):
+                assert given is x
+                return (x + one) - one - x
+            right = {
+                "residue": lambda x: (x + one) - one - x,
+                "small": lambda x: x * np.float32(1e-7),
+                "steps": lambda x: np.float32(1e-6) * (x == x.max()),
+                "picky": picky,
+            }[wanted]
+            if not writes:
+                return gpubench.Call(np.zeros_like, [x], reference=right)
+            return gpubench.Call(
+                lambda x, out: out.fill(0), [x, np.ones_like(x)], mutates=[1],
+                reference=lambda x, out: np.copyto(out, right(x)))""")
+    axes = "axes = { wanted = ['residue', 'small', 'steps', 'picky'], writes = [0, 1] }"
+    box.spec(f"python = 'cases.py:case'\nrounds = 1\n{axes}")
+    for name, case in box.run(code=3).items():
+        assert case["status"] == ("ok" if "residue" in name else "wrong_output"), name
+
+
 def test_an_output_that_is_also_returned_counts_twice_only_if_the_reference_writes_it(box):
     box.write("cases.py", """
         import gpubench, numpy as np

@@ -1,5 +1,6 @@
 #include "worker/python/arrays.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "model/pattern.hpp"
@@ -55,6 +56,18 @@ std::string compare_arrays(const std::string& name, std::string_view dtype, std:
   if (fault.empty() || !compare(name, ours, theirs, given, std::nullopt).empty()) return fault;
   return fault +
          "; the default atol shrinks with the expected values, so pass atol if this error is fine";
+}
+
+bool is_rounding_error(std::string_view dtype, std::string_view got, std::string_view expected,
+                       double rtol, const std::function<std::string(int steps)>& again) {
+  const auto type = element_of(dtype);
+  return compare_arrays("", dtype, got, expected, rtol, default_tolerance(type).atol).empty() &&
+         keeps_changing({type, expected}, again);
+}
+
+void nudge_array(std::string_view dtype, std::span<char> data, int steps) {
+  if (const auto type = element_of(dtype); is_real(type))
+    std::ranges::copy(nudged({type, {data.data(), data.size()}}, steps), data.begin());
 }
 
 void vary_array(std::string_view dtype, std::span<char> data, int step) {

@@ -34,7 +34,7 @@ std::string answer_request(std::string_view name, std::string_view argument, Gpu
 
 namespace python = gpubench::worker::python;
 
-int gpubench_interface() { return 1; }
+int gpubench_interface() { return 2; }
 
 const char* gpubench_request(const char* name, const char* argument, GpubenchHook hook) {
   try {
@@ -50,6 +50,19 @@ const char* gpubench_compare(const char* name, const char* dtype, const char* go
                              const char* expected, std::size_t bytes, double rtol, double atol) {
   return python::kept(
       python::compare_arrays(name, dtype, {got, bytes}, {expected, bytes}, rtol, atol));
+}
+
+bool gpubench_is_rounding(const char* dtype, const char* got, const char* expected,
+                          std::size_t bytes, double rtol, void (*again)(int steps, char* result)) {
+  return python::is_rounding_error(dtype, {got, bytes}, {expected, bytes}, rtol, [&](int steps) {
+    std::string result(expected, bytes);
+    again(steps, result.data());
+    return result;
+  });
+}
+
+void gpubench_nudge(const char* dtype, char* data, std::size_t bytes, int steps) {
+  python::nudge_array(dtype, {data, bytes}, steps);
 }
 
 void gpubench_vary(const char* dtype, char* data, std::size_t bytes, int step) {

@@ -26,6 +26,14 @@ void gpubench_answer(const char* text);
 const char* gpubench_compare(const char* name, const char* dtype, const char* got,
                              const char* expected, std::size_t bytes, double rtol, double atol);
 
+/// Whether two arrays that differ under the default `atol` are both zero but for rounding. `again`
+/// replaces a copy of `expected` with the reference's result on inputs nudged by some steps.
+bool gpubench_is_rounding(const char* dtype, const char* got, const char* expected,
+                          std::size_t bytes, double rtol, void (*again)(int steps, char* result));
+
+/// Changes data by a little.
+void gpubench_nudge(const char* dtype, char* data, std::size_t bytes, int steps);
+
 /// Makes other data that is as valid, in a way that depends on the step; step 0 changes nothing.
 void gpubench_vary(const char* dtype, char* data, std::size_t bytes, int step);
 }
