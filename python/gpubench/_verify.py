@@ -192,9 +192,9 @@ def check(call: Call, arguments: Arguments, result: Any) -> None:
         if isinstance(part, (Generator, Coroutine, AsyncGenerator, map, filter)):
             raise Error(f"the operation returns a {type(part).__name__}, so its work is never done")
     arguments.require_untouched("the operation")
-    reference = call.reference
-    if reference is None:
+    if call.reference is None:
         return
+    reference = call.reference
     returned = outputs_of(result, "the operation")
     written = arguments.written()
 
