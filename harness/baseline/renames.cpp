@@ -34,23 +34,34 @@ class Moves {
  public:
   explicit Moves(std::string device_key) : device_key_(std::move(device_key)) {}
 
-  /// Finds the entries that the renamed cases of some specs have yet to take over.
-  void plan(const spec::Specs& specs) {
+  /// Finds the entries that the renamed cases of some specs have yet to take over. Returns the
+  /// other specs that those come from.
+  std::set<fs::path> plan(const spec::Specs& specs) {
+    std::set<fs::path> others;
     for (const auto& [was, rename] : specs.names.renames) {
       const auto& suite = specs.suites.at(rename.suite);
       const auto from = store::baseline_path(suite.baselines, device_key_, suite_of(was));
       const auto to = store::baseline_path(suite.baselines, device_key_, suite.name);
-      const auto& former = read(from);
-      for (const auto& entry : former.cases) {
-        if (!is_within(entry.id, was) || !specs.names.has(moved_to(rename.now, entry.id))) continue;
-        auto& move = arrivals_[to][moved_to(rename.now, entry.id)];
-        move = {entry, from, rename.is_free && from == to};
-        move.entry.environment = former.provenance_of(entry);
-        const auto place = stored_location(suite);
+      const auto place = stored_location(suite);
+      std::set<std::string> done;
+      for (const auto* own : read(to).benches[rename.now]) {
+        if (is_within(own->was, was)) done.insert(own->id);
+      }
+      for (const auto* entry : read(from).benches[was]) {
+        const auto id = moved_to(rename.now, entry->id);
+        // A program that has not named its cases does not get those of a later namesake.
+        if (done.contains(id) ||
+            !(done.empty() ? specs.names.has(id) : specs.names.ids.contains(id)))
+          continue;
+        auto& move = arrivals_[to][id] = {*entry, from, rename.is_free && from == to};
+        move.entry.environment = read(from).results.provenance_of(*entry);
         move.entry.location = {place.file, 0, place.from_baselines,
-                               entry.location.value_or(Location{}).unknown};
+                               entry->location.value_or(Location{}).unknown};
+        others.insert(other_spec(*entry, suite));
       }
     }
+    others.erase(fs::path());
+    return others;
   }
 
   std::vector<BaselineEdit> apply(const std::vector<spec::Specs>& all) {
@@ -85,10 +96,18 @@ class Moves {
     bool was_is_free = false;
   };
 
-  const Results& read(const fs::path& path) {
-    const auto [file, added] = files_.try_emplace(path);
-    if (added) file->second = store::read_baseline(path).value_or(Results{});
-    return file->second;
+  struct File {
+    Results results;
+    std::map<std::string, std::vector<const CaseResult*>> benches;
+  };
+
+  File& read(const fs::path& path) {
+    const auto [known, added] = files_.try_emplace(path);
+    auto& file = known->second;
+    if (!added) return file;
+    file.results = store::read_baseline(path).value_or(Results{});
+    for (const auto& entry : file.results.cases) file.benches[bench_of(entry.id)].push_back(&entry);
+    return file;
   }
 
   bool arrive(Results& baseline, const fs::path& path, const std::map<std::string, Move>& moves) {
@@ -97,7 +116,7 @@ class Moves {
     bool changed = false;
     for (const auto& [id, move] : moves) {
       const auto& was = move.entry.id;
-      const auto& former = read(move.from);
+      const auto& former = read(move.from).results;
       if (baseline.cases.empty()) baseline.device = former.device;
       const auto [place, is_new] = places.try_emplace(id, places.size());
       auto& own = is_new ? baseline.cases.emplace_back() : baseline.cases[place->second];
@@ -118,7 +137,7 @@ class Moves {
   }
 
   std::string device_key_;
-  std::map<fs::path, Results> files_;
+  std::map<fs::path, File> files_;
   std::map<fs::path, std::map<std::string, Move>> arrivals_;      ///< By the new id.
   std::map<fs::path, std::map<std::string, std::string>> taken_;  ///< The new id, by the former.
   std::vector<BaselineEdit> edits_;
@@ -159,26 +178,18 @@ std::vector<CaseResult> from_other_suites(const Suite& suite, const std::string&
 std::vector<BaselineEdit> store_renames(const spec::Specs& specs, const spec::Options& options,
                                         const std::string& device_key) {
   if (specs.names.renames.empty()) return {};
-  // The specs that the entries come from may still need them, or have taken these specs' in turn.
-  std::set<fs::path> others;
-  for (const auto& [was, rename] : specs.names.renames) {
-    const auto& suite = specs.suites.at(rename.suite);
-    for (const auto& entry : baseline_of(suite, suite_of(was), device_key).cases) {
-      if (is_within(entry.id, was)) others.insert(other_spec(entry, suite));
-    }
-  }
-  std::vector all{specs};
-  for (const auto& file : others) {
-    const auto is_it = [&](const Suite& suite) { return is_same_file(suite.file, file); };
-    if (!file.empty() && std::ranges::none_of(specs.suites, is_it))
-      all.push_back(spec::load({.paths = {file},
-                                .baselines = options.baselines,
-                                .kinds = options.kinds,
-                                .build = options.build},
-                               nullptr));
-  }
   Moves moves(device_key);
-  for (const auto& each : all) moves.plan(each);
+  std::vector all{specs};
+  // The specs that the entries come from may still need them, or have taken these specs' in turn.
+  for (const auto& file : moves.plan(specs)) {
+    const auto is_it = [&](const Suite& suite) { return is_same_file(suite.file, file); };
+    if (std::ranges::any_of(specs.suites, is_it)) continue;
+    const spec::Options other{.paths = {file},
+                              .baselines = options.baselines,
+                              .kinds = options.kinds,
+                              .build = options.build};
+    moves.plan(all.emplace_back(spec::load(other, nullptr)));
+  }
   return moves.apply(all);
 }
 

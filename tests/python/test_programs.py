@@ -166,6 +166,15 @@ def test_an_accept_ends_with_a_baseline_from_the_tools_own_json(gbench):
     assert unusual(gbench.verdicts(code=1)) == {ROW: "regressed"}
 
 
+def test_a_renamed_bench_keeps_its_entries_and_prune_drops_one_that_it_has_lost(gbench):
+    gbench.update()
+    spec = (gbench.folder / "s.toml").read_text().replace("'b'", "'c'\nwas = 's/b'")
+    gbench.write("s.toml", spec.replace("['bench']", "['bench', '--benchmark_filter=/64/']"))
+    assert set(unusual(gbench.verdicts(code=4)).values()) == {"missing"}
+    gbench.gpubench("baseline", "prune", "s.toml")
+    assert set(gbench.verdicts().values()) == {"same"}
+
+
 def test_the_tools_own_json_becomes_a_baseline(gbench):
     gbench.call("./bench", "--benchmark_out=old.json", "--benchmark_min_time=0.01")
     gbench.update("--from", "old.json")
