@@ -44,6 +44,7 @@ class Moves {
       const auto to = store::baseline_path(suite.baselines, device_key_, suite.name);
       const auto place = stored_location(suite);
       std::set<std::string> done;
+      std::set<std::pair<std::string, std::string>> looked_up;
       for (const auto* own : read(to).benches[rename.now]) {
         if (is_within(own->was, was)) done.insert(own->id);
       }
@@ -55,9 +56,11 @@ class Moves {
           continue;
         auto& move = arrivals_[to][id] = {*entry, from, rename.is_free && from == to};
         move.entry.environment = read(from).results.provenance_of(*entry);
-        move.entry.location = {place.file, 0, place.from_baselines,
-                               entry->location.value_or(Location{}).unknown};
-        others.insert(other_spec(*entry, suite));
+        const auto former = entry->location.value_or(Location{});
+        move.entry.location = {place.file, 0, place.from_baselines, former.unknown};
+        if (from != to) donors_.insert(from);
+        if (looked_up.emplace(former.file, former.from_baselines).second)
+          others.insert(other_spec(*entry, suite));
       }
     }
     others.erase(fs::path());
@@ -66,25 +69,16 @@ class Moves {
 
   std::vector<BaselineEdit> apply(const std::vector<spec::Specs>& all) {
     for (const auto& each : arrivals_) {
-      store::edit_baseline(
-          each.first, [&](Results& baseline) { return arrive(baseline, each.first, each.second); });
-    }
-    for (const auto& each : taken_) {
       store::edit_baseline(each.first, [&](Results& baseline) {
-        return 0 < std::erase_if(baseline.cases, [&](const CaseResult& entry) {
-                 const auto needs_it = [&](const spec::Specs& specs) {
-                   return specs.names.has(entry.id);
-                 };
-                 const auto heir = each.second.find(entry.id);
-                 if (heir == each.second.end() || std::ranges::any_of(all, needs_it)) return false;
-                 if (suite_of(heir->second) != suite_of(entry.id))
-                   edits_.push_back({.path = display_path(each.first),
-                                     .id = entry.id,
-                                     .action = Action::dropped,
-                                     .why = "moved to " + suite_of(heir->second)});
-                 return true;
-               });
+        const bool arrived = arrive(baseline, each.first, each.second);
+        return (!donors_.contains(each.first) && drop_taken(baseline, each.first, all)) || arrived;
       });
+    }
+    // Only now are their entries safe in the other files.
+    for (const auto& path : donors_) {
+      if (!taken_.contains(path)) continue;
+      store::edit_baseline(path,
+                           [&](Results& baseline) { return drop_taken(baseline, path, all); });
     }
     return edits_;
   }
@@ -136,10 +130,28 @@ class Moves {
     return changed;
   }
 
+  bool drop_taken(Results& baseline, const fs::path& path, const std::vector<spec::Specs>& all) {
+    const auto& heirs = taken_[path];
+    return 0 < std::erase_if(baseline.cases, [&](const CaseResult& entry) {
+             const auto needs_it = [&](const spec::Specs& specs) {
+               return specs.names.has(entry.id);
+             };
+             const auto heir = heirs.find(entry.id);
+             if (heir == heirs.end() || std::ranges::any_of(all, needs_it)) return false;
+             if (suite_of(heir->second) != suite_of(entry.id))
+               edits_.push_back({.path = display_path(path),
+                                 .id = entry.id,
+                                 .action = Action::dropped,
+                                 .why = "moved to " + suite_of(heir->second)});
+             return true;
+           });
+  }
+
   std::string device_key_;
   std::map<fs::path, File> files_;
   std::map<fs::path, std::map<std::string, Move>> arrivals_;      ///< By the new id.
   std::map<fs::path, std::map<std::string, std::string>> taken_;  ///< The new id, by the former.
+  std::set<fs::path> donors_;  ///< The files that other files take entries from.
   std::vector<BaselineEdit> edits_;
 };
 

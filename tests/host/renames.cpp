@@ -182,6 +182,21 @@ TEST_CASE("each fork of a bench gets its entry, and so does the original") {
   }
 }
 
+TEST_CASE("a bench that forks within its suite and into another leaves its former name free") {
+  for (const char* other : {"a", "z"}) {
+    const Benches box;
+    box.suite("m", Benches::spin("s", "30us"));
+    box.store();
+    box.suite("m", Benches::spin("u", "30us", "m/s"));
+    box.suite(other, Benches::spin("v", "150us", "m/s"));
+    box.host({"baseline", "update", "specs", "--filter", "m/u"}).exits(0);
+    CHECK_HAS(box.host({"run", "specs", "--ci"}).exits(1).out, "1 regressed, 1 same");
+    box.suite("m", Benches::spin("u", "30us"));
+    box.suite(other, Benches::spin("v", "30us"));
+    CHECK_HAS(box.host({"run", "specs", "--ci"}).exits(0).out, "passed: 2 same");
+  }
+}
+
 TEST_CASE("prune drops the entry of a renamed bench that no longer runs on its device") {
   const Benches box;
   const auto rest = Benches::spin("rest", "30us");
