@@ -63,8 +63,12 @@ Strings dry_run_of(const Strings& command) {
 
 /// A wrapper may set `CPATH` and the like itself, which only a run of the preprocessor shows. The
 /// folders are given as flags.
-std::string searched_by_wrapper(const std::string& wrapper, const fs::path& folder) {
-  const Strings probe{wrapper, "-E", "-v", "-x", "c++", "/dev/null"};
+std::string searched_by_wrapper(const Strings& dry_run, const fs::path& folder) {
+  Strings probe{dry_run[0], "-E",  is_nvcc(dry_run[0]) ? "-Xcompiler=-v" : "-v",
+                "-x",       "c++", "/dev/null"};
+  for (std::size_t i = 1; i < dry_run.size(); ++i) {
+    if (const auto host = value_of(dry_run, i, {"-ccbin"})) append(probe, {"-ccbin", *host});
+  }
   std::string flags;
   for (const auto& line :
        split(process::run({probe, folder, {{"LC_ALL", "C"}}}, 600 * second).output, '\n')) {
@@ -113,8 +117,8 @@ const CacheKeys::Toolchain& CacheKeys::probed(const Strings& probe, const fs::pa
       programs.push_back(host.programs);
     }
   }
-  if (!is_nvcc(probe[0]) && first_bytes(find_program(located(probe[0]))).starts_with("#!"))
-    found.steps += searched_by_wrapper(probe[0], folder);
+  if (first_bytes(find_program(located(probe[0]))).starts_with("#!"))
+    found.steps += searched_by_wrapper(probe, folder);
   found.programs = digest_all(programs);
   return toolchains_[{probe, folder}] = std::move(found);
 }

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "process/command.hpp"
 #include "util/environment.hpp"
 #include "util/error.hpp"
+#include "util/quantities.hpp"
 
 namespace gpubench::compile {
 
@@ -46,6 +48,14 @@ std::string cpp_compiler(const Sources& sources) {
   return theirs != own && fs::exists(theirs) && read_if_present(theirs) != read_if_present(own)
              ? theirs
              : own;
+}
+
+bool is_clang(const std::string& compiler, const fs::path& folder) {
+  thread_local std::map<std::string, bool> known;
+  if (!known.contains(compiler))
+    known[compiler] = mentions(process::run({{compiler, "--version"}, folder}, 600 * second).output,
+                               "clang version");
+  return known[compiler];
 }
 
 std::map<std::string, std::string> search_paths(const Sources& sources) {

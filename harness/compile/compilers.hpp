@@ -18,6 +18,8 @@ bool takes_line_info();
 /// These two throw an `Error` if there is none.
 std::string nvcc();
 std::string cpp_compiler(const Sources& sources);
+/// Asks the compiler, whose name says nothing if it is a wrapper.
+bool is_clang(const std::string& compiler, const fs::path& folder);
 
 /// The environment variables with folders in which a compiler looks.
 inline constexpr std::array search_path_variables{"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"};

@@ -319,8 +319,7 @@ Unit library_unit(const Sources& sources, const std::string& generated, const De
            {gencode(sources, device), "-Xcompiler=-fno-gnu-unique", "--default-stream=per-thread",
             "--keep", "--keep-dir", in_work("temporaries")});
   } else {
-    if (!mentions(fs::canonical(unit.command[0]).string(), "clang"))
-      unit.command.emplace_back("-fno-gnu-unique");
+    if (!is_clang(unit.command[0], unit.folder)) unit.command.emplace_back("-fno-gnu-unique");
     if (!toolkit().empty())
       append(unit.command,
              {"-idirafter", toolkit_headers(), "-DCUDA_API_PER_THREAD_DEFAULT_STREAM"});

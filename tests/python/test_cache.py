@@ -1,6 +1,10 @@
 """The build cache must serve what the compiler would make now, whatever it leaves unlisted."""
 
+from pathlib import Path
+
 import pytest
+
+from conftest import NVCC
 
 ONE = "echo '#define VALUE 1' >"
 TWO = "echo '#define VALUE 2' >"
@@ -193,3 +197,26 @@ def test_only_changed_sees_a_flag_that_a_wrapper_adds(box):
     assert box.run("--only-changed")[""]["not_timed"]
     shell(box, "echo -DVALUE=2 > more")
     assert_returns_two(box, "--only-changed")
+
+
+def test_a_wrapper_gets_no_flag_that_its_compiler_lacks(box):
+    clang = 'case "$*" in --version) echo clang version 19; exit;; *gnu-unique*) exit 1;; esac'
+    prepare(box, "", "-DVALUE=2", wrapper(f'{clang}; exec c++ "$@"'))
+    assert_returns_two(box)
+
+
+@pytest.mark.skipif(NVCC is None, reason="needs nvcc")
+def test_a_wrapper_of_nvcc_may_set_the_include_path(box):
+    toolkit = Path(NVCC).parents[1]
+    shell(box, f"{VERSIONS}; echo v1 > more; mkdir -p cuda/bin; ln -s {toolkit}/include cuda")
+    box.write("cuda/bin/nvcc", f'#!/bin/sh\nCPATH=$(cat {box.folder}/more) exec {NVCC} "$@"\n')
+    (box.folder / "cuda/bin/nvcc").chmod(0o755)
+    box.env["CUDA_HOME"] = str(box.folder / "cuda")
+    box.defaults = ""
+    box.write("k.cu", f"{PLAIN}\nstatic_assert(VALUE == 1);\n__global__ void k() {{}}\n")
+    box.spec("source = 'k.cu'\nkernel = 'k'\ngrid = 1\nblock = 1")
+    check = (box.program, "check", "s.toml")
+    assert "compiling" in box.call(*check).stderr
+    assert "compiling" not in box.call(*check).stderr
+    shell(box, "echo v2 > more")
+    assert "static assertion failed" in box.call(*check, code=3).stdout
