@@ -11,8 +11,10 @@ ExitCode bisect_command(const BisectOptions& options) {
   const process::DeferInterrupts defer;
   const Output output(options);
   StatusLine status;
-  const auto found = commands::bisect(options.spec_options(), options.good, options.bad,
-                                      options.device_choice(), status);
+  const auto found = output.guarded(options.spec_options(), [&] {
+    return commands::bisect(options.spec_options(), options.good, options.bad,
+                            options.device_choice(), status);
+  });
   status.clear();
   output.finish(report::list_bisection(found, output_style()));
   return found.suspects.size() == 1 ? ExitCode::passed : ExitCode::not_judged;

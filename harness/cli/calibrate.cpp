@@ -12,10 +12,12 @@ ExitCode calibrate_command(const MeasureOptions& options) {
   const process::DeferInterrupts defer;
   const Output output(options);
   StatusLine status;
-  commands::Session session(options.spec_options(), options.device_choice(),
-                            judge::Purpose::calibration, {}, status);
-  output.begin(session.header(), session.why_no_gpu());
-  const auto results = session.measure();
+  const auto results = output.guarded([&](const auto& before_work) {
+    commands::Session session(options.spec_options(), options.device_choice(),
+                              judge::Purpose::calibration, {}, status, before_work);
+    output.begin(session.header(), session.why_no_gpu());
+    return session.measure();
+  });
   status.clear();
   output.finish(report::list_calibration(judge::calibrate(results), output_style()));
   return std::ranges::any_of(results.cases, is_failure, &CaseResult::status)

@@ -29,8 +29,10 @@ ExitCode check_command(const CheckOptions& options) {
   const process::DeferInterrupts defer;
   const Output output(options);
   StatusLine status;
-  const auto checked = commands::check_specs(options.spec_options(), options.cc(),
-                                             options.device_choice(), options.policy(), status);
+  const auto checked = output.guarded(options.spec_options(), [&] {
+    return commands::check_specs(options.spec_options(), options.cc(), options.device_choice(),
+                                 options.policy(), status);
+  });
   status.clear();
   output.finish(report::list_checks(checked.targets, checked.code, output_style()));
   if (checked.code != ExitCode::passed) output.tell_github(as_runs(checked, options.policy()));

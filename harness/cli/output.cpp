@@ -90,7 +90,10 @@ Output::Output(OutputFlags flags, Policy policy, const Strings& inputs,
 
 void Output::protect(const std::string& input) const {
   for (const auto& file : files_) {
-    if (input.empty() || !is_same_file(file, input)) continue;
+    if (input.empty()) continue;
+    const bool is_its_spec =
+        file.ends_with(".toml") && fs::exists(file) && is_below(resolved(file), resolved(input));
+    if (!is_its_spec && !is_same_file(file, input)) continue;
     throw InputError(fmt::format("{} is an input or a baseline, and would be overwritten", file));
   }
 }

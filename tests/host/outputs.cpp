@@ -2,8 +2,8 @@
 
 #include "store/baseline_store.hpp"
 #include "store/results_file.hpp"
-#include "support/host_spec.hpp"
 #include "support/made_results.hpp"
+#include "support/repo_box.hpp"
 
 namespace gpubench::test {
 
@@ -67,10 +67,34 @@ TEST_CASE("nor does one that is killed while it finds its cases, and bad input l
   CHECK_EQ(box.read("r.xml"), "");
 }
 
+TEST_CASE("every command that builds withdraws its earlier report first") {
+  const RepoBox box;
+  box.write("s.toml",
+            fmt::format("[[bench]]\nname = 'b'\ncall = '(void)0'\nrounds = 3\nbuild = 'cp {} {}'\n",
+                        box.path("r.json").string(), box.path("seen.json").string()));
+  box.commit();
+  box.write("other", "");
+  box.commit();
+  for (auto words : {Strings{"check"},
+                     {"diff", "--against", "HEAD^"},
+                     {"calibrate"},
+                     {"bisect", "--good", "HEAD^", "--bad", "HEAD"}}) {
+    INFO(words[0]);
+    box.write("r.json", "earlier");
+    box.write("seen.json", "not built");
+    append(words, {"s.toml", "--report", "json=r.json"});
+    box.host(words);
+    CHECK_EQ(box.read("seen.json"), "");
+  }
+}
+
 TEST_CASE("a spec that is found in a folder is not overwritten") {
   const HostBox box;
   const auto spec = box.read("s.toml");
   CHECK_HAS(box.host({"run", ".", "--out", "s.toml"}).exits(2).err, "would be overwritten");
+  for (const char* command : {"check", "list"})
+    CHECK_HAS(box.run({command, ".", "--report", "json=s.toml"}).exits(2).err,
+              "would be overwritten");
   CHECK_EQ(box.read("s.toml"), spec);
 }
 
