@@ -134,9 +134,13 @@ bool update_file(Results& baseline, Results run, const Suite& suite,
   }
   judge::OldCases old;
   old.add(baseline);
-  const auto measured = run.cases.size();
-  judge::judge_run(run, old);
-  run.cases.resize(measured);
+  old.note_renames(suite);
+  const auto judge_measured = [&, measured = run.cases.size()] {
+    judge::judge_run(run, old);
+    run.cases.resize(measured);
+  };
+  judge_measured();
+  if (judge::add_later_accepts(run, suite)) judge_measured();
   const auto location = stored_location(suite);
   const auto kept = kept_products(baseline);
   std::map<std::string, CaseResult> stored;
@@ -235,9 +239,7 @@ judge::OldCases read_baselines(const spec::Specs& specs, const spec::Options& op
         run.compared_with.push_back({display_path(former), true});
     }
     old.add(std::move(renamed));
-    for (const auto& bench : suite.cases) {
-      if (bench.was_is_free) old.note_renamed(bench.id);
-    }
+    old.note_renames(suite);
   }
   return old;
 }

@@ -76,6 +76,25 @@ void add_rounds(Results& into, Results later) {
   judge::merge_run(into, std::move(later));
 }
 
+/// A run that lacks a `was` and has both of its ids measured some other bench under the new one.
+void give_present_renames(Results& run, const std::map<std::string, const Case*>& benches) {
+  std::set<std::string> measured;
+  for (const auto& result : run.cases) {
+    if (result.status != Status::skipped) measured.insert(result.id);
+  }
+  for (auto& result : run.cases) {
+    const auto bench = benches.find(result.id);
+    if (bench == benches.end() || result.status == Status::skipped) continue;
+    const auto& was = bench->second->was;
+    if (was != result.was && was != result.id && measured.contains(was))
+      throw InputError(fmt::format(
+          "--from: the results are from before {} was renamed to {}, and have another case of that "
+          "id; run the specs again, or leave it out with --filter",
+          was, result.id));
+    result.was = was;
+  }
+}
+
 }  // namespace
 
 std::vector<Results> read_earlier_runs(const Strings& files, spec::Specs specs,
@@ -113,6 +132,7 @@ std::vector<Results> runs_to_store(std::vector<Results> runs, const spec::Specs&
   }
   std::vector<Results> merged;
   for (auto& results : runs) {
+    give_present_renames(results, benches);
     std::erase_if(results.cases, [&](const CaseResult& result) {
       return !benches.contains(result.id) || result.is_missing();
     });

@@ -1,5 +1,7 @@
 #include "baseline/renames.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
@@ -40,7 +42,8 @@ class Moves {
     std::set<fs::path> others;
     for (const auto& [was, rename] : specs.names.renames) {
       const auto& suite = specs.suites.at(rename.suite);
-      const auto from = store::baseline_path(suite.baselines, device_key_, suite_of(was));
+      const auto& holder = holder_of(was, suite, specs);
+      const auto from = store::baseline_path(holder.baselines, device_key_, suite_of(was));
       const auto to = store::baseline_path(suite.baselines, device_key_, suite.name);
       const auto place = stored_location(suite);
       std::set<std::string> done;
@@ -50,16 +53,17 @@ class Moves {
       }
       for (const auto* entry : read(from).benches[was]) {
         const auto id = moved_to(rename.now, entry->id);
-        // A program that has not named its cases does not get those of a later namesake.
-        if (done.contains(id) ||
-            !(done.empty() ? specs.names.has(id) : specs.names.ids.contains(id)))
-          continue;
+        // Once the rename is stored, the bench gets no entry of a later namesake.
+        const bool is_due = done.empty() ? specs.names.has(id)
+                                         : !done.contains(id) && specs.names.ids.contains(id) &&
+                                               !specs.names.has(entry->id);
+        if (!is_due) continue;
         auto& move = arrivals_[to][id] = {*entry, from, rename.is_free && from == to};
         move.entry.environment = read(from).results.provenance_of(*entry);
         const auto former = entry->location.value_or(Location{});
         move.entry.location = {place.file, 0, place.from_baselines, former.unknown};
         if (from != to) donors_.insert(from);
-        if (looked_up.emplace(former.file, former.from_baselines).second)
+        if (&holder == &suite && looked_up.emplace(former.file, former.from_baselines).second)
           others.insert(other_spec(*entry, suite));
       }
     }
@@ -67,7 +71,7 @@ class Moves {
     return others;
   }
 
-  std::vector<BaselineEdit> apply(const std::vector<spec::Specs>& all) {
+  std::vector<BaselineEdit> apply(const std::vector<spec::CaseNames>& all) {
     for (const auto& each : arrivals_) {
       store::edit_baseline(each.first, [&](Results& baseline) {
         const bool arrived = arrive(baseline, each.first, each.second);
@@ -104,6 +108,17 @@ class Moves {
     return file;
   }
 
+  /// The suite whose folder of baselines has a former bench's entries. Suites may have their own.
+  const Suite& holder_of(const std::string& was, const Suite& heir, const spec::Specs& specs) {
+    const auto holds = [&, name = suite_of(was)](const Suite& suite) {
+      return (&suite == &heir || suite.name == name) &&
+             !read(store::baseline_path(suite.baselines, device_key_, name)).benches[was].empty();
+    };
+    if (holds(heir)) return heir;
+    const auto found = std::ranges::find_if(specs.suites, holds);
+    return found == specs.suites.end() ? heir : *found;
+  }
+
   bool arrive(Results& baseline, const fs::path& path, const std::map<std::string, Move>& moves) {
     std::map<std::string, std::size_t> places;
     for (const auto& entry : baseline.cases) places.emplace(entry.id, places.size());
@@ -130,11 +145,12 @@ class Moves {
     return changed;
   }
 
-  bool drop_taken(Results& baseline, const fs::path& path, const std::vector<spec::Specs>& all) {
+  bool drop_taken(Results& baseline, const fs::path& path,
+                  const std::vector<spec::CaseNames>& all) {
     const auto& heirs = taken_[path];
     return 0 < std::erase_if(baseline.cases, [&](const CaseResult& entry) {
-             const auto needs_it = [&](const spec::Specs& specs) {
-               return specs.names.has(entry.id);
+             const auto needs_it = [&](const spec::CaseNames& names) {
+               return names.has(entry.id);
              };
              const auto heir = heirs.find(entry.id);
              if (heir == heirs.end() || std::ranges::any_of(all, needs_it)) return false;
@@ -154,6 +170,30 @@ class Moves {
   std::set<fs::path> donors_;  ///< The files that other files take entries from.
   std::vector<BaselineEdit> edits_;
 };
+
+/// The specs that the entries come from may still need them, or have taken these specs' in turn.
+/// Returns the names of the cases of all.
+std::vector<spec::CaseNames> plan_with_former_specs(Moves& moves, const spec::Specs& specs,
+                                                    const spec::Options& options) {
+  std::vector all{specs.names};
+  for (const auto& file : moves.plan(specs)) {
+    const auto is_it = [&](const Suite& suite) { return is_same_file(suite.file, file); };
+    if (std::ranges::any_of(specs.suites, is_it)) continue;
+    try {
+      const auto other = spec::load({.paths = {file},
+                                     .baselines = options.baselines,
+                                     .kinds = options.kinds,
+                                     .build = options.build},
+                                    nullptr);
+      moves.plan(other);
+      all.push_back(other.names);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("a bench has moved from {}, which the update must read too: {}",
+                                   display_path(file), error.what()));
+    }
+  }
+  return all;
+}
 
 }  // namespace
 
@@ -187,22 +227,16 @@ std::vector<CaseResult> from_other_suites(const Suite& suite, const std::string&
   return found;
 }
 
+void check_renames(const spec::Specs& specs, const spec::Options& options,
+                   const std::string& device_key) {
+  Moves moves(device_key);
+  plan_with_former_specs(moves, specs, options);
+}
+
 std::vector<BaselineEdit> store_renames(const spec::Specs& specs, const spec::Options& options,
                                         const std::string& device_key) {
-  if (specs.names.renames.empty()) return {};
   Moves moves(device_key);
-  std::vector all{specs};
-  // The specs that the entries come from may still need them, or have taken these specs' in turn.
-  for (const auto& file : moves.plan(specs)) {
-    const auto is_it = [&](const Suite& suite) { return is_same_file(suite.file, file); };
-    if (std::ranges::any_of(specs.suites, is_it)) continue;
-    const spec::Options other{.paths = {file},
-                              .baselines = options.baselines,
-                              .kinds = options.kinds,
-                              .build = options.build};
-    moves.plan(all.emplace_back(spec::load(other, nullptr)));
-  }
-  return moves.apply(all);
+  return moves.apply(plan_with_former_specs(moves, specs, options));
 }
 
 }  // namespace gpubench::baseline

@@ -15,6 +15,10 @@ std::string other_owner(const CaseResult& stored, const Suite& suite);
 /// baseline has yet to take over.
 std::vector<CaseResult> from_other_suites(const Suite& suite, const std::string& device_key);
 
+/// Throws what `store_renames` would for a bad spec or baseline, and changes nothing.
+void check_renames(const spec::Specs& specs, const spec::Options& options,
+                   const std::string& device_key);
+
 /// Gives each renamed case of the specs, selected or not, the entry of its former id on a device,
 /// and drops those that no case needs any more.
 std::vector<BaselineEdit> store_renames(const spec::Specs& specs, const spec::Options& options,

@@ -4,6 +4,7 @@
 
 #include "baseline/baselines.hpp"
 #include "baseline/earlier_runs.hpp"
+#include "baseline/renames.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/output.hpp"
@@ -27,6 +28,7 @@ std::vector<BaselineEdit> measure_and_store(const UpdateOptions& options, const 
   auto& session = *opened;
   if (contains(choice.only, Outcome::stale)) session.look_for_stale();
   baseline::check_baselines_writable(session.specs().suites, session.header().device);
+  baseline::check_renames(session.specs(), options.spec_options(), session.header().device.key);
   output.begin(session.header(), session.why_no_gpu());
   const auto results = output.measure(session);
   status.clear();

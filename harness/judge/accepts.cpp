@@ -40,4 +40,28 @@ std::optional<Override> open_accept(const CaseResult& now, const CaseResult* old
   return std::ranges::max(open, {}, &Override::accept_pct);
 }
 
+bool add_later_accepts(Results& run, const Suite& suite) {
+  std::map<std::string, const Gates*> today;
+  for (const auto& bench : suite.cases) today[bench.id] = &bench.gates;
+  const auto gained = [&](const CaseResult& result) {
+    auto entries = today.at(result.id)->overrides;
+    std::erase_if(entries, [own = accepts_of(result)](const Override& entry) {
+      return !entry.accept_pct || contains(own, entry);
+    });
+    return entries;
+  };
+  std::vector<Override> due;
+  for (const auto& result : run.cases) {
+    if (!result.verdict || result.verdict->result != Outcome::regressed) continue;
+    for (const auto& entry : gained(result)) add_unique(due, entry);
+  }
+  for (auto& result : run.cases) {
+    for (const auto& entry : gained(result)) {
+      if (contains(due, entry))
+        (result.gates ? *result.gates : result.gates.emplace()).overrides.push_back(entry);
+    }
+  }
+  return !due.empty();
+}
+
 }  // namespace gpubench::judge

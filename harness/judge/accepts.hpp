@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/case.hpp"
 #include "model/results.hpp"
 
 namespace gpubench::judge {
@@ -8,5 +9,10 @@ namespace gpubench::judge {
 /// still allows; none if there is no old side. An entry that the old side has stays spent when its
 /// reason is reworded or its figure lowered, and raising its figure allows only the difference.
 std::optional<Override> open_accept(const CaseResult& now, const CaseResult* old);
+
+/// Gives a judged run the accepts that the suite has gained since, as when one answers a red job.
+/// Only those that cover a case which regressed are added, since the run may be from before the
+/// slowdowns of the others. Says whether there were any.
+bool add_later_accepts(Results& run, const Suite& suite);
 
 }  // namespace gpubench::judge

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "judge/differences.hpp"
 #include "judge/merge.hpp"
 #include "judge/metric_gates.hpp"
 #include "judge/time_verdict.hpp"
@@ -83,7 +84,9 @@ void merge_run(Results& into, Results later) {
     const auto place = places.find(result.id);
     if (place == places.end()) {
       into.cases.push_back(std::move(result));
-    } else if (result.status != Status::skipped && !result.not_timed) {
+    } else if (result.not_timed && code_unchanged(into.cases[place->second], result)) {
+      into.cases[place->second].gates = result.gates;
+    } else if (result.status != Status::skipped) {
       pool_if_same_code(into.cases[place->second], result);
       into.cases[place->second] = std::move(result);
     }

@@ -225,8 +225,9 @@ void add_missing(Results& run, const OldCases& old) {
 
 }  // namespace
 
-OldCases OldCases::paired(Results results) {
+OldCases OldCases::paired(Results results, std::set<std::string> gained) {
   OldCases cases;
+  cases.gained_ = std::move(gained);
   cases.paired_ = true;
   cases.add(std::move(results));
   return cases;
@@ -240,7 +241,17 @@ void OldCases::add(Results results) {
     entry.device_key = results.device_key_of(result);
     entry.device = device;
     entry.provenance = results.provenance_of(result);
+    entry.is_of_a_run = results.policy.has_value();
+    if (!result.was.empty()) stored_renames_.insert(bench_rename(result.id, result.was));
     entry.result = std::move(result);
+  }
+}
+
+void OldCases::note_renames(const Suite& suite) {
+  for (const auto& bench : suite.cases) {
+    if (bench.was_is_free) renamed_.insert(bench.id);
+    if (bench.was_is_taken && stored_renames_.contains(bench_rename(bench.id, bench.was)))
+      gained_.insert(bench.id);
   }
 }
 
@@ -249,16 +260,18 @@ bool is_from_before_rename(const CaseResult& stored, const std::string& was) {
 }
 
 const OldCases::Entry* OldCases::find(const CaseResult& now) const {
-  const auto found = entries_.find(id_among(entries_, now.id, now.was, [&](const Entry& own) {
-    return is_rename_open(now.id, now.was) &&
-           (paired_ || renamed_.contains(now.id) || is_from_before_rename(own.result, now.was));
-  }));
+  const auto is_anothers = [&](const Entry& own) {
+    return paired_ || own.is_of_a_run || renamed_.contains(now.id) ||
+           is_from_before_rename(own.result, now.was);
+  };
+  const auto found = entries_.find(
+      is_rename_open(now.id, now.was) ? id_among(entries_, now.id, now.was, is_anothers) : now.id);
   return found == entries_.end() ? nullptr : &found->second;
 }
 
 bool OldCases::is_rename_open(const std::string& id, const std::string& was) const {
   const auto own = entries_.find(id);
-  return own == entries_.end() || own->second.result.was != was;
+  return own == entries_.end() ? !gained_.contains(id) : own->second.result.was != was;
 }
 
 double usual_threshold_pct(const CaseResult& result, const Results& run) {

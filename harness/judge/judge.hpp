@@ -4,6 +4,7 @@
 #include <set>
 
 #include "judge/time_verdict.hpp"
+#include "model/case.hpp"
 
 namespace gpubench::judge {
 
@@ -20,14 +21,16 @@ class OldCases {
     std::string device_key;
     Provenance provenance;
     std::shared_ptr<const DeviceInfo> device;  ///< Its file's.
+    bool is_of_a_run = false;  ///< Its file is no baseline, and so has `was` in every release.
   };
 
-  /// The old side of a paired run, whose failures count too.
-  static OldCases paired(Results results);
+  /// The old side of a paired run, whose failures count too. The `gained` ids have no former ones.
+  static OldCases paired(Results results, std::set<std::string> gained = {});
   /// Takes in the cases of a file, but not the skipped ones, nor a baseline's failures.
   void add(Results results);
-  /// Says that a stored case of this id is some other bench's, while its former id is stored too.
-  void note_renamed(const std::string& id) { renamed_.insert(id); }
+  /// Takes in what only the specs know: whether the former names of a suite's cases are in use.
+  /// Call it after `add`.
+  void note_renames(const Suite& suite);
   /// The case of the same id, or of the id that it had before a rename; null if there is none.
   const Entry* find(const CaseResult& now) const;
   /// Whether a case still stands for its former id. It does not once its own entry has the rename,
@@ -38,7 +41,9 @@ class OldCases {
 
  private:
   std::map<std::string, Entry> entries_;
-  std::set<std::string> renamed_;
+  std::set<BenchRename> stored_renames_;
+  std::set<std::string> renamed_;  ///< The ids whose former bench's name is free.
+  std::set<std::string> gained_;   ///< The ids that are new to a bench whose rename is stored.
   bool paired_ = false;
 };
 

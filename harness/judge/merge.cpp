@@ -170,7 +170,8 @@ Results join_parts(std::vector<NamedRun> parts) {
   auto whole = std::move(header.value());
   if (whole.selection) whole.selection->shard.reset();
   for (auto& [id, entry] : cases) {
-    if (!entry.second.is_missing() || !followed.contains(id))
+    // A case that `requires` skips still exists, so no other has taken its place.
+    if (!entry.second.is_missing() || entry.second.skip_passes || !followed.contains(id))
       whole.cases.push_back(std::move(entry.second));
   }
   return whole;

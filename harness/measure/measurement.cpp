@@ -285,7 +285,7 @@ Results measure_paired(const std::vector<Case*>& reported, const std::vector<Cas
                                .reason = "its program failed before it had named all its cases"});
       }
     }
-    judge::judge_run(run, judge::OldCases::paired(std::move(old)));
+    judge::judge_run(run, judge::OldCases::paired(std::move(old), counterparts.gained));
   });
 }
 

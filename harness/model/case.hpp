@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -71,12 +72,13 @@ struct Case {
   std::string id;
   Location location;
   std::map<std::string, std::string> params;
-  std::string skip_reason;   ///< Set if the case does not run on this device.
-  bool skip_passes = false;  ///< The spec asked for the skip, with `requires`.
-  std::string was;           ///< Its id before a rename.
-  bool was_is_free = false;  ///< That id is of its own suite, in which no bench has the name now.
-  bool old_side = false;     ///< It is the other revision's, in a paired run.
-  Relocation relocation;     ///< Set if its spec is not today's.
+  std::string skip_reason;    ///< Set if the case does not run on this device.
+  bool skip_passes = false;   ///< The spec asked for the skip, with `requires`.
+  std::string was;            ///< Its id before a rename.
+  bool was_is_free = false;   ///< That id is of its own suite, in which no bench has the name now.
+  bool was_is_taken = false;  ///< Another case has that id now.
+  bool old_side = false;      ///< It is the other revision's, in a paired run.
+  Relocation relocation;      ///< Set if its spec is not today's.
   std::shared_ptr<Case> versus;  ///< The sibling that it is held against, selected or not.
   bool gates_own_ratio = false;  ///< It has a gate on that ratio which is not from `[defaults]`.
   bool fails_alone = false;      ///< A launch that does not fit its kernel fails only this case.
@@ -110,6 +112,13 @@ std::string id_among(const auto& others, const std::string& id, const std::strin
   return others.contains(was) && (own == others.end() || is_anothers(own->second)) ? was : id;
 }
 
+/// The present and the former name of a bench. Once the old side has that rename, a case that the
+/// bench gains is new, even if a bench of the former name has one like it.
+using BenchRename = std::pair<std::string, std::string>;
+inline BenchRename bench_rename(const std::string& id, const std::string& was) {
+  return {bench_of(id), bench_of(was)};
+}
+
 /// Takes a case's counterpart out of another revision's cases; null if there is none.
 inline Case* take_counterpart(std::map<std::string, Case*>& others, const Case& bench) {
   const auto found = others.extract(id_among(
@@ -120,15 +129,25 @@ inline Case* take_counterpart(std::map<std::string, Case*>& others, const Case& 
 /// How the cases of two revisions go together.
 struct Counterparts {
   Counterparts(const std::vector<Case*>& today, const std::vector<Case*>& old) {
-    for (auto* bench : old) missing[bench->id] = bench;
-    // One that is skipped now stays unpaired, so that it is missing if the old side runs it.
-    for (const auto* bench : today)
-      of_today.push_back(bench->skip_reason.empty() ? take_counterpart(missing, *bench) : nullptr);
+    std::set<BenchRename> renames;
+    for (auto* bench : old) {
+      missing[bench->id] = bench;
+      if (!bench->was.empty()) renames.insert(bench_rename(bench->id, bench->was));
+    }
+    for (const auto* bench : today) {
+      const bool is_new = bench->was_is_taken && !missing.contains(bench->id) &&
+                          renames.contains(bench_rename(bench->id, bench->was));
+      if (is_new) gained.insert(bench->id);
+      // One that is skipped now stays unpaired, so that it is missing if the old side runs it.
+      of_today.push_back(bench->skip_reason.empty() && !is_new ? take_counterpart(missing, *bench)
+                                                               : nullptr);
+    }
     std::erase_if(missing, [](const auto& each) { return !each.second->skip_reason.empty(); });
   }
 
   std::vector<Case*> of_today;           ///< For each of today's, the old one or null.
   std::map<std::string, Case*> missing;  ///< By id, the other old ones that would run.
+  std::set<std::string> gained;  ///< Today's that are new to a bench which was renamed before.
 };
 
 /// The cases of one spec file.

@@ -41,6 +41,31 @@ TEST_CASE("an accept ends for a case that the stored run did not have to time") 
   box.with(entry, "150us").exits(1);
 }
 
+TEST_CASE("a later run that did not have to time a case still wins over an earlier one") {
+  const std::string entry = "[[override]]\ncases = 's/*'\nreason = 'once'\naccept = '900%'\n";
+  for (const char* earlier : {"30us", "150us"}) {
+    const StoredBox box;
+    box.host({"run", "s.toml", "--set", std::string("other=") + earlier, "--out", "1.json"});
+    box.write("s.toml", box.spec + entry);
+    box.host({"run", "s.toml", "--only-changed", "--out", "2.json"}).exits(0);
+    box.host({"baseline", "update", "s.toml", "--from", "1.json", "2.json"}).exits(0);
+    box.with(entry, "150us").exits(1);
+  }
+}
+
+TEST_CASE("an accept that answers a red job ends when that job's results are stored") {
+  const StoredBox box;
+  const std::string entry = "[[override]]\ncases = 's/*'\nreason = 'once'\naccept = '900%'\n";
+  box.host({"run", "s.toml", "--out", "green.json"}).exits(0);
+  box.host({"run", "s.toml", "--set", "other=120us", "--out", "red.json"}).exits(1);
+  box.write("s.toml", box.spec + entry);
+  box.host({"baseline", "update", "s.toml", "--from", "green.json", "--all"}).exits(0);
+  box.with(entry, "120us").exits(0);
+  box.host({"baseline", "update", "s.toml", "--from", "red.json"}).exits(0);
+  box.with(entry, "120us").exits(0);
+  box.with(entry, "600us").exits(1);
+}
+
 TEST_CASE("an override can change a gate, or turn a verdict into a warning") {
   const StoredBox box;
   const std::string entry = "[[override]]\ncases = '*/b'\nreason = 'noisy here'\n";

@@ -197,6 +197,73 @@ TEST_CASE("a bench that forks within its suite and into another leaves its forme
   }
 }
 
+TEST_CASE("a case that a renamed bench gains is new, whatever a bench of its former name has") {
+  const Benches box;
+  const auto renamed = [](const std::string& ns, const std::string& values) {
+    return Benches::spin("u", ns, "a/s") + "axes.k = " + values + "\n";
+  };
+  const auto namesake = Benches::spin("s", "150us") + "axes.k = [1, 2]\n";
+  box.suite("a", renamed("30us", "[1]"));
+  box.store();
+  box.suite("a", renamed("30us", "[1]") + namesake);
+  box.store();
+  box.suite("a", renamed("30us", "[1, 2]") + namesake);
+  box.both_ways({"specs"}, 4, "3 same, 1 new");
+  box.host({"baseline", "update", "specs", "--only", "new"}).exits(0);
+  box.suite("a", renamed("150us", "[1, 2]") + namesake);
+  box.host({"run", "specs", "--filter", "a/u/k=2"}).exits(1);
+}
+
+TEST_CASE("an entry follows its bench into another folder of baselines") {
+  const Benches box;
+  const auto suite = [&](const std::string& name, const std::string& benches) {
+    box.suite(name, "[suite]\nbaselines = '../of-" + name + "'\n" + benches);
+  };
+  const auto rest = Benches::spin("rest", "30us");
+  suite("a", rest + Benches::spin("s", "30us"));
+  box.store();
+  suite("a", rest);
+  suite("b", Benches::spin("s", "150us", "a/s"));
+  box.host({"baseline", "update", "specs", "--only", "new"}).exits(0);
+  box.host({"run", "specs/a.toml", "--ci"}).exits(0);
+  box.host({"run", "specs/b.toml", "--ci"}).exits(1);
+}
+
+TEST_CASE("results from before a takeover are compared by the former name, and are not stored") {
+  const Benches box;
+  box.suite("a", Benches::spin("sort", "150us") + Benches::spin("next", "30us"));
+  box.store();
+  box.host({"run", "specs", "--out", "old.json"}).exits(0);
+  box.suite("a", Benches::spin("sort", "150us", "a/next"));
+  CHECK_HAS(box.host({"baseline", "update", "specs", "--from", "old.json"}).exits(2).err,
+            "from before a/next was renamed to a/sort");
+  box.host({"run", "specs", "--out", "new.json"}).exits(1);
+  box.run({"compare", "old.json", "new.json"}).exits(1);
+  box.run({"compare", "new.json", "new.json"}).exits(0);
+}
+
+TEST_CASE("a fork does not hide its skipped original when runs are merged") {
+  const Benches box;
+  box.suite("a", Benches::spin("s", "30us"));
+  box.store();
+  box.suite("a", Benches::spin("s", "30us") + "requires = 'device.cc > 900'\n" +
+                     Benches::spin("u", "30us", "a/s"));
+  box.host({"run", "specs", "--ci", "--filter", "a/s", "--out", "s.json"}).exits(4);
+  box.host({"run", "specs", "--ci", "--filter", "a/u", "--out", "u.json"}).exits(0);
+  CHECK_HAS(box.run({"report", "s.json", "u.json"}).exits(4).out, "1 missing");
+}
+
+TEST_CASE("an update that cannot read the spec which a bench has left fails before it measures") {
+  const Benches box;
+  box.suite("a", Benches::spin("s", "30us"));
+  box.store();
+  box.suite("a", Benches::spin("rest", "{env.GPUBENCH_TEST_UNSET}"));
+  box.suite("b", Benches::spin("u", "30us", "a/s"));
+  CHECK_HAS(box.host({"baseline", "update", "specs/b.toml", "--out", "r.json"}).exits(2).err,
+            "a bench has moved from specs/a.toml");
+  CHECK_FALSE(fs::exists(box.path("r.json")));
+}
+
 TEST_CASE("prune drops the entry of a renamed bench that no longer runs on its device") {
   const Benches box;
   const auto rest = Benches::spin("rest", "30us");
