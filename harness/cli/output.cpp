@@ -8,6 +8,7 @@
 #include "cli/console.hpp"
 #include "judge/exit_code.hpp"
 #include "measure/measurement.hpp"
+#include "store/baseline_store.hpp"
 #include "store/results_file.hpp"
 #include "util/environment.hpp"
 
@@ -96,6 +97,11 @@ void Output::protect(const std::string& input) const {
     if (!is_its_spec && !is_same_file(file, input)) continue;
     throw InputError(fmt::format("{} is an input or a baseline, and would be overwritten", file));
   }
+}
+
+void Output::protect_files_of(const Suite& suite) const {
+  protect(suite.file);
+  for (const auto& file : store::find_baselines(suite.baselines, suite.name)) protect(file);
 }
 
 void Output::write(const Target& target, const std::string& content) {

@@ -45,7 +45,7 @@ class Output {
   auto guarded(const Step& step) const {
     std::optional<EarlierFiles> earlier;
     const spec::BeforeWork before_work = [&](const spec::Specs& specs) {
-      for (const auto& suite : specs.suites) protect(suite.file);
+      for (const auto& suite : specs.suites) protect_files_of(suite);
       earlier.emplace(replaceable_files());
       withdraw({}, {});
     };
@@ -57,7 +57,7 @@ class Output {
       withdraw({}, {});
       throw;
     } catch (const Error& error) {
-      if (error.code() == ExitCode::not_measured) {
+      if (error.code() == ExitCode::not_measured || error.code() == ExitCode::not_judged) {
         withdraw({}, {});
       } else if (earlier) {
         earlier->restore();
@@ -94,6 +94,7 @@ class Output {
   Output(OutputFlags flags, Policy policy, const Strings& inputs, report::Invocation invocation);
 
   static void write(const Target& target, const std::string& content);
+  void protect_files_of(const Suite& suite) const;
   /// The output files that cannot be baselines, for the time before those are known.
   Strings replaceable_files() const;
   /// Empties the reports of an earlier run, and gives the results file these cases as failed.

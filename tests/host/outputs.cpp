@@ -85,6 +85,7 @@ TEST_CASE("every command that builds withdraws its earlier report first") {
     append(words, {"s.toml", "--report", "json=r.json"});
     box.host(words);
     CHECK_EQ(box.read("seen.json"), "");
+    CHECK_NE(box.read("r.json"), "earlier");
   }
 }
 
@@ -96,6 +97,15 @@ TEST_CASE("a spec that is found in a folder is not overwritten") {
     CHECK_HAS(box.run({command, ".", "--report", "json=s.toml"}).exits(2).err,
               "would be overwritten");
   CHECK_EQ(box.read("s.toml"), spec);
+}
+
+TEST_CASE("nor is a baseline, by a command that does not compare with it") {
+  const HostBox box;
+  box.host({"baseline", "update", "s.toml"}).exits(0);
+  const auto file = store::find_baselines(box.path("baselines"), "s").at(0).string();
+  CHECK_HAS(box.host({"calibrate", "s.toml", "--report", "json=" + file}).exits(2).err,
+            "would be overwritten");
+  box.host({"run", "s.toml", "--ci"}).exits(0);
 }
 
 TEST_CASE("unknown fields survive at every depth, through a report and an update") {
