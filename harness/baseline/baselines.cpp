@@ -135,12 +135,10 @@ bool update_file(Results& baseline, Results run, const Suite& suite,
   judge::OldCases old;
   old.add(baseline);
   old.note_renames(suite);
-  const auto judge_measured = [&, measured = run.cases.size()] {
-    judge::judge_run(run, old);
-    run.cases.resize(measured);
-  };
-  judge_measured();
-  if (judge::add_later_accepts(run, suite)) judge_measured();
+  const auto measured = run.cases.size();
+  judge::judge_run(run, old);
+  run.cases.resize(measured);
+  judge::add_later_accepts(run, suite, old);
   const auto location = stored_location(suite);
   const auto kept = kept_products(baseline);
   std::map<std::string, CaseResult> stored;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "baseline/baselines.hpp"
+#include "judge/accepts.hpp"
 #include "judge/baseline_update.hpp"
 #include "judge/merge.hpp"
 #include "store/result_sets.hpp"
@@ -76,22 +77,33 @@ void add_rounds(Results& into, Results later) {
   judge::merge_run(into, std::move(later));
 }
 
-/// A run that lacks a `was` and has both of its ids measured some other bench under the new one.
-void give_present_renames(Results& run, const std::map<std::string, const Case*>& benches) {
-  std::set<std::string> measured;
-  for (const auto& result : run.cases) {
-    if (result.status != Status::skipped) measured.insert(result.id);
+/// Runs of one commit that lack a `was` and have both of its ids measured some other bench under
+/// the new one.
+void give_present_renames(std::vector<Results>& runs,
+                          const std::map<std::string, const Case*>& benches) {
+  const auto key_of = [](const Results& run, const std::string& id) {
+    return std::tuple(run.device.key, run.environment ? run.environment->commit : "", id);
+  };
+  std::set<std::tuple<std::string, std::string, std::string>> measured;
+  for (const auto& run : runs) {
+    for (const auto& result : run.cases) {
+      if (result.status != Status::skipped && run.imported.empty())
+        measured.insert(key_of(run, result.id));
+    }
   }
-  for (auto& result : run.cases) {
-    const auto bench = benches.find(result.id);
-    if (bench == benches.end() || result.status == Status::skipped) continue;
-    const auto& was = bench->second->was;
-    if (was != result.was && was != result.id && measured.contains(was))
-      throw InputError(fmt::format(
-          "--from: the results are from before {} was renamed to {}, and have another case of that "
-          "id; run the specs again, or leave it out with --filter",
-          was, result.id));
-    result.was = was;
+  for (auto& run : runs) {
+    for (auto& result : run.cases) {
+      const auto bench = benches.find(result.id);
+      if (bench == benches.end() || result.status == Status::skipped) continue;
+      const auto& was = bench->second->was;
+      if (was != result.was && was != result.id && measured.contains(key_of(run, was)))
+        throw InputError(
+            fmt::format("--from: the results are from before {} was renamed to {}, and have "
+                        "another case of that "
+                        "id; run the specs again, or leave it out with --filter",
+                        was, result.id));
+      result.was = was;
+    }
   }
 }
 
@@ -130,15 +142,17 @@ std::vector<Results> runs_to_store(std::vector<Results> runs, const spec::Specs&
   for (const auto& suite : specs.suites) {
     for (const auto& bench : suite.cases) benches[bench.id] = &bench;
   }
+  give_present_renames(runs, benches);
   std::vector<Results> merged;
   for (auto& results : runs) {
-    give_present_renames(results, benches);
     std::erase_if(results.cases, [&](const CaseResult& result) {
       return !benches.contains(result.id) || result.is_missing();
     });
     // Another tool's file has no overrides, and an `accept` ends only once a baseline has it.
     for (auto& result : results.cases) {
-      if (!results.imported.empty()) result.gates = benches.at(result.id)->gates;
+      if (results.imported.empty()) continue;
+      const auto& bench = *benches.at(result.id);
+      result.gates.emplace(bench.gates).overrides = judge::overrides_on(results.device.key, bench);
     }
     if (results.cases.empty()) continue;
     auto run = std::ranges::find(merged, results.device.key,

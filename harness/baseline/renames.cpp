@@ -42,7 +42,7 @@ class Moves {
     std::set<fs::path> others;
     for (const auto& [was, rename] : specs.names.renames) {
       const auto& suite = specs.suites.at(rename.suite);
-      const auto& holder = holder_of(was, suite, specs);
+      const auto& holder = holder_of(was, specs, rename.suite);
       const auto from = store::baseline_path(holder.baselines, device_key_, suite_of(was));
       const auto to = store::baseline_path(suite.baselines, device_key_, suite.name);
       const auto place = stored_location(suite);
@@ -56,15 +56,15 @@ class Moves {
         // Once the rename is stored, the bench gets no entry of a later namesake.
         const bool is_due = done.empty() ? specs.names.has(id)
                                          : !done.contains(id) && specs.names.ids.contains(id) &&
-                                               !specs.names.has(entry->id);
+                                               !specs.names.ids.contains(entry->id);
         if (!is_due) continue;
         auto& move = arrivals_[to][id] = {*entry, from, rename.is_free && from == to};
         move.entry.environment = read(from).results.provenance_of(*entry);
         const auto former = entry->location.value_or(Location{});
         move.entry.location = {place.file, 0, place.from_baselines, former.unknown};
         if (from != to) donors_.insert(from);
-        if (&holder == &suite && looked_up.emplace(former.file, former.from_baselines).second)
-          others.insert(other_spec(*entry, suite));
+        if (looked_up.emplace(former.file, former.from_baselines).second)
+          others.insert(other_spec(*entry, holder));
       }
     }
     others.erase(fs::path());
@@ -109,7 +109,9 @@ class Moves {
   }
 
   /// The suite whose folder of baselines has a former bench's entries. Suites may have their own.
-  const Suite& holder_of(const std::string& was, const Suite& heir, const spec::Specs& specs) {
+  const Suite& holder_of(const std::string& was, const spec::Specs& specs,
+                         std::size_t heirs_place) {
+    const auto& heir = specs.suites.at(heirs_place);
     const auto holds = [&, name = suite_of(was)](const Suite& suite) {
       return (&suite == &heir || suite.name == name) &&
              !read(store::baseline_path(suite.baselines, device_key_, name)).benches[was].empty();

@@ -30,10 +30,19 @@ void apply_filters(const Strings& filters, Results& old, Results& run) {
     }
   }
   const Selection selection{filters};
-  for (auto* side : {&old, &run}) {
-    std::erase_if(side->cases,
-                  [&](const CaseResult& result) { return !selection.selects(result.id); });
+  const auto is_left_out = [&](const CaseResult& result) { return !selection.selects(result.id); };
+  std::erase_if(run.cases, is_left_out);
+  // The former id of a selected case is needed, unless the old side has that rename too.
+  std::map<std::string, std::string> former;
+  for (const auto& result : run.cases) former[result.id] = result.was;
+  for (const auto& result : old.cases) {
+    if (former.contains(result.id) && former[result.id] == result.was) former.erase(result.id);
   }
+  std::set<std::string> needed;
+  for (const auto& [id, was] : former) needed.insert(was);
+  std::erase_if(old.cases, [&](const CaseResult& result) {
+    return is_left_out(result) && !needed.contains(result.id);
+  });
 }
 
 std::vector<judge::NamedRun> read_side(const Strings& paths, const Output& output) {

@@ -40,28 +40,41 @@ std::optional<Override> open_accept(const CaseResult& now, const CaseResult* old
   return std::ranges::max(open, {}, &Override::accept_pct);
 }
 
-bool add_later_accepts(Results& run, const Suite& suite) {
-  std::map<std::string, const Gates*> today;
-  for (const auto& bench : suite.cases) today[bench.id] = &bench.gates;
-  const auto gained = [&](const CaseResult& result) {
-    auto entries = today.at(result.id)->overrides;
-    std::erase_if(entries, [own = accepts_of(result)](const Override& entry) {
-      return !entry.accept_pct || contains(own, entry);
+std::vector<Override> overrides_on(const std::string& device_key, const Case& bench) {
+  auto entries = bench.gates.overrides;
+  std::erase_if(entries, [&](const Override& entry) {
+    return !entry.devices.empty() && std::ranges::none_of(entry.devices, [&](const auto& glob) {
+      return glob_match(glob, device_key);
     });
-    return entries;
+  });
+  return entries;
+}
+
+void add_later_accepts(Results& run, const Suite& suite, const OldCases& old) {
+  std::map<std::string, std::vector<Override>> today;
+  for (const auto& bench : suite.cases) today[bench.id] = overrides_on(run.device.key, bench);
+  const auto is_later = [](const Override& entry, const CaseResult& result) {
+    return entry.accept_pct && !contains(accepts_of(result), entry);
   };
   std::vector<Override> due;
   for (const auto& result : run.cases) {
     if (!result.verdict || result.verdict->result != Outcome::regressed) continue;
-    for (const auto& entry : gained(result)) add_unique(due, entry);
-  }
-  for (auto& result : run.cases) {
-    for (const auto& entry : gained(result)) {
-      if (contains(due, entry))
-        (result.gates ? *result.gates : result.gates.emplace()).overrides.push_back(entry);
+    for (const auto& entry : today[result.id]) {
+      if (is_later(entry, result)) add_unique(due, entry);
     }
   }
-  return !due.empty();
+  for (auto& result : run.cases) {
+    auto entries = today[result.id];
+    if (std::ranges::find_first_of(entries, due) == entries.end() || !result.verdict) continue;
+    std::erase_if(entries, [&](const Override& entry) {
+      return is_later(entry, result) && !contains(due, entry);
+    });
+    // They replace the run's own, of which they may be edits.
+    (result.gates ? *result.gates : result.gates.emplace()).overrides = entries;
+    const auto* stored = old.find(result);
+    if (const auto accept = open_accept(result, stored != nullptr ? &stored->result : nullptr))
+      result.verdict->accepted = accept->reason;
+  }
 }
 
 }  // namespace gpubench::judge

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "judge/differences.hpp"
 #include "judge/merge.hpp"
 #include "judge/metric_gates.hpp"
 #include "judge/time_verdict.hpp"
@@ -84,7 +83,7 @@ void merge_run(Results& into, Results later) {
     const auto place = places.find(result.id);
     if (place == places.end()) {
       into.cases.push_back(std::move(result));
-    } else if (result.not_timed && code_unchanged(into.cases[place->second], result)) {
+    } else if (result.not_timed && result.fingerprint == into.cases[place->second].fingerprint) {
       into.cases[place->second].gates = result.gates;
     } else if (result.status != Status::skipped) {
       pool_if_same_code(into.cases[place->second], result);

@@ -241,7 +241,7 @@ void OldCases::add(Results results) {
     entry.device_key = results.device_key_of(result);
     entry.device = device;
     entry.provenance = results.provenance_of(result);
-    entry.is_of_a_run = results.policy.has_value();
+    entry.is_of_a_run = results.policy || !results.compared_with.empty();
     if (!result.was.empty()) stored_renames_.insert(bench_rename(result.id, result.was));
     entry.result = std::move(result);
   }

@@ -27,6 +27,8 @@ struct Override {
   std::optional<double> accept_pct;
   bool warn = false;
   std::string unknown;
+  /// Globs on device keys; none stand for all. They are not stored, as a result has one device.
+  std::vector<std::string> devices;
 
   bool operator==(const Override& other) const {
     return reason == other.reason && accept_pct == other.accept_pct && warn == other.warn;

@@ -102,6 +102,9 @@ class GateReader {
     scope_.read(entry, "reason", [&](const Node& node) { exception.reason = node.text; });
     scope_.read(entry, "accept",
                 [&](const Node& node) { exception.accept_pct = percentage(node); });
+    if (const auto* device = entry.find("device")) {
+      for (const auto& glob : device->as_list()) exception.devices.push_back(glob.text);
+    }
     read_gates_of(entry);
     result_.gates.overrides.push_back(exception);
   }

@@ -97,8 +97,7 @@ class Loader {
     for (const auto& [id, at] : ids_) names.ids.insert(id);
     names.open = open_;
     for (auto& [was, rename] : names.renames) rename.is_free = !benches_.contains(was);
-    for (auto* bench : specs_.cases())
-      bench->was_is_taken = !bench->was.empty() && names.has(bench->was);
+    for (auto* bench : specs_.cases()) bench->was_is_taken = names.ids.contains(bench->was);
     names.inform(specs_.selection);
   }
 

@@ -66,6 +66,25 @@ TEST_CASE("an accept that answers a red job ends when that job's results are sto
   box.with(entry, "600us").exits(1);
 }
 
+TEST_CASE(
+    "stored results get only their device's accepts, as they are now, and keep their verdicts") {
+  const StoredBox box;
+  const auto accept = [](const std::string& figure, const std::string& reason) {
+    return "[[override]]\ncases = 's/b'\nreason = '" + reason + "'\naccept = '" + figure + "'\n";
+  };
+  box.write("s.toml", box.spec + accept("500%", "first"));
+  box.host({"run", "s.toml", "--set", "other=360us", "--out", "red.json"}).exits(1);
+  const auto later = accept("1600%", "first") + "device = ['amd-*', 'host-*']\n" +
+                     accept("900%", "gpu") + "device = 'nvidia-*'\n";
+  box.write("s.toml", box.spec + later);
+  CHECK_HAS(box.host({"baseline", "update", "s.toml", "--from", "red.json", "--only", "regressed"})
+                .exits(0)
+                .out,
+            "1 replaced");
+  box.with(later, "1080us").exits(1);
+  box.with(later + accept("400%", "second"), "1080us").exits(0);
+}
+
 TEST_CASE("an override can change a gate, or turn a verdict into a warning") {
   const StoredBox box;
   const std::string entry = "[[override]]\ncases = '*/b'\nreason = 'noisy here'\n";

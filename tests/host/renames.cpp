@@ -229,6 +229,20 @@ TEST_CASE("an entry follows its bench into another folder of baselines") {
   box.host({"run", "specs/b.toml", "--ci"}).exits(1);
 }
 
+TEST_CASE("a fork into another folder of baselines leaves the original its entry") {
+  const Benches box;
+  const auto suite = [&](const std::string& file, const std::string& name,
+                         const std::string& bench) {
+    box.suite(file, "[suite]\nname = '" + name + "'\nbaselines = '../of-" + name + "'\n" + bench);
+  };
+  suite("a1", "a", Benches::spin("rest", "30us"));
+  suite("a2", "a", Benches::spin("s", "30us"));
+  box.store();
+  suite("b", "b", Benches::spin("u", "30us", "a/s"));
+  box.host({"baseline", "update", "specs/a1.toml", "specs/b.toml"}).exits(0);
+  CHECK_HAS(box.host({"run", "specs", "--ci"}).exits(0).out, "3 same");
+}
+
 TEST_CASE("results from before a takeover are compared by the former name, and are not stored") {
   const Benches box;
   box.suite("a", Benches::spin("sort", "150us") + Benches::spin("next", "30us"));
@@ -239,7 +253,20 @@ TEST_CASE("results from before a takeover are compared by the former name, and a
             "from before a/next was renamed to a/sort");
   box.host({"run", "specs", "--out", "new.json"}).exits(1);
   box.run({"compare", "old.json", "new.json"}).exits(1);
+  box.run({"compare", "old.json", "new.json", "--filter", "a/sort"}).exits(1);
   box.run({"compare", "new.json", "new.json"}).exits(0);
+}
+
+TEST_CASE("nor are shards from before a takeover, or an update's results") {
+  const Benches box;
+  box.suite("a", Benches::spin("sort", "150us") + Benches::spin("next", "30us"));
+  box.host({"baseline", "update", "specs", "--out", "update.json"}).exits(0);
+  box.host({"run", "specs", "--shard", "1/2", "--out", "1.json"}).exits(0);
+  box.host({"run", "specs", "--shard", "2/2", "--out", "2.json"}).exits(0);
+  box.suite("a", Benches::spin("sort", "150us", "a/next"));
+  box.host({"baseline", "update", "specs", "--from", "1.json", "2.json"}).exits(2);
+  box.host({"run", "specs", "--out", "new.json"}).exits(1);
+  box.run({"compare", "update.json", "new.json"}).exits(1);
 }
 
 TEST_CASE("a fork does not hide its skipped original when runs are merged") {

@@ -175,6 +175,19 @@ def test_a_renamed_bench_keeps_its_entries_and_prune_drops_one_that_it_has_lost(
     assert set(gbench.verdicts().values()) == {"same"}
 
 
+def test_a_case_that_follows_others_to_a_renamed_bench_is_judged_in_a_filtered_run(gbench):
+    def split(stay, move):
+        bench = "[[bench]]\nname = '{}'\ngbench = ['bench', '--benchmark_filter=/({})/']\n"
+        gbench.write("s.toml", bench.format("b", stay) + bench.format("c", move) + "was = 's/b'\n")
+
+    gbench.update()
+    split("64|512", "8")
+    gbench.update()
+    split("512", "8|64")
+    gbench.env["SLOW"] = "5"
+    assert gbench.verdicts("--filter", "s/c/*/64/*", code=1) == {ROW: "regressed"}
+
+
 def test_the_tools_own_json_becomes_a_baseline(gbench):
     gbench.call("./bench", "--benchmark_out=old.json", "--benchmark_min_time=0.01")
     gbench.update("--from", "old.json")

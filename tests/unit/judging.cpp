@@ -214,6 +214,18 @@ TEST_CASE("earlier runs pool their rounds only if they are of one commit") {
   CHECK(merged.cases.at(0).timing->rounds_ns == around(2000));
 }
 
+TEST_CASE(
+    "an earlier time stands for a later case that was not timed only if it is of the same work") {
+  for (const std::string fingerprint : {"same", "other data"}) {
+    auto earlier = run_of({timed("s/a", around(1000))});
+    earlier.cases.at(0).fingerprint = fingerprint;
+    Results merged;
+    judge::merge_run(merged, earlier);
+    judge::merge_run(merged, run_of({{.id = "s/a", .fingerprint = "same", .not_timed = true}}));
+    CHECK_EQ(merged.cases.at(0).timing.has_value(), fingerprint == "same");
+  }
+}
+
 TEST_CASE("rounds of old code are not stored with others, and do not hide among them") {
   const auto run_with = [](double ns, const Product& library) {
     auto run = run_of({timed("s/a", around(ns))});
