@@ -65,6 +65,8 @@ class Device {
   virtual std::uint64_t digest(const void* data, std::size_t bytes) = 0;
   /// Leaves none of a case's data in the last level of cache.
   virtual void evict_cache() = 0;
+  /// Evicts enough for two readings to start alike. It may leave more warm, such as page tables.
+  virtual void level_cache() { evict_cache(); }
   /// Drops what a case left in the caches for good, and frees what `evict_cache` took.
   virtual void forget_case() = 0;
   /// The settings that code can change and that outlive it, such as limits and stream attributes.

@@ -19,7 +19,7 @@ void Runnable::note_operation(double ns) {
 }
 
 void Runnable::evict() {
-  device_.evict_cache();
+  device_.level_cache();
   device_.synchronize();
 }
 

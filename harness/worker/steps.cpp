@@ -119,6 +119,8 @@ TaskResult attempt_task(const Task& task, const std::function<void(TaskResult&)>
     if (needs_no_gpu(task.kind) && error.fault == CounterFault::metric)
       return {.status = Status::skipped, .reason = error.what()};
     result.counters = CounterReading{.problems = {{error.fault, error.what()}}};
+  } catch (const std::bad_alloc&) {
+    return {.status = Status::failed, .reason = "out of host memory (std::bad_alloc)"};
   } catch (const std::exception& error) {
     return {.status = Status::failed, .reason = error.what()};
   }

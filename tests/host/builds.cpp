@@ -17,6 +17,12 @@ struct BuildBox : HostBox {
   }
 };
 
+/// What the check of repeats may take to flush this CPU's cache, as it does on a busy machine.
+int flush_megabytes() {
+  const auto size = read_if_present("/sys/devices/system/cpu/cpu0/cache/index3/size");
+  return size.empty() ? 540 : std::clamp(std::stoi(size) / 480, 35, 540);
+}
+
 }  // namespace
 
 TEST_CASE("a build is reused until the source, a header or the cache itself changes") {
@@ -145,8 +151,21 @@ TEST_CASE("many cases of one build need no more memory than one") {
   for (int n = 0; n < 70; ++n) values.push_back(std::to_string(n));
   box.write("s.toml", box.read("s.toml") + "axes.n = [" + join(values, ",") + "]\n");
   box.limited(500, {"check", "s.toml", "--device", "host"}).exits(0);
-  // On a busy machine the check of repeats flushes the CPU's cache, with up to 512 MiB.
-  box.limited(500 + 540, {"run", "s.toml", "--device", "host"}).exits(0);
+  box.limited(500 + flush_megabytes(), {"run", "s.toml", "--device", "host"}).exits(0);
+}
+
+TEST_CASE("the check of repeats needs memory only for the cache that one core has") {
+  const HostBox box;
+  box.write("s.toml", std::string(R"([[bench]]
+name = 'b'
+call = 'for (volatile unsigned* left = todo; *left > 0;) *left = *left - 1;'
+buffers.todo = { type = 'u32', count = 1, fill = 100000, role = 'inout' }
+chunk = 8
+rounds = 3
+)"));
+  CHECK_HAS(
+      box.limited(300 + flush_megabytes(), {"run", "s.toml", "--device", "host"}).exits(0).out,
+      "restore");
 }
 
 TEST_CASE("the objects of a thin archive are part of the build") {

@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include "worker/steps.hpp"
+
 namespace gpubench::test {
 namespace {
 
@@ -41,6 +43,12 @@ TEST_CASE("only rounds have an arena, and only if their buffers leave room for i
   task.kind = TaskKind::time;
   task.workload.buffers[0].role = Role::inout;
   CHECK_EQ(worker::arena_bytes(task, gpu), 0);
+}
+
+TEST_CASE("a worker that runs out of host memory says so") {
+  const auto result = worker::attempt_task({}, [](auto& /*result*/) { throw std::bad_alloc(); });
+  CHECK(result.status == Status::failed);
+  CHECK(result.reason.starts_with("out of host memory"));
 }
 
 }  // namespace gpubench::test

@@ -35,6 +35,13 @@ DeviceInfo identify_cpu() {
           .abilities = host_abilities};
 }
 
+/// The L3 that one core can fill. On AMD's CPUs `sysconf` gives that of all chiplets together.
+long l3_bytes() {
+  const auto size = read_if_present("/sys/devices/system/cpu/cpu0/cache/index3/size");
+  const auto kib = parse_double(split(size, 'K').front());
+  return kib ? static_cast<long>(*kib) * 1024 : ::sysconf(_SC_LEVEL3_CACHE_SIZE);
+}
+
 double other_threads_ns() {
   const auto read = [](clockid_t clock) {
     timespec time{};
@@ -106,14 +113,9 @@ class HostDevice final : public Device {
     return sum;
   }
 
-  void evict_cache() override {
-    constexpr long line_bytes = 64;
-    if (flush_buffer_.empty())
-      flush_buffer_.assign(std::clamp(2 * ::sysconf(_SC_LEVEL3_CACHE_SIZE), 32L << 20, 512L << 20),
-                           1);
-    for (std::size_t i = 0; i < flush_buffer_.size(); i += line_bytes)
-      static_cast<void>(*static_cast<volatile char*>(&flush_buffer_[i]));
-  }
+  void evict_cache() override { read_through(2 * ::sysconf(_SC_LEVEL3_CACHE_SIZE)); }
+
+  void level_cache() override { read_through(2 * l3_bytes_); }
 
   void forget_case() override {}
 
@@ -146,7 +148,16 @@ class HostDevice final : public Device {
   void mark_timed_streams() override {}
 
  private:
+  void read_through(long wanted_bytes) {
+    constexpr std::size_t line_bytes = 64;
+    const auto bytes = static_cast<std::size_t>(std::clamp(wanted_bytes, 32L << 20, 512L << 20));
+    if (flush_buffer_.size() < bytes) flush_buffer_.assign(bytes, 1);
+    for (std::size_t i = 0; i < bytes; i += line_bytes)
+      static_cast<void>(*static_cast<volatile char*>(&flush_buffer_[i]));
+  }
+
   DeviceInfo info_ = identify_cpu();
+  long l3_bytes_ = l3_bytes();
   std::vector<char> flush_buffer_;
 };
 
