@@ -97,11 +97,10 @@ void give_present_renames(std::vector<Results>& runs,
       if (bench == benches.end() || result.status == Status::skipped) continue;
       const auto& was = bench->second->was;
       if (was != result.was && was != result.id && measured.contains(key_of(run, was)))
-        throw InputError(
-            fmt::format("--from: the results are from before {} was renamed to {}, and have "
-                        "another case of that "
-                        "id; run the specs again, or leave it out with --filter",
-                        was, result.id));
+        throw InputError(fmt::format(
+            "--from: the results are from before {} was renamed to {}, and have "
+            "another case of that id; run the specs again, or leave it out with --filter",
+            was, result.id));
       result.was = was;
     }
   }

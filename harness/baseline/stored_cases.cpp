@@ -67,7 +67,7 @@ StoredCases::StoredCases(const spec::Specs& specs, const fs::path& only_baseline
 
 Strings StoredCases::heirs_of(const std::string& id, const std::string& device_key) const {
   auto heirs = ids_over(id).empty() ? Strings{} : Strings{id};
-  for (const auto& [now, rename] : specs_.names.successors_of(id)) {
+  for (const auto& now : specs_.names.successors_of(id)) {
     if (!stored_renames_.contains({device_key, now, id})) heirs.push_back(now);
   }
   return heirs;

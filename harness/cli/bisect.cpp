@@ -11,9 +11,9 @@ ExitCode bisect_command(const BisectOptions& options) {
   const process::DeferInterrupts defer;
   const Output output(options);
   StatusLine status;
-  const auto found = output.guarded(options.spec_options(), [&] {
+  const auto found = output.guarded([&](const auto& before_work) {
     return commands::bisect(options.spec_options(), options.good, options.bad,
-                            options.device_choice(), status);
+                            options.device_choice(), status, before_work);
   });
   status.clear();
   output.finish(report::list_bisection(found, output_style()));

@@ -29,9 +29,9 @@ ExitCode check_command(const CheckOptions& options) {
   const process::DeferInterrupts defer;
   const Output output(options);
   StatusLine status;
-  const auto checked = output.guarded(options.spec_options(), [&] {
+  const auto checked = output.guarded([&](const auto& before_work) {
     return commands::check_specs(options.spec_options(), options.cc(), options.device_choice(),
-                                 options.policy(), status);
+                                 options.policy(), status, before_work);
   });
   status.clear();
   output.finish(report::list_checks(checked.targets, checked.code, output_style()));

@@ -24,15 +24,13 @@ ExitCode diff_command(const DiffOptions& options) {
   if (options.against.empty() && (!options.filters.empty() || !options.sets.empty()))
     throw InputError("--filter and --set are for specs, and two binaries have none");
   StatusLine status;
-  const auto diff =
-      options.against.empty() ? output.guarded([&](const auto& before_work) {
-        before_work(spec::Specs{});
-        return diffing::diff_binaries(paths[0], paths[1], request.ccs, request.sass);
-      })
-                              : output.guarded(options.spec_options(), [&] {
-                                  return commands::diff_specs(options.spec_options(), request,
-                                                              options.device_choice(), status);
-                                });
+  const auto diff = output.guarded([&](const auto& before_work) {
+    if (!options.against.empty())
+      return commands::diff_specs(options.spec_options(), request, options.device_choice(), status,
+                                  before_work);
+    before_work(spec::Specs{});
+    return diffing::diff_binaries(paths[0], paths[1], request.ccs, request.sass);
+  });
   status.clear();
   const auto listing = report::list_diff(diff, output_style());
   output.finish(listing);

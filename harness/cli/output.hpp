@@ -65,14 +65,6 @@ class Output {
       throw;
     }
   }
-  /// Runs all of a command's work on some specs as such a step.
-  template <class Step>
-  auto guarded(const spec::Options& specs, const Step& step) const {
-    return guarded([&](const spec::BeforeWork& before_work) {
-      before_work(spec::load(specs, nullptr));
-      return step();
-    });
-  }
   /// Opens a session as such a step.
   std::unique_ptr<commands::Session> open(const spec::Options& specs,
                                           const measure::DeviceChoice& choice,

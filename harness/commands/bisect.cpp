@@ -18,10 +18,10 @@ using Trial = Bisection::Trial;
 
 class Bisector {
  public:
-  Bisector(const spec::Options& options, const std::string& good,
+  Bisector(const spec::Options& options, spec::Specs specs, const std::string& good,
            const measure::DeviceChoice& choice, measure::Progress& progress)
       : options_(options),
-        specs_(spec::load(options, nullptr)),
+        specs_(std::move(specs)),
         progress_(progress),
         workers_(choice, progress),
         root_(work_tree_of(specs_.suites.at(0).file.parent_path())) {
@@ -170,8 +170,11 @@ class Bisector {
 }  // namespace
 
 Bisection bisect(const spec::Options& options, const std::string& good, const std::string& bad,
-                 const measure::DeviceChoice& choice, measure::Progress& progress) {
-  return Bisector(options, good, choice, progress).run(bad);
+                 const measure::DeviceChoice& choice, measure::Progress& progress,
+                 const spec::BeforeWork& before_work) {
+  auto specs = spec::load(options, nullptr);
+  before_work(specs);
+  return Bisector(options, std::move(specs), good, choice, progress).run(bad);
 }
 
 }  // namespace gpubench::commands

@@ -9,6 +9,7 @@ namespace gpubench::commands {
 /// Finds the commit after `good` that made the most regressed case of `bad` slower. Each commit
 /// runs beside `good`, in a work tree of its own. If no case regressed, that is an `Error`.
 Bisection bisect(const spec::Options& options, const std::string& good, const std::string& bad,
-                 const measure::DeviceChoice& choice, measure::Progress& progress);
+                 const measure::DeviceChoice& choice, measure::Progress& progress,
+                 const spec::BeforeWork& before_work);
 
 }  // namespace gpubench::commands

@@ -126,8 +126,9 @@ std::vector<DeviceInfo> choose_targets(const spec::Specs& specs, const measure::
 
 Checked check_specs(const spec::Options& options, std::optional<int> cc,
                     const measure::DeviceChoice& choice, const Policy& policy,
-                    measure::Progress& progress) {
+                    measure::Progress& progress, const spec::BeforeWork& before_work) {
   const auto specs = spec::load(options, nullptr);
+  before_work(specs);
   measure::Workers workers({choice.selector}, progress);
   Checker checker(options, workers, progress);
   Checked checked;

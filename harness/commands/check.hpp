@@ -20,6 +20,6 @@ std::vector<DeviceInfo> choose_targets(const spec::Specs& specs, const measure::
 /// Builds the cases for those targets, applies their resource gates and plans their counter passes.
 Checked check_specs(const spec::Options& options, std::optional<int> cc,
                     const measure::DeviceChoice& choice, const Policy& policy,
-                    measure::Progress& progress);
+                    measure::Progress& progress, const spec::BeforeWork& before_work);
 
 }  // namespace gpubench::commands

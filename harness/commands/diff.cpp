@@ -192,8 +192,10 @@ class TargetDiffer {
 }  // namespace
 
 CodeDiff diff_specs(const spec::Options& options, const DiffRequest& request,
-                    const measure::DeviceChoice& choice, measure::Progress& progress) {
+                    const measure::DeviceChoice& choice, measure::Progress& progress,
+                    const spec::BeforeWork& before_work) {
   const auto specs = spec::load(options, nullptr);
+  before_work(specs);
   measure::Workers workers({choice.selector}, progress);
   std::vector<DeviceInfo> targets;
   for (const int cc : request.ccs) targets.push_back(choose_targets(specs, workers, cc).at(0));

@@ -16,6 +16,7 @@ struct DiffRequest {
 /// Builds the cases as they are and as another revision or folder has them, compares their machine
 /// code, and applies the resource gates.
 CodeDiff diff_specs(const spec::Options& options, const DiffRequest& request,
-                    const measure::DeviceChoice& choice, measure::Progress& progress);
+                    const measure::DeviceChoice& choice, measure::Progress& progress,
+                    const spec::BeforeWork& before_work);
 
 }  // namespace gpubench::commands

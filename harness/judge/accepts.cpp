@@ -42,11 +42,8 @@ std::optional<Override> open_accept(const CaseResult& now, const CaseResult* old
 
 std::vector<Override> overrides_on(const std::string& device_key, const Case& bench) {
   auto entries = bench.gates.overrides;
-  std::erase_if(entries, [&](const Override& entry) {
-    return !entry.devices.empty() && std::ranges::none_of(entry.devices, [&](const auto& glob) {
-      return glob_match(glob, device_key);
-    });
-  });
+  std::erase_if(entries,
+                [&](const Override& entry) { return !passes_globs(entry.devices, device_key); });
   return entries;
 }
 

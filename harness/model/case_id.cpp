@@ -30,11 +30,6 @@ std::vector<std::pair<std::string, std::string>> axes_of(const Strings& parts) {
   return axes;
 }
 
-bool passes(const Strings& filters, std::string_view id) {
-  return filters.empty() ||
-         std::ranges::any_of(filters, [&](const auto& glob) { return glob_match(glob, id); });
-}
-
 }  // namespace
 
 Strings axes_in(const std::string& id) {
@@ -104,14 +99,14 @@ std::string moved_to(const std::string& bench, std::string_view id) {
 }
 
 bool Selection::selects(std::string_view id) const {
-  return (only_case.empty() || id == only_case) && passes(filters, id);
+  return (only_case.empty() || id == only_case) && passes_globs(filters, id);
 }
 
 bool Selection::expects(std::string_view id) const {
   if (shard && (shard->index != 1 || std::ranges::binary_search(shard->others, id))) return false;
   const auto rename = renamed.find(bench_of(id));
   const auto now = rename == renamed.end() ? std::string(id) : moved_to(rename->second, id);
-  return (only_case.empty() || id == only_case) && passes(filters, now) &&
+  return (only_case.empty() || id == only_case) && passes_globs(filters, now) &&
          std::ranges::none_of(set_axes,
                               [&](const auto& axis) { return bench_of(axis) == bench_of(now); });
 }

@@ -9,11 +9,10 @@ bool CaseNames::has(const std::string& id) const {
          std::ranges::any_of(open, [&](const auto& whole) { return is_within(id, whole); });
 }
 
-std::map<std::string, const CaseNames::Rename*> CaseNames::successors_of(
-    const std::string& id) const {
-  std::map<std::string, const Rename*> found;
+Strings CaseNames::successors_of(const std::string& id) const {
+  Strings found;
   for (auto [at, last] = renames.equal_range(bench_of(id)); at != last; ++at) {
-    if (const auto now = moved_to(at->second.now, id); has(now)) found[now] = &at->second;
+    if (const auto now = moved_to(at->second.now, id); has(now)) found.push_back(now);
   }
   return found;
 }

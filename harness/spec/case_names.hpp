@@ -22,8 +22,8 @@ struct CaseNames {
 
   /// Whether a case has this id, or may turn out to.
   bool has(const std::string& id) const;
-  /// The cases that used to have this id, each with the rename that says so.
-  std::map<std::string, const Rename*> successors_of(const std::string& id) const;
+  /// The cases that used to have this id.
+  Strings successors_of(const std::string& id) const;
   /// Tells a selection of the renames, so that it knows stored cases by their present names.
   void inform(Selection& selection) const;
 };

@@ -124,6 +124,11 @@ bool glob_match(std::string_view pattern, std::string_view text) {
   return pattern.find_first_not_of('*', p) == std::string_view::npos;
 }
 
+bool passes_globs(const Strings& patterns, std::string_view text) {
+  return patterns.empty() ||
+         std::ranges::any_of(patterns, [&](const auto& glob) { return glob_match(glob, text); });
+}
+
 std::string closest(std::string_view word, const Strings& candidates) {
   const std::string typed = lower(word);
   std::size_t best = std::clamp<std::size_t>((word.size() + 1) / 3, 1, 4) + 1;

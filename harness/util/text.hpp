@@ -46,6 +46,8 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 std::string count_of(std::size_t count, std::string_view noun);
 /// Matches a pattern in which only `*` and `?` are special.
 bool glob_match(std::string_view pattern, std::string_view text);
+/// Whether any of the patterns matches, or there are none.
+bool passes_globs(const Strings& patterns, std::string_view text);
 /// The candidate that `word` is most likely a misspelling of, or an empty string.
 std::string closest(std::string_view word, const Strings& candidates);
 /// "; did you mean 'x'?" if a candidate is close, else an empty string.

@@ -115,7 +115,7 @@ class HostDevice final : public Device {
 
   void evict_cache() override { read_through(2 * ::sysconf(_SC_LEVEL3_CACHE_SIZE)); }
 
-  void level_cache() override { read_through(2 * l3_bytes_); }
+  void level_cache() override { read_through(2 * l3_bytes()); }
 
   void forget_case() override {}
 
@@ -157,7 +157,6 @@ class HostDevice final : public Device {
   }
 
   DeviceInfo info_ = identify_cpu();
-  long l3_bytes_ = l3_bytes();
   std::vector<char> flush_buffer_;
 };
 
