@@ -335,19 +335,20 @@ std::vector<BaselineEdit> prune_baselines(const spec::Options& options, const Di
         return std::ranges::any_of(stored.ids_over(id), is_excluded) ||
                (device.key == device_key && is_unnamed(id));
       };
-      return 0 < std::erase_if(baseline.cases, [&](const CaseResult& result) {
-               const auto heirs = stored.heirs_of(result.id, file.device_key());
-               const bool gone = heirs.empty() ? stored.answers_for(result, file)
-                                               : std::ranges::all_of(heirs, does_not_run);
-               if (gone)
-                 edits.push_back({display_path(file.path),
-                                  result.id,
-                                  Action::dropped,
-                                  time_of(result),
-                                  {},
-                                  device.key});
-               return gone;
-             });
+      const auto before = edits.size();
+      const auto note_drop = [&](const CaseResult& result) {
+        edits.push_back(
+            {display_path(file.path), result.id, Action::dropped, time_of(result), {}, device.key});
+      };
+      std::erase_if(baseline.cases, [&](const CaseResult& result) {
+        const auto heirs = stored.heirs_of(result.id, file.device_key());
+        const bool gone = heirs.empty() ? stored.answers_for(result, file)
+                                        : std::ranges::all_of(heirs, does_not_run);
+        if (gone) note_drop(result);
+        return gone;
+      });
+      for (const auto& id : drop_removed_suites(baseline, file.root, specs)) note_drop({.id = id});
+      return edits.size() > before;
     });
   }
   return edits;

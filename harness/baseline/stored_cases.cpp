@@ -124,6 +124,17 @@ std::vector<StoredFile> StoredCases::files() const {
   return files;
 }
 
+bool StoredCases::passed_through(const fs::path& spec, const fs::path& tree) const {
+  if (find_program("git").empty()) return false;
+  const auto [removed, added] = removed_.try_emplace(tree);
+  if (added) removed->second = process::lately_removed(resolved(tree));
+  return std::ranges::any_of(removed->second, [&](const fs::path& file) {
+    return file.filename() == spec.filename() &&
+           std::ranges::any_of(specs_.folders,
+                               [&](const auto& folder) { return is_below(file, folder); });
+  });
+}
+
 bool StoredCases::answers_for(const CaseResult& stored, const StoredFile& file) const {
   if (!stored.location) return file.of_a_suite;
   const bool is_claimed = file.of_a_suite && claims(stored.id, file.device_key());
@@ -153,7 +164,8 @@ bool StoredCases::answers_for(const CaseResult& stored, const StoredFile& file) 
                  return is_below(place, folder) || is_below(resolved(place), folder);
                });
   }
-  answer->second = !exists_elsewhere && (was_here || file.of_a_suite);
+  answer->second = !exists_elsewhere && (was_here || file.of_a_suite ||
+                                         (in_git && passed_through(places[0], file.root)));
   return is_claimed || answer->second;
 }
 

@@ -46,6 +46,9 @@ class StoredCases {
   bool answers_for(const CaseResult& stored, const StoredFile& file) const;
 
  private:
+  /// Whether a spec that is gone had moved into a folder that is run, with no update since.
+  bool passed_through(const fs::path& spec, const fs::path& tree) const;
+
   const spec::Specs& specs_;
   fs::path only_baselines_;
   std::string device_key_;
@@ -56,6 +59,7 @@ class StoredCases {
   std::set<fs::path> spec_files_;
   /// Those that are run, and those that are gone and held specs which are in them now.
   mutable std::set<fs::path> folders_;
+  mutable std::map<fs::path, std::vector<fs::path>> removed_;  ///< By work tree.
   mutable std::map<std::tuple<fs::path, std::string, std::string>, bool> answers_;
 };
 

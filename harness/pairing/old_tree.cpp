@@ -98,12 +98,16 @@ struct OtherSpecs {
   /// If a folder is run and the spec's own folder is gone, all that was in that is expected.
   void add_namesakes(const std::set<std::string>& names, const Relocation& relocation,
                      bool in_a_folder) {
+    // A link may stand in the former place.
+    const auto is_gone = [&](const fs::path& path) {
+      const auto today = relocation.origin_of(path);
+      return !fs::exists(today) || !is_below(resolved(today), today);
+    };
     for (const auto& file : spec::specs_below(relocation.other)) {
-      if (!names.contains(file.stem()) || fs::exists(relocation.origin_of(file)) ||
-          !spec::looks_like_a_spec(file))
+      if (!names.contains(file.stem()) || !is_gone(file) || !spec::looks_like_a_spec(file))
         continue;
       add(file, relocation, false);
-      for (auto at = file.parent_path(); in_a_folder && !fs::exists(relocation.origin_of(at));
+      for (auto at = file.parent_path(); in_a_folder && at != relocation.other && is_gone(at);
            at = at.parent_path())
         add_folder(at, relocation);
     }

@@ -111,8 +111,45 @@ TEST_CASE("a submodule that held specs is missing if it is not checked out") {
   CHECK_EQ(box.missing({"a"}), "inner/not-checked-out");
   CHECK_HAS(box.host({"run", "a"}).out, "git submodule update --init");
   for (const char* other : {"a/deep", "a/kept.toml"}) CHECK_EQ(box.missing({other}), "");
-  fs::remove(box.path("a/lib"));
+  box.host({"baseline", "prune", "a"}).exits(0);
+  CHECK_EQ(box.missing({"a"}), "inner/not-checked-out");
+}
+
+TEST_CASE("a submodule that held specs is missing once it has left the folder, until a prune") {
+  const StoredRepo box;
+  for (const char* name : {"inner", "dropped"})
+    box.write(std::string("a/lib/specs/") + name + ".toml", StoredRepo::bench("x"));
+  box.git({"init", "-q", "a/lib"});
+  box.host({"baseline", "update", "a"}).exits(0);
+  fs::remove(box.path("a/lib/specs/dropped.toml"));
+  box.host({"baseline", "prune", "a/lib"}).exits(0);
+  box.host({"baseline", "update", "a"}).exits(0);
+  fs::rename(box.path("a/lib"), box.path("lib"));
+  CHECK_EQ(box.missing({"a", "lib"}), "");
+  box.host({"baseline", "update", "a"}).exits(0);
+  CHECK_EQ(box.missing({"a"}), "inner/submodule-removed");
+  CHECK_EQ(box.missing({"b"}), "");
+  CHECK_HAS(box.host({"baseline", "prune", "a"}).exits(0).out, "inner/submodule-removed");
   CHECK_EQ(box.missing({"a"}), "");
+}
+
+TEST_CASE("a spec that was moved and then deleted is missing from its last folder") {
+  const StoredRepo box;
+  fs::rename(box.path("a/deep/gone.toml"), box.path("b/gone.toml"));
+  box.commit();
+  fs::remove(box.path("b/gone.toml"));
+  CHECK_EQ(box.missing({"b"}), "gone/x gone/y");
+  box.commit();
+  CHECK_EQ(box.missing({"b"}), "gone/x gone/y");
+}
+
+TEST_CASE("a renamed folder is paired though a link has its former name") {
+  const StoredRepo box;
+  fs::rename(box.path("a"), box.path("c"));
+  fs::create_directory_symlink("c", box.path("a"));
+  for (const char* name : {"a", "c"}) CHECK_EQ(box.missing({name, "--against", "HEAD"}), "");
+  fs::remove(box.path("c/deep/gone.toml"));
+  CHECK_EQ(box.missing({"c", "--against", "HEAD"}), "gone/x gone/y");
 }
 
 TEST_CASE("a spec that went while its folder was renamed is missing from the new one") {
