@@ -192,7 +192,22 @@ void PairGuard::require_built(const Case& old, const std::set<std::string>& load
   }
 }
 
+void PairGuard::refuse_shared_compilation(const Case& old, const Strings& libraries) {
+  fs::path shared;
+  for (const auto& file : libraries) {
+    if (!is_shared_library(file) || write_time(file) < built_at_ ||
+        origins_of(old).why_todays(file).empty())
+      continue;
+    backdate(file);
+    shared = file;
+  }
+  if (!shared.empty())
+    refuse_pair(old, "loads", shared,
+                "was compiled during this run, perhaps from that revision's code, so delete it");
+}
+
 void PairGuard::after_loading(const Case& old, const Strings& libraries) {
+  refuse_shared_compilation(old, libraries);
   for (const auto& opened : libraries) {
     if (opened.ends_with("-packages")) {
       package_folders_.insert(opened);
@@ -342,6 +357,7 @@ std::vector<Built> PairGuard::build(const std::vector<Case*>& cases, const Devic
       built[bench].group += " " + bench->relocation.other.string();
     all.push_back(std::move(built[bench]));
   }
+  built_at_ = fs::file_time_type::clock::now();
   return all;
 }
 

@@ -40,6 +40,8 @@ class PairGuard {
   void after_build(const Case& old, const Built& built);
   /// A file that today's side was built from and that has changed since; empty if there is none.
   fs::path overwritten() const;
+  /// A compiler that a case starts may keep its output in one place for both sides.
+  void refuse_shared_compilation(const Case& old, const Strings& libraries);
   Origins& origins_of(const Case& old);
   /// Cases share builds, so a list of inputs is given only the first time.
   Paths used_by(const Case& bench, const Built& built);
@@ -49,6 +51,7 @@ class PairGuard {
   void compare_settings(const Case& old, const fs::path& folder);
 
   fs::file_time_type start_ = fs::file_time_type::clock::now();
+  fs::file_time_type built_at_ = start_;
   std::map<fs::path, Origins> origins_;
   std::map<fs::path, WriteTime> written_at_;
   std::map<fs::path, WriteTime> used_today_;

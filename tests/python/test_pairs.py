@@ -352,3 +352,28 @@ def test_a_fallback_for_a_generated_module_that_the_old_side_lacks_is_refused(
     box.edit("src/mylib/kernels.py", "250", "1250")
     done = box.gpubench("run", "s.toml", "--against", "HEAD", code=code)
     assert ("tuned.py, which git ignores" in done.stderr) == (code == 2)
+
+
+def test_a_library_that_both_sides_compile_into_one_place_is_not_left_old(box):
+    shared = box.folder / "work.so"
+    box.folder /= "project"
+    box.write("work.c", "int work(void) { return 1; }\n")
+    box.write("bench.py", f"""
+        import ctypes, os, subprocess
+        def case():
+            source, made = os.path.join(os.path.dirname(__file__), "work.c"), "{shared}"
+            if not os.path.exists(made) or os.path.getmtime(made) < os.path.getmtime(source):
+                own = made + str(os.getpid())
+                subprocess.check_call(["cc", "-shared", "-fPIC", source, "-o", own])
+                os.replace(own, made)
+            return ctypes.CDLL(made).work
+    """)
+    box.spec("python = 'bench.py:case'\nrounds = 1")
+    box.commit()
+    box.edit("work.c", "1", "5")
+    box.run()
+    refusal = box.gpubench("run", "s.toml", "--against", "HEAD", code=2).stderr
+    assert "work.so, which was compiled during this run" in refusal
+    box.run()
+    answer = f"import ctypes; print(ctypes.CDLL('{shared}').work())"
+    assert box.call(sys.executable, "-c", answer).stdout == "5\n"
