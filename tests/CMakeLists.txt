@@ -84,7 +84,7 @@ endforeach()
 # sanitized library.
 if(NOT GPUBENCH_SANITIZE)
   set(files cache cmake cmake_settings functions kept_builds only_changed other_build pairs programs
-            old_products pytest rank scripts setting_sources versus wheel)
+            old_copies old_products pytest rank scripts setting_sources versus wheel)
   if(GPUBENCH_HAS_CUDA)
     list(APPEND files diff libraries)
   endif()

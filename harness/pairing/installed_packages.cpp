@@ -8,37 +8,10 @@
 namespace gpubench::pairing {
 namespace {
 
-/// The part of a path after site-packages; empty if it has none.
-fs::path place_in_packages(const fs::path& file) {
-  const auto text = file.string();
-  const auto at = text.rfind("-packages/");
-  return at == std::string::npos ? "" : text.substr(text.find('/', at) + 1);
-}
-
-/// The site-packages folder of a file that lies in one.
-fs::path packages_of(const fs::path& file) {
-  return file.string().substr(0, file.string().size() - place_in_packages(file).string().size());
-}
-
 /// Whether an install of a project takes the modules of this folder.
 bool holds_top_modules(const fs::path& folder) {
   return is_python_project(folder) || (resolved(folder).filename() == "src" &&
                                        is_python_project(resolved(folder).parent_path()));
-}
-
-/// The files that pip or uv has put in a site-packages folder from a tree.
-Strings installed_from(const fs::path& tree, const fs::path& packages) {
-  Strings files;
-  for (const auto& entry : fs::directory_iterator(packages)) {
-    if (entry.path().extension() != ".dist-info") continue;
-    const auto origin = replace_all(
-        replace_all(read_if_present(entry.path() / "direct_url.json"), "%20", " "), "\"", "/");
-    const auto url = "file://" + tree.string() + "/";
-    const auto at = origin.find(url);
-    if (at == std::string::npos || has_third_party_part(origin.substr(at + url.size()))) continue;
-    append(files, files_of_package(entry));
-  }
-  return files;
 }
 
 /// By file of a site-packages folder, the one of these archives that has its package's name and
@@ -65,6 +38,30 @@ std::map<fs::path, fs::path> installed_from_archives(Strings archives, const fs:
 }
 
 }  // namespace
+
+fs::path place_in_packages(const fs::path& file) {
+  const auto text = file.string();
+  const auto at = text.rfind("-packages/");
+  return at == std::string::npos ? "" : text.substr(text.find('/', at) + 1);
+}
+
+fs::path packages_of(const fs::path& file) {
+  return file.string().substr(0, file.string().size() - place_in_packages(file).string().size());
+}
+
+Strings installed_from(const fs::path& tree, const fs::path& packages) {
+  Strings files;
+  for (const auto& entry : fs::directory_iterator(packages)) {
+    if (entry.path().extension() != ".dist-info") continue;
+    const auto origin = replace_all(
+        replace_all(read_if_present(entry.path() / "direct_url.json"), "%20", " "), "\"", "/");
+    const auto url = "file://" + tree.string() + "/";
+    const auto at = origin.find(url);
+    if (at == std::string::npos || has_third_party_part(origin.substr(at + url.size()))) continue;
+    append(files, files_of_package(entry));
+  }
+  return files;
+}
 
 Strings files_of_package(const fs::path& dist_info) {
   Strings files;

@@ -20,13 +20,19 @@ Strings words_but_warnings(const std::string& line) {
   return words;
 }
 
+/// With continued lines joined, and without comments.
+Strings lines_of_makefile(const std::string& makefile) {
+  auto lines = split(replace_all(makefile, "\\\n", " "), '\n');
+  for (auto& line : lines) line = split(line, '#')[0];
+  return lines;
+}
+
 /// By variable, its assignments, each with the conditions under which it is made.
 std::map<std::string, Strings> assignments_in(const std::string& makefile) {
   static const Regex assignment(R"(^ *(?:export +|override +)?(\w+)\s*[:+?]?=)");
   std::map<std::string, Strings> all;
   Strings conditions;
-  for (const auto& whole : split(replace_all(makefile, "\\\n", " "), '\n')) {
-    const auto line = split(whole, '#')[0];
+  for (const auto& line : lines_of_makefile(makefile)) {
     const auto first = split(trim(line), ' ')[0];
     if (contains(Strings{"ifeq", "ifneq", "ifdef", "ifndef"}, first)) conditions.push_back(line);
     if (first == "endif" && !conditions.empty()) conditions.pop_back();
@@ -54,14 +60,75 @@ Strings values_of(Strings open, std::map<std::string, Strings> unread) {
   return found;
 }
 
-std::string flags_of_makefile(const std::string& text) {
+/// The words of a line, and those of the variables that it refers to.
+Strings expanded_words(const std::string& line, const std::map<std::string, Strings>& variables) {
+  auto words = words_but_warnings(line);
+  Strings named;
+  for (const auto& word : words) {
+    if (mentions(word, "$")) append(named, cpp_tokens(replace_all(word, "/", " ")));
+  }
+  for (const auto& value : values_of(named, variables)) append(words, words_but_warnings(value));
+  return words;
+}
+
+/// Whether a rule makes a binary, or an object of one of its units.
+bool is_rule_for(const Strings& targets, const Strings& prerequisites, const fs::path& binary,
+                 const std::set<fs::path>& units) {
+  // A folder may be a variable, and is then anything.
+  const auto matches = [](const std::string& word, const fs::path& file) {
+    const auto folder_end = word.find('/', word.rfind('$'));
+    const auto rest = folder_end == std::string::npos ? word : word.substr(folder_end + 1);
+    return glob_match("*/" + replace_all(rest, "%", "*"), file.string());
+  };
+  return std::ranges::any_of(targets, [&](const fs::path& target) {
+    const bool is_pattern = mentions(target.string(), "%");
+    if (!is_pattern && target.filename() == binary.filename()) return true;
+    if (target.extension() != ".o" && !matches(target.filename(), binary)) return false;
+    return std::ranges::any_of(units, [&](const fs::path& unit) {
+      return is_pattern ? std::ranges::any_of(prerequisites,
+                                              [&](const auto& word) { return matches(word, unit); })
+                        : target.stem() == unit.stem() || target.stem() == unit.filename();
+    });
+  });
+}
+
+/// Those in the recipes and the target-specific variables of such rules.
+Strings flags_of_rules(const std::string& text, const std::map<std::string, Strings>& variables,
+                       const fs::path& binary, const std::set<fs::path>& units) {
+  static const Regex flag(
+      R"(^(-O|-G$|-[DU].|-[fm]\w\w|--?(use_fast_math|maxrregcount|arch=)|(arch|code)=))");
+  Strings flags;
+  bool is_own = false;
+  for (const auto& line : lines_of_makefile(text)) {
+    const auto colon = line.starts_with('\t') ? std::string::npos : line.find(':');
+    if (colon != std::string::npos && line.find('=') > colon + 1)
+      is_own = is_rule_for(expanded_words(line.substr(0, colon), variables),
+                           words_but_warnings(line.substr(colon + 1)), binary, units);
+    else if (!line.starts_with('\t'))
+      continue;
+    for (const auto& word :
+         is_own ? expanded_words(replace_all(line, "+=", " "), variables) : Strings{}) {
+      if (!flag.is_in(word.substr(0, 200))) continue;
+      flags.push_back(word);
+      append(flags, values_of(cpp_tokens(word), variables));
+    }
+  }
+  return flags;
+}
+
+std::string flags_of_makefile(const std::string& text, const fs::path& binary,
+                              const std::set<fs::path>& units) {
   static const Regex for_all(R"(^(C|CXX|CPP|NV|NVCC|CU|CUDA|OPT)_?FLAGS$)");
   const auto all = assignments_in(text);
   Strings variables;
   for (const auto& [variable, lines] : all) {
     if (for_all.is_in(variable)) variables.push_back(variable);
   }
-  return join(values_of(variables, all), "\n");
+  auto flags = values_of(variables, all);
+  // A recipe may be split or repeated with no effect on the code.
+  const auto own = flags_of_rules(text, all, binary, units);
+  std::ranges::copy(std::set(own.begin(), own.end()), std::back_inserter(flags));
+  return join(flags, "\n");
 }
 
 /// The words of a makefile, where a file's stem is one. C++ would take `src/*.cu` for a comment.
@@ -86,8 +153,20 @@ std::string flags_of_setup(const std::string& text) {
 
 }  // namespace
 
-std::string code_flags_in(const fs::path& file) {
-  return (file.extension() == ".py" ? flags_of_setup : flags_of_makefile)(read_if_present(file));
+std::string code_flags_in(const fs::path& file, const fs::path& binary,
+                          const std::set<fs::path>& units) {
+  const auto text = read_if_present(file);
+  return file.extension() == ".py" ? flags_of_setup(text) : flags_of_makefile(text, binary, units);
+}
+
+Strings included_makefiles(const std::string& makefile) {
+  Strings names;
+  for (const auto& line : lines_of_makefile(makefile)) {
+    const auto words = words_but_warnings(line);
+    if (!words.empty() && contains(Strings{"include", "-include", "sinclude"}, words[0]))
+      names.insert(names.end(), words.begin() + 1, words.end());
+  }
+  return names;
 }
 
 std::string choice_of_sources(const std::string& makefiles, const Strings& stems) {

@@ -23,6 +23,12 @@ bool is_of_the_system(const fs::path& file);
 
 bool is_python_project(const fs::path& folder);
 bool is_python_environment(const fs::path& folder);
+/// The part of a path after site-packages; empty if it has none.
+fs::path place_in_packages(const fs::path& file);
+/// The site-packages folder of a file that lies in one.
+fs::path packages_of(const fs::path& file);
+/// The files that pip or uv has put in a site-packages folder from a tree.
+Strings installed_from(const fs::path& tree, const fs::path& packages);
 /// The files that an installed package's RECORD lists, relative to site-packages.
 Strings files_of_package(const fs::path& dist_info);
 

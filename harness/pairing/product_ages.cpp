@@ -24,13 +24,22 @@ fs::file_time_type file_time(std::int64_t seconds, std::int64_t ns = 0) {
          std::chrono::nanoseconds(ns);
 }
 
-/// A file that holds a removed source differs from any baseline that does not know of it.
-Product holding_removed(const fs::path& file, const fs::path& source) {
-  return {.name = "what is left in " + file.filename().string(),
-          .sources = source.filename(),
-          .behind = fmt::format("{} still holds {}, which has been removed", display_path(file),
-                                display_path(source)),
-          .unlike_other_side = true};
+/// For a link, the later of its own date and its target's.
+fs::file_time_type saved_at(const fs::path& file) {
+  struct stat own{};
+  std::error_code ignored;
+  const auto target = fs::last_write_time(file, ignored);
+  return ::lstat(file.c_str(), &own) != 0
+             ? target
+             : std::max(target, file_time(own.st_mtim.tv_sec, own.st_mtim.tv_nsec));
+}
+
+/// When a file last got its name, its mode or its content.
+fs::file_time_type moved_at(const fs::path& file) {
+  struct stat status{};
+  return ::stat(file.c_str(), &status) != 0
+             ? fs::file_time_type::min()
+             : file_time(status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
 }  // namespace
@@ -42,7 +51,7 @@ bool may_be_product(const fs::path& file) {
   // Of a package in an environment, only the top and the extension modules can be the tree's.
   if (const auto at = text.rfind("-packages/"); at != std::string::npos) {
     const auto depth = std::count(text.begin() + static_cast<std::ptrdiff_t>(at), text.end(), '/');
-    if (file.extension() == ".py") return depth == (file.filename() == "__init__.py" ? 2 : 1);
+    if (file.extension() == ".py") return !top_module_of(file).empty();
     return !file.filename().string().starts_with("lib") || depth <= 2;
   }
   return !is_of_the_system(file);
@@ -90,14 +99,24 @@ fs::path ProductAges::first_newer(const fs::path& binary, const Files& sources) 
   struct stat status{};
   if (::stat(binary.c_str(), &status) != 0) return {};
   auto written = file_time(status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-  const auto is_saved_later = [&](const fs::path& source) {
-    std::error_code ignored;
-    return fs::last_write_time(source, ignored) > written;
+  const auto is_saved_later = [&](const fs::path& source) { return saved_at(source) > written; };
+  const auto is_edited = [&](const fs::path& source) {
+    return std::ranges::any_of(history().edited,
+                               [&](const fs::path& edited) { return is_below(source, edited); });
   };
+  const bool was_unpacked = status.st_ctime - status.st_mtime > 1;
+  // A file that is moved over another keeps its date, and no build system notices. A changed mode
+  // looks the same, so git must know of a later change too.
+  Strings moved;
+  for (const auto& source : sources) {
+    if (was_unpacked || is_saved_later(source) || moved_at(source) <= written) continue;
+    if (is_edited(source)) return source;
+    moved.push_back(source);
+  }
+  if (!moved.empty() && status.st_mtime <= process::last_authored(tree_, moved)) return moved[0];
   if (std::ranges::none_of(sources, is_saved_later)) return {};
   // A fresh checkout dates all files anew, and may meet a build from elsewhere. That can have any
   // commit that had been written by then, however it has been merged since.
-  const bool was_unpacked = status.st_ctime - status.st_mtime > 1;
   const auto arrived = was_unpacked || !is_below(binary, tree_)
                            ? process::last_authored(tree_, {sources.begin(), sources.end()})
                            : history().checked_out;
@@ -105,9 +124,7 @@ fs::path ProductAges::first_newer(const fs::path& binary, const Files& sources) 
   if (was_unpacked && (status.st_mtime == arrived || status.st_mtime < arrived - year))
     written = file_time(status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
   const auto found = std::ranges::find_if(sources, [&](const fs::path& source) {
-    const auto holds_it = [&](const fs::path& edited) { return is_below(source, edited); };
-    return is_saved_later(source) &&
-           (written < file_time(arrived + 1) || std::ranges::any_of(history().edited, holds_it));
+    return is_saved_later(source) && (written < file_time(arrived + 1) || is_edited(source));
   });
   return found == sources.end() ? fs::path() : *found;
 }
@@ -150,7 +167,7 @@ std::vector<Product> ProductAges::submodules_behind(const fs::path& file) {
   return products;
 }
 
-Product ProductAges::describe(std::string name, const Files& sources, Reader read) const {
+Product ProductAges::describe(std::string name, const Files& sources, const Reader& read) const {
   Product product{std::move(name)};
   Strings contents;
   for (const auto& source : sources) {
@@ -168,6 +185,14 @@ const std::vector<fs::path>& ProductAges::lately_removed() {
   return removed_ ? *removed_ : removed_.emplace(process::lately_removed(tree_));
 }
 
+Product ProductAges::holding_removed(const fs::path& file, const fs::path& source) {
+  return {.name = "what is left in " + file.filename().string(),
+          .sources = source.filename(),
+          .behind = fmt::format("{} still holds {}, which has been removed", display_path(file),
+                                display_path(source)),
+          .unlike_other_side = true};
+}
+
 fs::path ProductAges::removed_unit_of(const fs::path& binary) {
   for (const auto& name : sources_.compiled_names(binary)) {
     if (std::ranges::any_of(sources_.named(name),
@@ -179,16 +204,6 @@ fs::path ProductAges::removed_unit_of(const fs::path& binary) {
       continue;
     built_programs();
     if (!unit_names_.contains(name)) return *removed;
-  }
-  return {};
-}
-
-fs::path ProductAges::removed_module_of(const fs::path& copy, const fs::path& original) {
-  for (const auto& [module, unusual] : search_folder(copy, ".py")) {
-    auto source = original / module.lexically_relative(copy);
-    if (!fs::exists(source) && !mentions(lower(module.filename().string()), "version") &&
-        contains(lately_removed(), source))
-      return source;
   }
   return {};
 }
@@ -217,7 +232,7 @@ std::vector<Product> ProductAges::examine_binary(const fs::path& binary) {
     return {};
   const auto units = sources_.units_of(binary);
   if (units.empty()) return {};
-  const auto examine = [&](const std::string& name, const Files& sources, Reader read) {
+  const auto examine = [&](const std::string& name, const Files& sources, const Reader& read) {
     auto product = describe(name, sources, read);
     product.behind = why_behind(binary, sources);
     return product;
@@ -230,7 +245,9 @@ std::vector<Product> ProductAges::examine_binary(const fs::path& binary) {
   // CMake builds again when a flag changes, and Make and setuptools do not.
   if (const auto makefiles = sources_.makefiles_of(units);
       !makefiles.empty() && BuildRules::folder_of(binary).empty()) {
-    products.push_back(examine("the flags of " + name, makefiles, code_flags_in));
+    products.push_back(examine("the flags of " + name, makefiles, [&](const fs::path& file) {
+      return code_flags_in(file, binary, units);
+    }));
     if (products[1].behind.empty()) products[1].behind = why_objects_are_behind(units, makefiles);
     products.push_back(examine_list(binary, units, makefiles));
     products[2].name = "the list of sources of " + name;
@@ -241,28 +258,6 @@ std::vector<Product> ProductAges::examine_binary(const fs::path& binary) {
   for (const auto& source : has_submodules(tree_) ? sources : Files{})
     append(products, submodules_behind(source));
   return products;
-}
-
-std::vector<Product> ProductAges::examine_module(const fs::path& module) {
-  const auto copy = module.filename() == "__init__.py" ? module.parent_path() : module;
-  const auto original =
-      fs::exists(copy.parent_path() / "__init__.py") ? fs::path() : sources_.original_of(copy);
-  // A package that is imported from the tree counts too, as another machine may install it.
-  if (original.empty() || original == module) return {};
-  const auto modules = sources_.files_in(original);
-  auto product = describe(copy.filename(), modules, read_if_present);
-  Strings installed;
-  for (const auto& source : modules) {
-    const auto twin = copy.parent_path() / source.lexically_relative(original.parent_path());
-    if (fs::exists(twin) &&
-        installed.emplace_back(read_if_present(twin)) != read_if_present(source))
-      product.behind = fmt::format("{} differs from {}", display_path(twin), display_path(source));
-  }
-  if (!product.behind.empty()) product.hash = compile::digest_all(installed);
-  const auto removed =
-      copy == module || copy == original ? fs::path() : removed_module_of(copy, original);
-  if (removed.empty()) return {product};
-  return {product, holding_removed(copy, removed)};
 }
 
 const std::vector<Product>& ProductAges::products_in(const fs::path& file) {

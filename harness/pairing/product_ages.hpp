@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "model/results.hpp"
@@ -18,6 +19,9 @@ class ProductAges {
 
   /// None for a file that is not made from the tree.
   const std::vector<Product>& products_in(const fs::path& file);
+  /// Of the headers and modules that a case uses, those that stand in for the tree's own: they are
+  /// installed, or in another checkout.
+  std::vector<Product> copies_among(const Strings& files);
   /// The submodule that holds a file, if it has not been updated.
   std::vector<Product> submodules_behind(const fs::path& file);
   /// The untracked programs and shared libraries in the tree, none of which is opened.
@@ -26,10 +30,18 @@ class ProductAges {
 
  private:
   using Files = TrackedSources::Files;
-  using Reader = std::string (*)(const fs::path&);
+  using Reader = std::function<std::string(const fs::path&)>;
 
   std::vector<Product> examine_binary(const fs::path& binary);
   std::vector<Product> examine_module(const fs::path& module);
+  /// The package or module of the tree that an imported one is, or is a copy of; else empty.
+  fs::path original_of_module(const fs::path& copy);
+  /// An install need not take every file, so one that it lacks counts only if it came later.
+  Product examine_file_list(const fs::path& module, const fs::path& original, const Files& files);
+  /// The other checkout of this repository that holds a file; empty if there is none.
+  fs::path other_checkout_of(const fs::path& file);
+  /// A file that holds a removed source differs from any baseline that does not know of it.
+  static Product holding_removed(const fs::path& file, const fs::path& source);
   /// Make does not link again when a source is taken off its list.
   Product examine_list(const fs::path& binary, const Files& units, const Files& makefiles);
   /// Of the sources that a binary names, one that the tree no longer has; else empty.
@@ -38,7 +50,7 @@ class ProductAges {
   fs::path removed_module_of(const fs::path& copy, const fs::path& original);
   const std::vector<fs::path>& lately_removed();
   /// `read` gives what matters of a source.
-  Product describe(std::string name, const Files& sources, Reader read) const;
+  Product describe(std::string name, const Files& sources, const Reader& read) const;
   /// Empty if a binary has all that its sources hold.
   std::string why_behind(const fs::path& binary, const Files& sources);
   /// Another edit may have had the binary linked again, from objects that have the old flags.
@@ -53,12 +65,17 @@ class ProductAges {
   std::map<fs::path, std::vector<Product>> products_;
   std::optional<Strings> programs_;
   std::multimap<std::string, fs::path> objects_;  ///< By stem; they are found with the programs.
-  std::set<std::string> unit_names_;  ///< With the generated ones; they are found likewise.
+  std::set<std::string> unit_names_;         ///< With the generated ones; they are found likewise.
+  std::map<fs::path, bool> shares_history_;  ///< By other work tree.
+  std::map<fs::path, Strings> installed_;    ///< From this tree, by folder of packages.
   std::optional<process::History> history_;
   std::optional<std::vector<fs::path>> removed_;
 };
 
 inline bool has_submodules(const fs::path& tree) { return fs::exists(tree / ".gitmodules"); }
+
+/// The package's folder or the module that a Python file stands for; empty within a package.
+fs::path top_module_of(const fs::path& file);
 
 /// Whether a file is of a kind that a build or an install makes, and is not the system's.
 bool may_be_product(const fs::path& file);

@@ -4,9 +4,11 @@
 #include <optional>
 
 #include "pairing/binary_names.hpp"
+#include "pairing/make_flags.hpp"
 #include "pairing/origins.hpp"
 #include "process/git.hpp"
 #include "util/cpp_text.hpp"
+#include "util/folder_search.hpp"
 #include "workload/build_rules.hpp"
 
 namespace gpubench::pairing {
@@ -161,23 +163,66 @@ TrackedSources::Files TrackedSources::makefiles_of(const Files& units) const {
         }))
       files.insert(file);
   }
+  for (std::vector<fs::path> open(files.begin(), files.end()); !open.empty();) {
+    const auto makefile = std::move(open.back());
+    open.pop_back();
+    for (const auto& name : included_makefiles(read_if_present(makefile))) {
+      // Its folder may be a variable.
+      const auto beside = (makefile.parent_path() / name).lexically_normal();
+      const auto namesakes = named(beside.filename());
+      const auto file = mentions(name, "$") && namesakes.size() == 1 ? namesakes[0] : beside;
+      if (has(file) && files.insert(file).second) open.push_back(file);
+    }
+  }
   return files;
 }
 
-fs::path TrackedSources::original_of(const fs::path& copy) const {
+fs::path TrackedSources::original_of(const fs::path& copy, const fs::path& place) const {
+  // A folder of tests or a script may be named after the framework that it is about.
+  const auto is_installed_from = [](const fs::path& folder) {
+    return is_python_project(folder) || (contains(Strings{"src", "python"}, folder.filename()) &&
+                                         is_python_project(folder.parent_path()));
+  };
   const bool is_package = copy.extension() != ".py";
   for (const auto& file : named(is_package ? "__init__.py" : copy.filename())) {
     auto original = is_package ? file.parent_path() : file;
-    const auto above = original.parent_path();
-    // A folder of tests or a script may be named after the framework that it is about.
-    const bool is_installed =
-        is_python_project(above) || (contains(Strings{"src", "python"}, above.filename()) &&
-                                     is_python_project(above.parent_path()));
-    if (original.filename() == copy.filename() && is_installed &&
+    const auto text = original.string();
+    if (text.ends_with("/" + place.string()) &&
+        is_installed_from(text.substr(0, text.size() - place.string().size() - 1)) &&
         !has_third_party_part(original.lexically_relative(tree_)))
       return original;
   }
   return {};
+}
+
+fs::path TrackedSources::package_like(const fs::path& copy) const {
+  const auto modules = search_folder(copy, ".py");
+  std::multimap<std::ptrdiff_t, fs::path, std::greater<>> by_fit;
+  for (const auto& init : own_files("__init__.py")) {
+    const auto folder = init.parent_path();
+    if (has(folder.parent_path() / "__init__.py")) continue;
+    const auto shared = std::ranges::count_if(modules, [&](const FoundFile& module) {
+      return has(folder / module.path.lexically_relative(copy));
+    });
+    if (2 * shared > std::ssize(modules))
+      by_fit.emplace(2 * shared + (folder.filename() == copy.filename() ? 1 : 0), folder);
+  }
+  return !by_fit.empty() && by_fit.count(by_fit.begin()->first) == 1 ? by_fit.begin()->second
+                                                                     : fs::path();
+}
+
+fs::path TrackedSources::header_installed_as(const fs::path& copy) const {
+  const auto text = copy.string();
+  const auto at = text.rfind("/include/");
+  if (at == std::string::npos) return {};
+  // A name with no folder of its own, such as config.h, may be anybody's.
+  const auto place =
+      text.substr(copy.parent_path().filename() == "include" ? at : text.find('/', at + 1));
+  auto matches = named(copy.filename());
+  std::erase_if(matches, [&](const fs::path& file) {
+    return !file.string().ends_with(place) || has_third_party_part(file.lexically_relative(tree_));
+  });
+  return matches.size() == 1 ? matches[0] : fs::path();
 }
 
 TrackedSources::Files TrackedSources::files_in(const fs::path& original) const {

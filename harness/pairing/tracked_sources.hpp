@@ -21,11 +21,15 @@ class TrackedSources {
   Files units_of(const fs::path& binary);
   /// Some files, and all that they include outside any `#if`.
   Files with_includes(Files files);
-  /// The makefiles and `setup.py` in and above the folders of some sources.
+  /// The makefiles and `setup.py` in and above the folders of some sources, and what they include.
   Files makefiles_of(const Files& units) const;
   /// The package's folder or the lone module that an imported one is, or is a copy of; empty if
-  /// there is none.
-  fs::path original_of(const fs::path& copy) const;
+  /// there is none. `place` is its name with any namespace.
+  fs::path original_of(const fs::path& copy, const fs::path& place) const;
+  /// The one package, of any name, that has most of an installed one's modules; else empty.
+  fs::path package_like(const fs::path& copy) const;
+  /// The header that has the place of a file in some `include` folder; else empty.
+  fs::path header_installed_as(const fs::path& copy) const;
   /// What an install copies of it unchanged.
   Files files_in(const fs::path& original) const;
   std::vector<fs::path> named(const std::string& name) const;

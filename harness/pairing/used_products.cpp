@@ -48,6 +48,7 @@ ProductAges& UsedProducts::ages_in(const fs::path& tree) {
 
 void UsedProducts::add_products(const fs::path& tree, const Strings& files,
                                 std::vector<Product>& products) {
+  if (!files.empty()) append(products, ages_in(tree).copies_among(files));
   const bool looks_at_submodules = has_submodules(tree);
   for (const auto& file : files) {
     std::error_code ignored;

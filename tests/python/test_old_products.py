@@ -123,6 +123,50 @@ def test_a_flag_that_make_does_not_build_again_for(made):
         made.edit("Makefile", new, old)
 
 
+@pytest.mark.parametrize("where, line", [
+    ("conf/make.inc", "CXXFLAGS += -DMODE=1"),
+    ("Makefile", "out/libwaits.so: CXXFLAGS += -DMODE=1"),
+    ("Makefile", "MODE = -DMODE=1\n$(LIBRARY): MORE = $(MODE)"),
+    ("Makefile", "waits.o: waits.cpp\n\tc++ -DMODE=1 -c $<"),
+    ("Makefile", "$(OUT)/%.o: %.cpp\n\tc++ -DMODE=1 -c $<"),
+])
+def test_a_flag_in_an_included_file_or_in_one_rule(made, where, line):
+    made.write("conf/make.inc", "")
+    others = "out/%.o: tests/tools/%.cpp\n\tc++ -DTOOL=1 -c $<\nclean:\n\trm -fr out\n"
+    made.edit("Makefile", "all:", "LIBRARY = out/libwaits.so\ninclude conf/make.inc\nall:")
+    made.edit("Makefile", "all:", others + "all:")
+    made.write(where, (made.folder / where).read_text() + line + "\n")
+    start(made, CALL, "out/libwaits.so")
+    for old, new in ("TOOL=1", "TOOL=5"), ("rm -fr", "rm -f"), ("mkdir -p", "@mkdir -m 755 -p"):
+        made.edit("Makefile", old, new)
+    assert behind(made) == []
+    made.edit(where, "MODE=1", "MODE=5")
+    assert "out/libwaits.so is older than" in doubt(made)
+
+
+@pytest.mark.parametrize("how", [["mv"], ["ln", "-sfr"]])
+def test_a_source_that_an_older_file_has_replaced(made, how):
+    made.write("include/other.hpp", "constexpr int factor = 5;\n")
+    start(made, CALL, "out/libwaits.so")
+    made.call(*how, "include/other.hpp", "include/factor.hpp")
+    for _ in "in the work tree", "in a commit":
+        assert "out/libwaits.so is older than include/factor.hpp" in doubt(made)
+        made.call("git", "-c", "user.name=t", "-c", "user.email=t@invalid", "commit", "-qam", "mv",
+                  "--allow-empty")
+    made.call("make", "-B", "out/libwaits.so")
+    assert behind(made) == []
+
+
+def test_a_new_mode_of_a_committed_source_does_not_count(made):
+    start(made, CALL, "out/libwaits.so")
+    made.edit("include/factor.hpp", ";", "; // As it was.")
+    made.commit()
+    time.sleep(1.1)
+    made.call("make", "-B", "out/libwaits.so")
+    made.call("chmod", "g+w", "include/factor.hpp")
+    assert behind(made) == []
+
+
 def test_nor_does_linking_again_bring_the_new_flag(made):
     made.edit("Makefile", "so: waits.cpp clock.cpp", "so: waits.o clock.o")
     made.edit("Makefile", "-O2", "-O2 -fPIC")
