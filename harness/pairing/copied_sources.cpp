@@ -6,18 +6,33 @@
 
 #include "compile/compilers.hpp"
 #include "compile/digest.hpp"
+#include "pairing/cmake_settings.hpp"
 #include "pairing/origins.hpp"
 #include "pairing/product_ages.hpp"
 #include "process/checkout.hpp"
 #include "util/cpp_text.hpp"
 #include "util/environment.hpp"
 #include "util/folder_search.hpp"
+#include "workload/build_rules.hpp"
 
 namespace gpubench::pairing {
 namespace {
 
 std::string differing(const fs::path& copy, const fs::path& source) {
   return fmt::format("{} differs from {}", display_path(copy), display_path(source));
+}
+
+/// Two projects may have a header in the same place, such as util/log.h.
+bool is_version_of(const fs::path& copy, const fs::path& source) {
+  const auto names_in = [](const fs::path& file) {
+    auto tokens = cpp_tokens(replace_all(read_if_present(file), "#", " "));
+    std::erase_if(tokens, [](const std::string& token) { return token.size() < 2; });
+    return std::set(tokens.begin(), tokens.end());
+  };
+  const auto theirs = names_in(copy);
+  const auto ours = names_in(source);
+  return 2 * std::ranges::count_if(theirs, [&](const auto& name) { return ours.contains(name); }) >
+         std::ssize(theirs);
 }
 
 /// A spec may name another checkout on purpose. A search path that leads there is left over.
@@ -111,6 +126,22 @@ fs::path ProductAges::other_checkout_of(const fs::path& file) {
   return shares->second ? checkout : fs::path();
 }
 
+std::string ProductAges::why_of_other_checkout(const fs::path& binary, const Files& sources) {
+  const auto checkout = other_checkout_of(binary);
+  if (checkout.empty() || has_third_party_part(binary.lexically_relative(checkout))) return {};
+  // A worktree may lie within the main checkout, and have its build folder beside it.
+  if (const auto folder = BuildRules::folder_of(binary);
+      !folder.empty() && work_tree_of(cmake_source_of(folder)) == tree_)
+    return {};
+  for (const auto& source : sources) {
+    const auto twin = checkout / source.lexically_relative(tree_);
+    if (fs::exists(twin) && read_if_present(twin) != read_if_present(source))
+      return fmt::format("{} is of another checkout, where {}", display_path(binary),
+                         differing(twin, source));
+  }
+  return {};
+}
+
 std::vector<Product> ProductAges::copies_among(const Strings& files) {
   // By other checkout, or by none if they are installed: each source and its copy.
   std::map<fs::path, std::map<fs::path, fs::path>> found;
@@ -136,7 +167,8 @@ std::vector<Product> ProductAges::copies_among(const Strings& files) {
       originals.insert(source);
       // An install may fill in a header, which then differs however new it is.
       if (contents.emplace_back(read_if_present(copy)) != read_if_present(source) &&
-          (!checkout.empty() || !first_newer(copy, {source}).empty()))
+          (!checkout.empty() ||
+           (!first_newer(copy, {source}).empty() && is_version_of(copy, source))))
         behind = differing(copy, source);
     }
     auto product = describe("the copy of " + originals.begin()->lexically_relative(tree_).string(),

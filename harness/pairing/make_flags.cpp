@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -92,32 +93,50 @@ bool is_rule_for(const Strings& targets, const Strings& prerequisites, const fs:
   });
 }
 
-/// Those in the recipes and the target-specific variables of such rules.
-Strings flags_of_rules(const std::string& text, const std::map<std::string, Strings>& variables,
-                       const fs::path& binary, const std::set<fs::path>& units) {
+bool is_code_flag(const std::string& word) {
   static const Regex flag(
-      R"(^(-O|-G$|-[DU].|-[fm]\w\w|--?(use_fast_math|maxrregcount|arch=)|(arch|code)=))");
+      R"(^(\w+\+?=)?["']?(-O|-G\b|-[DU].|-[fm]\w\w|--?(use_fast_math|maxrregcount|arch=)|(arch|code)=))");
+  return flag.is_in(word.substr(0, 200));
+}
+
+/// Those in the recipes and the target-specific variables of such rules, and those that the default
+/// goal hands down.
+Strings flags_of_rules(const std::string& text, const std::map<std::string, Strings>& variables,
+                       const fs::path& folder, const fs::path& binary,
+                       const std::set<fs::path>& units) {
+  static const Regex sets_flags(R"(FLAGS\s*[:+]?=)");
   Strings flags;
+  std::string goal;
+  Strings targets;
   bool is_own = false;
   for (const auto& line : lines_of_makefile(text)) {
     const auto colon = line.starts_with('\t') ? std::string::npos : line.find(':');
-    if (colon != std::string::npos && line.find('=') > colon + 1)
-      is_own = is_rule_for(expanded_words(line.substr(0, colon), variables),
-                           words_but_warnings(line.substr(colon + 1)), binary, units);
-    else if (!line.starts_with('\t'))
+    if (colon != std::string::npos && line.find('=') > colon + 1) {
+      targets = expanded_words(line.substr(0, colon), variables);
+      // Objects in a folder that has never been made are those of another variant.
+      std::erase_if(targets, [&](const fs::path& target) {
+        return target.extension() == ".o" && !mentions(target.string(), "$") &&
+               !fs::exists(folder / target.parent_path());
+      });
+      if (goal.empty() && !targets.empty() && !mentions(targets[0], ".")) goal = targets[0];
+      is_own = is_rule_for(targets, words_but_warnings(line.substr(colon + 1)), binary, units);
+    } else if (!line.starts_with('\t')) {
       continue;
-    for (const auto& word :
-         is_own ? expanded_words(replace_all(line, "+=", " "), variables) : Strings{}) {
-      if (!flag.is_in(word.substr(0, 200))) continue;
+    }
+    if (!is_own && (!(contains(targets, goal) || contains(targets, std::string("all"))) ||
+                    !sets_flags.is_in(line.substr(0, 1000))))
+      continue;
+    for (const auto& word : expanded_words(line, variables)) {
+      if (!is_code_flag(word)) continue;
       flags.push_back(word);
-      append(flags, values_of(cpp_tokens(word), variables));
+      append(flags, values_of(cpp_tokens(word.substr(word.find('-') + 1)), variables));
     }
   }
   return flags;
 }
 
-std::string flags_of_makefile(const std::string& text, const fs::path& binary,
-                              const std::set<fs::path>& units) {
+std::string flags_of_makefile(const std::string& text, const fs::path& folder,
+                              const fs::path& binary, const std::set<fs::path>& units) {
   static const Regex for_all(R"(^(C|CXX|CPP|NV|NVCC|CU|CUDA|OPT)_?FLAGS$)");
   const auto all = assignments_in(text);
   Strings variables;
@@ -126,7 +145,7 @@ std::string flags_of_makefile(const std::string& text, const fs::path& binary,
   }
   auto flags = values_of(variables, all);
   // A recipe may be split or repeated with no effect on the code.
-  const auto own = flags_of_rules(text, all, binary, units);
+  const auto own = flags_of_rules(text, all, folder, binary, units);
   std::ranges::copy(std::set(own.begin(), own.end()), std::back_inserter(flags));
   return join(flags, "\n");
 }
@@ -156,7 +175,14 @@ std::string flags_of_setup(const std::string& text) {
 std::string code_flags_in(const fs::path& file, const fs::path& binary,
                           const std::set<fs::path>& units) {
   const auto text = read_if_present(file);
-  return file.extension() == ".py" ? flags_of_setup(text) : flags_of_makefile(text, binary, units);
+  return file.extension() == ".py" ? flags_of_setup(text)
+                                   : flags_of_makefile(text, file.parent_path(), binary, units);
+}
+
+std::string code_flags_of_command(const Strings& command) {
+  auto words = words_but_warnings(replace_all(join(command, " "), "\n", " "));
+  std::erase_if(words, std::not_fn(is_code_flag));
+  return join(words, " ");
 }
 
 Strings included_makefiles(const std::string& makefile) {

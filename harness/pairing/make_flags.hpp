@@ -13,6 +13,9 @@ namespace gpubench::pairing {
 std::string code_flags_in(const fs::path& file, const fs::path& binary,
                           const std::set<fs::path>& units);
 
+/// Likewise, those that a command spells out.
+std::string code_flags_of_command(const Strings& command);
+
 /// The names in a makefile's `include` lines.
 Strings included_makefiles(const std::string& makefile);
 

@@ -24,6 +24,11 @@ fs::file_time_type file_time(std::int64_t seconds, std::int64_t ns = 0) {
          std::chrono::nanoseconds(ns);
 }
 
+std::string product_name(const fs::path& binary) {
+  const auto name = binary.filename().string();
+  return is_shared_library(binary) ? split(name, '.')[0] : name;
+}
+
 /// For a link, the later of its own date and its target's.
 fs::file_time_type saved_at(const fs::path& file) {
   struct stat own{};
@@ -34,12 +39,14 @@ fs::file_time_type saved_at(const fs::path& file) {
              : std::max(target, file_time(own.st_mtim.tv_sec, own.st_mtim.tv_nsec));
 }
 
-/// When a file last got its name, its mode or its content.
-fs::file_time_type moved_at(const fs::path& file) {
+/// Whether a file has been moved to its place since. A new mode or hard link changes the file's
+/// status too, but not its folder.
+bool is_moved_since(const fs::path& file, fs::file_time_type time) {
   struct stat status{};
-  return ::stat(file.c_str(), &status) != 0
-             ? fs::file_time_type::min()
-             : file_time(status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+  if (::stat(file.c_str(), &status) != 0) return false;
+  const auto changed = file_time(status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+  const auto tick = std::chrono::milliseconds(10);
+  return changed > time && saved_at(file.parent_path()) >= std::max(time, changed - tick);
 }
 
 }  // namespace
@@ -105,11 +112,11 @@ fs::path ProductAges::first_newer(const fs::path& binary, const Files& sources) 
                                [&](const fs::path& edited) { return is_below(source, edited); });
   };
   const bool was_unpacked = status.st_ctime - status.st_mtime > 1;
-  // A file that is moved over another keeps its date, and no build system notices. A changed mode
-  // looks the same, so git must know of a later change too.
+  // A file that is moved over another keeps its date, and no build system notices. Git must know of
+  // a later change too.
   Strings moved;
   for (const auto& source : sources) {
-    if (was_unpacked || is_saved_later(source) || moved_at(source) <= written) continue;
+    if (was_unpacked || is_saved_later(source) || !is_moved_since(source, written)) continue;
     if (is_edited(source)) return source;
     moved.push_back(source);
   }
@@ -237,10 +244,10 @@ std::vector<Product> ProductAges::examine_binary(const fs::path& binary) {
     product.behind = why_behind(binary, sources);
     return product;
   };
-  const auto name = is_shared_library(binary) ? split(binary.filename().string(), '.')[0]
-                                              : binary.filename().string();
+  const auto name = product_name(binary);
   const auto sources = sources_.with_includes(units);
   std::vector products{examine(name, sources, read_if_present)};
+  if (products[0].behind.empty()) products[0].behind = why_of_other_checkout(binary, sources);
   if (!products[0].behind.empty()) products[0].hash = compile::digest(read_if_present(binary));
   // CMake builds again when a flag changes, and Make and setuptools do not.
   if (const auto makefiles = sources_.makefiles_of(units);
@@ -258,6 +265,19 @@ std::vector<Product> ProductAges::examine_binary(const fs::path& binary) {
   for (const auto& source : has_submodules(tree_) ? sources : Files{})
     append(products, submodules_behind(source));
   return products;
+}
+
+std::vector<Product> ProductAges::built_with(const BuildFlags& flags, const fs::path& file) {
+  const auto binary = resolved(file);
+  const auto& known = products_in(binary);
+  if (std::ranges::count(known, "the flags of " + product_name(binary), &Product::name) == 0)
+    return {};
+  const Files spec{tree_ / flags.spec};
+  return {{.name = "the build command of " + product_name(binary),
+           .sources = compile::digest(flags.own),
+           .behind = why_behind(binary, spec),
+           .hash = known[0].hash,
+           .unlike_other_side = flags.own != flags.other_sides}};
 }
 
 const std::vector<Product>& ProductAges::products_in(const fs::path& file) {

@@ -10,6 +10,13 @@
 
 namespace gpubench::pairing {
 
+/// The compiler flags in a case's `build` command.
+struct BuildFlags {
+  fs::path spec;  ///< Relative to the tree.
+  std::string own;
+  std::string other_sides;  ///< The same as its own, but in a paired run.
+};
+
 /// Tells which of the files that a case uses were made from the tracked sources of a tree, and
 /// whether each is behind them.
 class ProductAges {
@@ -19,6 +26,8 @@ class ProductAges {
 
   /// None for a file that is not made from the tree.
   const std::vector<Product>& products_in(const fs::path& file);
+  /// Make does not build again for a new flag on its command line. None for others' files.
+  std::vector<Product> built_with(const BuildFlags& flags, const fs::path& file);
   /// Of the headers and modules that a case uses, those that stand in for the tree's own: they are
   /// installed, or in another checkout.
   std::vector<Product> copies_among(const Strings& files);
@@ -40,6 +49,8 @@ class ProductAges {
   Product examine_file_list(const fs::path& module, const fs::path& original, const Files& files);
   /// The other checkout of this repository that holds a file; empty if there is none.
   fs::path other_checkout_of(const fs::path& file);
+  /// Empty unless a binary was built in such a checkout, and a source differs there.
+  std::string why_of_other_checkout(const fs::path& binary, const Files& sources);
   /// A file that holds a removed source differs from any baseline that does not know of it.
   static Product holding_removed(const fs::path& file, const fs::path& source);
   /// Make does not link again when a source is taken off its list.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pairing/make_flags.hpp"
 #include "pairing/shared_settings.hpp"
 #include "process/programs.hpp"
 
@@ -58,6 +59,16 @@ void UsedProducts::add_products(const fs::path& tree, const Strings& files,
   }
 }
 
+void UsedProducts::add_build_flags(const Key& key, const Strings& files,
+                                   std::vector<Product>& products) {
+  const auto flags = build_flags_.find(key);
+  if (flags == build_flags_.end()) return;
+  for (const auto& file : files) {
+    if (may_be_product(file))
+      append(products, ages_in(trees_.at(key)).built_with(flags->second, file));
+  }
+}
+
 void UsedProducts::add_pins(const Job& job, std::vector<TaskResult>& results) {
   std::map<std::string, std::string> old_frameworks;
   // A process tells of its folders only once.
@@ -92,8 +103,11 @@ void UsedProducts::add_pins(const Job& job, std::vector<TaskResult>& results) {
 
 void UsedProducts::after_building(const std::vector<Case*>& cases, std::vector<Built>& built) {
   *this = {};
+  std::map<std::string, std::string> old_flags;
   for (const auto* bench : cases) {
-    if (!bench->relocation.other.empty()) relocation_ = bench->relocation;
+    if (bench->relocation.other.empty()) continue;
+    relocation_ = bench->relocation;
+    old_flags[bench->id] = code_flags_of_command(bench->build);
   }
   std::map<fs::path, std::set<fs::path>> libraries;
   std::map<compile::Inputs, std::vector<Product>> of_inputs;
@@ -107,7 +121,14 @@ void UsedProducts::after_building(const std::vector<Case*>& cases, std::vector<B
     const auto tree = bench.build_folder.empty() ? fs::path() : work_tree_of(bench.build_folder);
     if (tree.empty()) continue;
     trees_[{bench.id, bench.old_side}] = tree;
-    add_products(tree, linked_files(bench, built[i], libraries), built[i].products);
+    if (!bench.build.empty()) {
+      const auto own = code_flags_of_command(bench.build);
+      build_flags_[{bench.id, bench.old_side}] = {
+          bench.location.file, own, old_flags.try_emplace(bench.id, own).first->second};
+    }
+    const auto linked = linked_files(bench, built[i], libraries);
+    add_products(tree, linked, built[i].products);
+    add_build_flags({bench.id, bench.old_side}, linked, built[i].products);
     const auto [variables, is_first] = of_environment.try_emplace(tree);
     if (is_first && !relocation_.other.empty())
       variables->second = changed_variables(ages_in(tree).sources(), relocation_);
@@ -145,6 +166,7 @@ std::vector<TaskResult> UsedProducts::run(Job job, measure::Runner& runner) {
     std::vector<Product> own;
     auto& products = task.server ? by_group[task.group] : own;
     add_products(tree->second, results[i].files_used, products);
+    add_build_flags(tree->first, results[i].files_used, products);
     append(results[i].products, products);
     keep_for_guards(task, watching.contains(&task), results[i].files_used);
   }

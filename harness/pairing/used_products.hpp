@@ -16,13 +16,17 @@ class UsedProducts {
   std::vector<TaskResult> run(Job job, measure::Runner& runner);
 
  private:
+  using Key = std::pair<std::string, bool>;  ///< A case's id and `old_side`.
+
   ProductAges& ages_in(const fs::path& tree);
   void add_products(const fs::path& tree, const Strings& files, std::vector<Product>& products);
+  void add_build_flags(const Key& key, const Strings& files, std::vector<Product>& products);
   void add_pins(const Job& job, std::vector<TaskResult>& results);
 
   Relocation relocation_;
-  /// The git work tree of each of today's cases that has one, by id and `old_side`.
-  std::map<std::pair<std::string, bool>, fs::path> trees_;
+  /// The git work tree of each of today's cases that has one.
+  std::map<Key, fs::path> trees_;
+  std::map<Key, BuildFlags> build_flags_;
   std::map<fs::path, ProductAges> ages_;
   std::map<fs::path, Pins> pins_;
   std::set<std::string> watched_groups_;

@@ -32,16 +32,18 @@ def test_headers_that_were_not_installed_again(box):
     assert behind(box) == []
 
 
-def test_anothers_header_that_has_the_name_of_ours(box):
+@pytest.mark.parametrize("name", ["config.hpp", "util/log.hpp"])
+def test_anothers_header_that_has_the_name_of_ours(box, name):
     box.write("Makefile", "all:\n")
     box.write("clock.cpp", CLOCK)
-    box.write("out/include/config.hpp", HEADER)
-    box.write("src/config.hpp", "// 1\n")
+    box.write(f"out/include/{name}", HEADER)
+    box.write(f"src/{name}", "inline int level() { return 1; }\n")
     box.write(".git/info/exclude", "out\n")
     box.env["CPATH"] = str(box.folder / "out/include")
-    start(box, INCLUDES.replace("waits/w", "config"))
-    box.edit("src/config.hpp", "1", "5")
-    assert "products" not in box.run("--threshold", "10000%")[""]
+    start(box, INCLUDES.replace("waits/w.hpp", name))
+    box.edit(f"src/{name}", "1", "5")
+    products = box.run("--threshold", "10000%")[""].get("products", [])
+    assert not any("behind" in each for each in products)
 
 
 @pytest.mark.parametrize("command", [["worktree", "add"], ["clone", "."]])

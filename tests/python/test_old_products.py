@@ -127,6 +127,8 @@ def test_a_flag_that_make_does_not_build_again_for(made):
     ("conf/make.inc", "CXXFLAGS += -DMODE=1"),
     ("Makefile", "out/libwaits.so: CXXFLAGS += -DMODE=1"),
     ("Makefile", "MODE = -DMODE=1\n$(LIBRARY): MORE = $(MODE)"),
+    ("Makefile", "all: CXXFLAGS += -DMODE=1"),
+    ("Makefile", "all:\n\t$(MAKE) out/bench CXXFLAGS='-DMODE=1'"),
     ("Makefile", "waits.o: waits.cpp\n\tc++ -DMODE=1 -c $<"),
     ("Makefile", "$(OUT)/%.o: %.cpp\n\tc++ -DMODE=1 -c $<"),
 ])
@@ -137,6 +139,7 @@ def test_a_flag_in_an_included_file_or_in_one_rule(made, where, line):
     made.edit("Makefile", "all:", others + "all:")
     made.write(where, (made.folder / where).read_text() + line + "\n")
     start(made, CALL, "out/libwaits.so")
+    made.edit("Makefile", "clean:", "out/asan/%.o: %.cpp\n\tc++ -fsanitize=address -c $<\nclean:")
     for old, new in ("TOOL=1", "TOOL=5"), ("rm -fr", "rm -f"), ("mkdir -p", "@mkdir -m 755 -p"):
         made.edit("Makefile", old, new)
     assert behind(made) == []
@@ -157,14 +160,38 @@ def test_a_source_that_an_older_file_has_replaced(made, how):
     assert behind(made) == []
 
 
-def test_a_new_mode_of_a_committed_source_does_not_count(made):
+def test_a_new_mode_or_hard_link_of_a_source_does_not_count(made):
     start(made, CALL, "out/libwaits.so")
     made.edit("include/factor.hpp", ";", "; // As it was.")
-    made.commit()
-    time.sleep(1.1)
     made.call("make", "-B", "out/libwaits.so")
-    made.call("chmod", "g+w", "include/factor.hpp")
+    made.call("chmod", "-R", "g+w", "include")
+    made.call("cp", "-al", "include", "out/snapshot")
     assert behind(made) == []
+
+
+@pytest.mark.parametrize("use", ["call", "ctypes"])
+def test_a_flag_in_the_specs_build_command(made, use):
+    build = "\nbuild = \"make out/libwaits.so CXXFLAGS='-DSTEP=20 -O2'\""
+    start(made, USES[use] + build, "out/libwaits.so")
+    made.edit("s.toml", "make ", "make -s -j2 ")
+    assert behind(made) == []
+    made.edit("s.toml", "STEP=20", "STEP=100")
+    for flags in [], ["--against", "HEAD"]:
+        assert "out/libwaits.so is older than s.toml" in doubt(made, *flags)
+    made.call("rm", "-r", "out")
+    assert behind(made) == []
+
+
+def test_a_library_of_another_checkout_however_new_it_is(made, tmp_path_factory):
+    made.edit("cases.py", "out/", f"{made.folder}/out/")
+    start(made, USES["ctypes"], "out/libwaits.so")
+    main, branch = made.folder, tmp_path_factory.mktemp("checkout") / "branch"
+    made.call("git", "worktree", "add", branch)
+    made.call("cp", "-r", "baselines", branch)
+    made.folder = branch
+    made.edit("include/factor.hpp", "1", "5")
+    made.call("make", "-B", "-C", main, "out/libwaits.so")
+    assert "libwaits.so is of another checkout" in doubt(made)
 
 
 def test_nor_does_linking_again_bring_the_new_flag(made):
