@@ -83,8 +83,8 @@ endforeach()
 # These drive workloads with the real pytest, NumPy and Google Benchmark. An interpreter cannot load a
 # sanitized library.
 if(NOT GPUBENCH_SANITIZE)
-  set(files cache cmake cmake_settings functions kept_builds only_changed other_build pairs programs
-            old_copies old_products pytest rank scripts setting_sources versus wheel)
+  set(files cache cmake cmake_settings functions kept_builds make_flags old_copies old_products
+            only_changed other_build pairs pins programs pytest rank scripts setting_sources versus wheel)
   if(GPUBENCH_HAS_CUDA)
     list(APPEND files diff libraries)
   endif()

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from cmake_project import CALL, CLOCK, PROJECT
+from old_code import write_make_project
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["GPUBENCH_BUILD"]).resolve()
@@ -108,6 +109,12 @@ def prefix(tmp_path_factory):
     box = Box(tmp_path_factory.mktemp("installed"))
     box.call("cmake", "--install", box.build, "--prefix", box.folder)
     return box.folder
+
+
+@pytest.fixture
+def made(box):
+    write_make_project(box)
+    return box
 
 
 @pytest.fixture

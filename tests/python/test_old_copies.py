@@ -2,16 +2,14 @@
 
 import json
 import os
-import sys
 
 import pytest
 
 from cmake_project import CLOCK
-from test_old_products import WORK, behind, doubt, start, start_installed
+from old_code import IMPORTS, USES, WORK, behind, doubt, start, start_installed
 
 HEADER = "void spin(int);\ninline int wait_a_while() { spin(20); return 0; }\n"
 INCLUDES = "source = 'clock.cpp'\nsetup = '#include <waits/w.hpp>'\ncall = 'wait_a_while()'"
-IMPORTS = f"python = 'cases.py:case'\ninterpreter = '{sys.executable}'"
 
 
 def test_headers_that_were_not_installed_again(box):
@@ -68,6 +66,49 @@ def test_a_search_path_that_leads_to_another_checkout(box, command, variable, fi
     box.edit(file, old, "250")
     for flags in [], ["--against", "HEAD"]:
         assert f"main/{file} differs from {file}" in doubt(box, *flags)
+
+
+def test_a_library_of_another_checkout_however_new_it_is(made, tmp_path_factory):
+    made.edit("cases.py", "out/", f"{made.folder}/out/")
+    start(made, USES["ctypes"], "out/libwaits.so")
+    main, branch = made.folder, tmp_path_factory.mktemp("checkout") / "branch"
+    made.call("git", "worktree", "add", branch)
+    made.call("cp", "-r", "baselines", branch)
+    made.folder = branch
+    made.edit("include/factor.hpp", "1", "5")
+    made.call("make", "-B", "-C", main, "out/libwaits.so")
+    assert "libwaits.so is of another checkout" in doubt(made)
+
+
+@pytest.mark.parametrize("at_first", ["site-packages", "src"])
+def test_a_package_that_was_not_installed_again(box, at_first):
+    def install():
+        box.call("sh", "-c", "mkdir -p site-packages && cp -r src/ops site-packages")
+
+    box.write("pyproject.toml", "")
+    box.write("Makefile", "all:\n")
+    box.write("src/ops/__init__.py", "from .work import work\n")
+    box.write("src/ops/work.py", WORK)
+    box.write("cases.py", "import ops\ndef case(): return ops.work\n")
+    box.env["PYTHONPATH"] = str(box.folder / at_first)
+    box.write(".git/info/exclude", "site-packages\n")
+    install()
+    start(box, IMPORTS)
+    box.env["PYTHONPATH"] = str(box.folder / "site-packages")
+    box.edit("src/ops/work.py", "1000", "5000")
+    assert "site-packages/ops/work.py differs from src/ops/work.py" in doubt(box)
+    install()
+    assert behind(box) == []
+
+
+def test_a_module_that_was_renamed_and_is_still_installed(box):
+    modules = {"ops/__init__.py": "from .fast import work\n", "ops/fast.py": WORK}
+    tops = "src", "site-packages"
+    files = {f"{top}/{name}": text for top in tops for name, text in modules.items()}
+    start_installed(box, files | {"site-packages/ops/generated.py": ""})
+    assert behind(box) == []
+    box.call("git", "mv", "src/ops/fast.py", "src/ops/quick.py")
+    assert "site-packages/ops still holds src/ops/fast.py" in doubt(box)
 
 
 @pytest.mark.parametrize("source, installed", [("src/org/ops", "org/ops"), ("python", "ops")])
