@@ -129,9 +129,7 @@ bool StoredCases::passed_through(const fs::path& spec, const fs::path& tree) con
   const auto [removed, added] = removed_.try_emplace(tree);
   if (added) removed->second = process::lately_removed(resolved(tree));
   return std::ranges::any_of(removed->second, [&](const fs::path& file) {
-    return file.filename() == spec.filename() &&
-           std::ranges::any_of(specs_.folders,
-                               [&](const auto& folder) { return is_below(file, folder); });
+    return file.filename() == spec.filename() && specs_.searched(file);
   });
 }
 

@@ -7,11 +7,6 @@
 namespace gpubench::baseline {
 namespace {
 
-bool is_in_a_folder_of(const spec::Specs& specs, const fs::path& file) {
-  return std::ranges::any_of(specs.folders,
-                             [&](const fs::path& folder) { return is_below(file, folder); });
-}
-
 /// While its submodule is there, that one's own baselines answer for a spec.
 bool went_with_its_submodule(const fs::path& file, const fs::path& root) {
   return !fs::exists(file) && !spec::is_in_absent_submodule(file) &&
@@ -26,7 +21,7 @@ bool has_suite(const std::vector<Suite>& suites, const std::string& name) {
 std::string id_if_absent(const std::string& name, const fs::path& place, const fs::path& root,
                          const spec::Specs& specs) {
   const auto file = resolved(root) / place;
-  if (!is_in_a_folder_of(specs, file)) return {};
+  if (!specs.searched(file)) return {};
   if (spec::is_in_absent_submodule(file)) return name + absent_suite;
   return went_with_its_submodule(file, resolved(root)) && !has_suite(specs.suites, name)
              ? name + "/submodule-removed"

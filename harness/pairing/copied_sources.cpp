@@ -22,19 +22,6 @@ std::string differing(const fs::path& copy, const fs::path& source) {
   return fmt::format("{} differs from {}", display_path(copy), display_path(source));
 }
 
-/// Two projects may have a header in the same place, such as util/log.h.
-bool is_version_of(const fs::path& copy, const fs::path& source) {
-  const auto names_in = [](const fs::path& file) {
-    auto tokens = cpp_tokens(replace_all(read_if_present(file), "#", " "));
-    std::erase_if(tokens, [](const std::string& token) { return token.size() < 2; });
-    return std::set(tokens.begin(), tokens.end());
-  };
-  const auto theirs = names_in(copy);
-  const auto ours = names_in(source);
-  return 2 * std::ranges::count_if(theirs, [&](const auto& name) { return ours.contains(name); }) >
-         std::ssize(theirs);
-}
-
 /// A spec may name another checkout on purpose. A search path that leads there is left over.
 bool is_searched(const fs::path& checkout) {
   auto paths = env("PYTHONPATH");
@@ -64,7 +51,7 @@ fs::path ProductAges::removed_module_of(const fs::path& copy, const fs::path& or
 
 fs::path ProductAges::original_of_module(const fs::path& copy) {
   const auto place = place_in_packages(copy);
-  auto original = sources_.original_of(copy, place.empty() ? copy.filename() : place);
+  auto original = sources_.original_of(place.empty() ? copy.filename() : place);
   if (!original.empty() || place.empty()) return original;
   // With any other layout, the install itself must say that it came from this tree.
   const auto [known, added] = installed_.try_emplace(packages_of(copy));

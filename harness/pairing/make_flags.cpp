@@ -107,25 +107,25 @@ Strings flags_of_rules(const std::string& text, const std::map<std::string, Stri
   static const Regex sets_flags(R"(FLAGS\s*[:+]?=)");
   Strings flags;
   std::string goal;
-  Strings targets;
   bool is_own = false;
+  bool is_goal = false;
   for (const auto& line : lines_of_makefile(text)) {
     const auto colon = line.starts_with('\t') ? std::string::npos : line.find(':');
     if (colon != std::string::npos && line.find('=') > colon + 1) {
-      targets = expanded_words(line.substr(0, colon), variables);
+      auto targets = expanded_words(line.substr(0, colon), variables);
       // Objects in a folder that has never been made are those of another variant.
       std::erase_if(targets, [&](const fs::path& target) {
         return target.extension() == ".o" && !mentions(target.string(), "$") &&
                !fs::exists(folder / target.parent_path());
       });
       if (goal.empty() && !targets.empty() && !mentions(targets[0], ".")) goal = targets[0];
+      is_goal = contains(targets, goal) || contains(targets, std::string("all"));
       is_own = is_rule_for(targets, words_but_warnings(line.substr(colon + 1)), binary, units);
     } else if (!line.starts_with('\t')) {
       continue;
     }
-    if (!is_own && (!(contains(targets, goal) || contains(targets, std::string("all"))) ||
-                    !sets_flags.is_in(line.substr(0, 1000))))
-      continue;
+    const bool hands_down = is_goal && sets_flags.is_in(line.substr(0, 1000));
+    if (!is_own && !hands_down) continue;
     for (const auto& word : expanded_words(line, variables)) {
       if (!is_code_flag(word)) continue;
       flags.push_back(word);

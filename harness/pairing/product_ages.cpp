@@ -31,12 +31,11 @@ std::string product_name(const fs::path& binary) {
 
 /// For a link, the later of its own date and its target's.
 fs::file_time_type saved_at(const fs::path& file) {
-  struct stat own{};
+  struct stat status{};
+  if (::lstat(file.c_str(), &status) != 0) return fs::file_time_type::min();
+  const auto own = file_time(status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
   std::error_code ignored;
-  const auto target = fs::last_write_time(file, ignored);
-  return ::lstat(file.c_str(), &own) != 0
-             ? target
-             : std::max(target, file_time(own.st_mtim.tv_sec, own.st_mtim.tv_nsec));
+  return S_ISLNK(status.st_mode) ? std::max(own, fs::last_write_time(file, ignored)) : own;
 }
 
 /// Whether a file has been moved to its place since. A new mode or hard link changes the file's
@@ -54,12 +53,10 @@ bool is_moved_since(const fs::path& file, fs::file_time_type time) {
 bool may_be_product(const fs::path& file) {
   const auto kind = kind_of_source(file.string());
   if (kind < SourceKind::prebuilt) return false;
-  const auto text = file.string();
   // Of a package in an environment, only the top and the extension modules can be the tree's.
-  if (const auto at = text.rfind("-packages/"); at != std::string::npos) {
-    const auto depth = std::count(text.begin() + static_cast<std::ptrdiff_t>(at), text.end(), '/');
+  if (const auto place = place_in_packages(file); !place.empty()) {
     if (file.extension() == ".py") return !top_module_of(file).empty();
-    return !file.filename().string().starts_with("lib") || depth <= 2;
+    return !file.filename().string().starts_with("lib") || std::ranges::distance(place) <= 2;
   }
   return !is_of_the_system(file);
 }
@@ -116,7 +113,7 @@ fs::path ProductAges::first_newer(const fs::path& binary, const Files& sources) 
   // a later change too.
   Strings moved;
   for (const auto& source : sources) {
-    if (was_unpacked || is_saved_later(source) || !is_moved_since(source, written)) continue;
+    if (was_unpacked || !is_moved_since(source, written) || is_saved_later(source)) continue;
     if (is_edited(source)) return source;
     moved.push_back(source);
   }
@@ -277,7 +274,7 @@ std::vector<Product> ProductAges::built_with(const BuildFlags& flags, const fs::
            .sources = compile::digest(flags.own),
            .behind = why_behind(binary, spec),
            .hash = known[0].hash,
-           .unlike_other_side = flags.own != flags.other_sides}};
+           .unlike_other_side = flags.unlike_other_side}};
 }
 
 const std::vector<Product>& ProductAges::products_in(const fs::path& file) {

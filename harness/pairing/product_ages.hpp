@@ -14,7 +14,7 @@ namespace gpubench::pairing {
 struct BuildFlags {
   fs::path spec;  ///< Relative to the tree.
   std::string own;
-  std::string other_sides;  ///< The same as its own, but in a paired run.
+  bool unlike_other_side = false;
 };
 
 /// Tells which of the files that a case uses were made from the tracked sources of a tree, and

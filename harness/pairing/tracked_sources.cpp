@@ -28,7 +28,30 @@ std::ptrdiff_t shared_depth(const fs::path& one, const fs::path& other) {
   return std::distance(one.begin(), std::ranges::mismatch(one, other).in1);
 }
 
+/// Some files, and all that they lead to.
+template <class Next>
+TrackedSources::Files closure_of(TrackedSources::Files files, const Next& next_of) {
+  for (std::vector<fs::path> open(files.begin(), files.end()); !open.empty();) {
+    const auto file = std::move(open.back());
+    open.pop_back();
+    for (const auto& next : next_of(file)) {
+      if (files.insert(next).second) open.push_back(next);
+    }
+  }
+  return files;
+}
+
 }  // namespace
+
+bool is_version_of(const fs::path& copy, const fs::path& source) {
+  const auto names_of = [](const fs::path& file) {
+    auto tokens = cpp_tokens(replace_all(read_if_present(file), "#", " "));
+    std::erase_if(tokens, [](const std::string& token) { return token.size() < 2; });
+    return std::set(tokens.begin(), tokens.end());
+  };
+  const auto theirs = names_of(copy);
+  return 2 * count_shared(theirs, names_of(source)) > std::ssize(theirs);
+}
 
 TrackedSources::TrackedSources(fs::path tree) : tree_(std::move(tree)) {
   for (const auto& file : process::tracked_files(tree_)) by_name_.emplace(file.filename(), file);
@@ -143,14 +166,11 @@ const TrackedSources::Files& TrackedSources::includes_of(const fs::path& file) {
 }
 
 TrackedSources::Files TrackedSources::with_includes(Files files) {
-  for (std::vector<fs::path> open(files.begin(), files.end()); !open.empty();) {
-    const auto file = std::move(open.back());
-    open.pop_back();
-    for (const auto& header : includes_of(file)) {
-      if (header.has_extension() && files.insert(header).second) open.push_back(header);
-    }
-  }
-  return files;
+  return closure_of(std::move(files), [&](const fs::path& file) {
+    auto headers = includes_of(file);
+    std::erase_if(headers, [](const fs::path& header) { return !header.has_extension(); });
+    return headers;
+  });
 }
 
 TrackedSources::Files TrackedSources::makefiles_of(const Files& units) const {
@@ -163,28 +183,27 @@ TrackedSources::Files TrackedSources::makefiles_of(const Files& units) const {
         }))
       files.insert(file);
   }
-  for (std::vector<fs::path> open(files.begin(), files.end()); !open.empty();) {
-    const auto makefile = std::move(open.back());
-    open.pop_back();
+  return closure_of(std::move(files), [&](const fs::path& makefile) {
+    Files included;
     for (const auto& name : included_makefiles(read_if_present(makefile))) {
       // Its folder may be a variable.
       const auto beside = (makefile.parent_path() / name).lexically_normal();
       const auto namesakes = named(beside.filename());
       const auto file = mentions(name, "$") && namesakes.size() == 1 ? namesakes[0] : beside;
-      if (has(file) && files.insert(file).second) open.push_back(file);
+      if (has(file)) included.insert(file);
     }
-  }
-  return files;
+    return included;
+  });
 }
 
-fs::path TrackedSources::original_of(const fs::path& copy, const fs::path& place) const {
+fs::path TrackedSources::original_of(const fs::path& place) const {
   // A folder of tests or a script may be named after the framework that it is about.
   const auto is_installed_from = [](const fs::path& folder) {
     return is_python_project(folder) || (contains(Strings{"src", "python"}, folder.filename()) &&
                                          is_python_project(folder.parent_path()));
   };
-  const bool is_package = copy.extension() != ".py";
-  for (const auto& file : named(is_package ? "__init__.py" : copy.filename())) {
+  const bool is_package = place.extension() != ".py";
+  for (const auto& file : named(is_package ? "__init__.py" : place.filename())) {
     auto original = is_package ? file.parent_path() : file;
     const auto text = original.string();
     if (text.ends_with("/" + place.string()) &&

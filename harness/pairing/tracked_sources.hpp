@@ -25,7 +25,7 @@ class TrackedSources {
   Files makefiles_of(const Files& units) const;
   /// The package's folder or the lone module that an imported one is, or is a copy of; empty if
   /// there is none. `place` is its name with any namespace.
-  fs::path original_of(const fs::path& copy, const fs::path& place) const;
+  fs::path original_of(const fs::path& place) const;
   /// The one package, of any name, that has most of an installed one's modules; else empty.
   fs::path package_like(const fs::path& copy) const;
   /// The header that has the place of a file in some `include` folder; else empty.
@@ -50,5 +50,9 @@ class TrackedSources {
   std::map<fs::path, std::set<std::string>> compiled_;
   std::map<fs::path, Files> includes_;
 };
+
+/// Whether a source has most of the names in a copy. Two projects may have a header in the same
+/// place, such as util/log.h.
+bool is_version_of(const fs::path& copy, const fs::path& source);
 
 }  // namespace gpubench::pairing

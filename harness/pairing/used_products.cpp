@@ -124,7 +124,7 @@ void UsedProducts::after_building(const std::vector<Case*>& cases, std::vector<B
     if (!bench.build.empty()) {
       const auto own = code_flags_of_command(bench.build);
       build_flags_[{bench.id, bench.old_side}] = {
-          bench.location.file, own, old_flags.try_emplace(bench.id, own).first->second};
+          bench.location.file, own, old_flags.contains(bench.id) && old_flags[bench.id] != own};
     }
     const auto linked = linked_files(bench, built[i], libraries);
     add_products(tree, linked, built[i].products);

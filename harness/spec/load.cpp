@@ -312,6 +312,10 @@ class Loader {
 
 }  // namespace
 
+bool Specs::searched(const fs::path& file) const {
+  return std::ranges::any_of(folders, [&](const auto& folder) { return is_below(file, folder); });
+}
+
 std::vector<Case*> Specs::cases() {
   std::vector<Case*> all;
   for (auto& suite : suites) {

@@ -61,6 +61,8 @@ struct Specs {
 
   /// The cases of all suites.
   std::vector<Case*> cases();
+  /// Whether a place lies in one of the folders.
+  bool searched(const fs::path& file) const;
 };
 
 /// Hears of the specs before anything of theirs is built or run.
